@@ -1,0 +1,41 @@
+cmake_minimum_required(VERSION 3.22)
+project(tucana VERSION 0.1.0 LANGUAGES C CXX)
+
+option(TUCANA_TESTS "Build the test suite" ON)
+option(TUCANA_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# Fused multiply-adds would make results depend on the host compiler.
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off
+                    $<$<BOOL:${TUCANA_WERROR}>:-Werror>)
+
+include(cmake/Dependencies.cmake)
+include(cmake/Layers.cmake)
+
+# Each layer is a folder of src/, and may use only the layers that it names.
+tucana_layer(core fmt::fmt FastFloat::fast_float)
+tucana_layer(device tucana_core OpenCL::OpenCL PkgConfig::xxhash)
+tucana_layer(gravity tucana_device)
+tucana_layer(integrate tucana_gravity)
+tucana_layer(io tucana_core hdf5::hdf5 Threads::Threads)
+tucana_layer(models tucana_core)
+tucana_layer(run tucana_integrate tucana_io tucana_models tomlplusplus::tomlplusplus)
+
+target_compile_definitions(tucana_core PUBLIC TUCANA_VERSION="${PROJECT_VERSION}")
+tucana_embed_kernels(tucana_device)
+
+file(GLOB app_sources CONFIGURE_DEPENDS app/*.cpp)
+add_executable(tucana ${app_sources})
+target_link_libraries(tucana PRIVATE tucana_run CLI11::CLI11 nlohmann_json::nlohmann_json)
+
+if(TUCANA_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,71 @@
+#include "command.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include "core/errors.hpp"
+
+namespace tucana::app {
+namespace {
+
+/// Carries an action's exit status out of CLI11's parser.
+struct Finished {
+  Exit status;
+};
+
+Command::Handler naming_errors(const std::string& names, Command::Handler handler) {
+  return [name = names.substr(names.rfind(',') + 1), handler = std::move(handler)](const std::string& text) {
+    try {
+      handler(text);
+    } catch (const InputError& error) {
+      throw InputError("{}: {}", name, error.what());
+    }
+  };
+}
+
+}  // namespace
+
+Command::Command(CLI::App& program, const std::string& name, const std::string& summary)
+    : command_(program.add_subcommand(name, summary)) {}
+
+void Command::option(const std::string& names, const std::string& value, const std::string& help,
+                     Handler handler) {
+  command_->add_option_function<std::string>(names, naming_errors(names, std::move(handler)), help)
+      ->type_name(value)
+      ->group(heading_);
+}
+
+void Command::argument(const std::string& name, const std::string& help, bool required, Handler handler) {
+  command_->add_option_function<std::string>(name, naming_errors(name, std::move(handler)), help)
+      ->type_name("")
+      ->required(required);
+}
+
+void Command::flag(const std::string& names, const std::string& help, bool& target) {
+  command_->add_flag(names, target, help)->group(heading_);
+}
+
+void Command::footer(const std::string& text) { command_->footer(text); }
+
+void Command::action(std::function<Exit()> action) {
+  command_->callback([action = std::move(action)] { throw Finished{action()}; });
+}
+
+Exit dispatch(int argc, char** argv, const std::function<void(CLI::App&)>& add_commands) {
+  CLI::App program("A direct N-body simulator for star clusters and few-body systems", "tucana");
+  program.set_version_flag("--version", "tucana " TUCANA_VERSION);
+  program.require_subcommand(0, 1);
+  add_commands(program);
+  try {
+    program.parse(argc, argv);
+  } catch (const Finished& finished) {
+    return finished.status;
+  } catch (const CLI::ParseError& error) {
+    return program.exit(error) == 0 ? Exit::done : Exit::bad_input;
+  }
+  fmt::print(stderr, "{}", program.help());
+  return Exit::bad_input;
+}
+
+void tell(const std::string& message) { std::fputs((message + '\n').c_str(), stderr); }
+
+}  // namespace tucana::app

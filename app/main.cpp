@@ -1,0 +1,24 @@
+#include "commands.hpp"
+#include "core/errors.hpp"
+
+namespace tucana::app {
+namespace {
+
+void add_commands([[maybe_unused]] CLI::App& program) {}
+
+Exit run_program(int argc, char** argv) {
+  try {
+    return dispatch(argc, argv, add_commands);
+  } catch (const InputError& error) {
+    tell(fmt::format("error: {}", error.what()));
+    return Exit::bad_input;
+  } catch (const std::exception& error) {
+    tell(fmt::format("error: {}", error.what()));
+    return Exit::failed;
+  }
+}
+
+}  // namespace
+}  // namespace tucana::app
+
+int main(int argc, char** argv) { return static_cast<int>(tucana::app::run_program(argc, argv)); }

@@ -1,0 +1,15 @@
+# Script: writes OUTPUT, a C++ file that holds the text of each of FILES under its name.
+set(entries "")
+foreach(path IN LISTS FILES)
+  get_filename_component(name ${path} NAME)
+  file(READ ${path} text)
+  string(APPEND entries "      {\"${name}\", R\"tucana_kernel(${text})tucana_kernel\"},\n")
+endforeach()
+file(WRITE ${OUTPUT} "#include \"device/embedded_kernels.hpp\"
+
+const tucana::KernelFiles& tucana::embedded_kernels() {
+  static const KernelFiles files{
+${entries}  };
+  return files;
+}
+")

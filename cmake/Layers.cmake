@@ -1,0 +1,22 @@
+# The library tucana_<name>, from the sources in src/<name>, linked with the remaining arguments.
+function(tucana_layer name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${name}/*.[ch]pp)
+  add_library(tucana_${name} STATIC ${sources} ${PROJECT_SOURCE_DIR}/src/core/errors.hpp)
+  set_target_properties(tucana_${name} PROPERTIES LINKER_LANGUAGE CXX)
+  target_include_directories(tucana_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/kernels)
+  target_link_libraries(tucana_${name} PUBLIC ${ARGN})
+endfunction()
+
+# Compiles the text of every file in kernels/ into the target.
+function(tucana_embed_kernels target)
+  file(GLOB kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.cl ${PROJECT_SOURCE_DIR}/kernels/*.h)
+  set(generated ${PROJECT_BINARY_DIR}/embedded_kernels.cpp)
+  add_custom_command(
+    OUTPUT ${generated}
+    COMMAND ${CMAKE_COMMAND} "-DFILES=${kernels}" -DOUTPUT=${generated} -P
+            ${PROJECT_SOURCE_DIR}/cmake/EmbedKernels.cmake
+    DEPENDS ${kernels} ${PROJECT_SOURCE_DIR}/cmake/EmbedKernels.cmake
+    COMMENT "Embedding the kernel sources"
+    VERBATIM)
+  target_sources(${target} PRIVATE ${generated})
+endfunction()

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <span>
+
+#include "core/particles.hpp"
+
+namespace tucana {
+
+/// The sums over all stars that need no pairs, in the stars' own frame.
+struct Moments {
+  double mass = 0;
+  Vec3 centre_of_mass;  ///< zero if there is no mass
+  Vec3 mean_velocity;   ///< of the centre of mass
+  Vec3 momentum;
+  Vec3 angular_momentum;  ///< about the origin
+  double kinetic = 0;
+  double internal_kinetic = 0;  ///< about the centre of mass
+};
+
+Moments moments(const Particles& stars);
+
+/// Half the sum of mass times potential.
+double potential_energy(const Particles& stars, std::span<const double> potential);
+
+}  // namespace tucana

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/notify.hpp"
+#include "device/timing.hpp"
+
+namespace tucana {
+
+struct DeviceInfo {
+  int index = 0;  ///< over all platforms
+  std::string name, platform, vendor, driver, version;
+  std::string type;  ///< "gpu", "cpu" or "other"
+  unsigned compute_units = 0;
+  unsigned clock_mhz = 0;
+  std::uint64_t memory = 0;  ///< bytes
+  bool shares_host_memory = false;
+  bool fp64 = false;
+  std::string unusable;  ///< why the device cannot be used; empty if it can
+
+  bool is_cpu() const { return type == "cpu"; }
+};
+
+struct DeviceOptions {
+  std::string selector;              ///< "gpu", "cpu", an index or part of a name; empty for the best
+  std::filesystem::path kernel_dir;  ///< its files replace the embedded kernel sources
+  bool timing = false;
+  Notify notify = ignore_message;  ///< told which device is used, and when kernels are compiled
+};
+
+class Context;
+
+/// An open OpenCL device, for one thread at a time. It must outlive whatever is made on it.
+class Device {
+ public:
+  explicit Device(const DeviceOptions& options = {});
+  ~Device();
+
+  const DeviceInfo& info() const;
+  /// Waits for the device, then reports all that it did. Empty unless timing was asked for.
+  Timing timing();
+  /// The OpenCL objects, for code that includes device/context.hpp.
+  Context& context() { return *context_; }
+
+ private:
+  std::unique_ptr<Context> context_;
+};
+
+}  // namespace tucana

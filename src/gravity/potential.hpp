@@ -1,0 +1,20 @@
+#pragma once
+
+#include <vector>
+
+#include "core/particles.hpp"
+#include "device/device.hpp"
+
+namespace tucana {
+
+/// The potential at each of the first `targets` stars from all the others, in the stars' units: a full
+/// sum in double precision.
+std::vector<double> potentials(Device& device, const Particles& stars, double softening, std::size_t targets);
+
+/// The same for every star, on one host core: for sets too small to be worth opening a device.
+std::vector<double> potentials_on_host(const Particles& stars, double softening);
+
+/// Up to this many stars, the host is done before a device would be ready.
+constexpr std::size_t host_sum_limit = 10'000;
+
+}  // namespace tucana

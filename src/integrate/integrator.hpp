@@ -1,0 +1,90 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "core/errors.hpp"
+#include "core/particles.hpp"
+#include "core/state.hpp"
+#include "device/device.hpp"
+#include "integrate/settings.hpp"
+
+namespace tucana {
+
+/// A step collapsed or a value stopped being finite. The message names the time and the stars.
+class IntegrationError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// All stars at one time, in the order, units and frame in which they were given.
+struct Sample {
+  std::vector<Vec3> position, velocity;
+  /// From a full double-precision sum over `position`.
+  std::vector<double> potential;
+  /// About the centre of mass, from the integrator's own coordinates: no digits are lost to a frame that
+  /// is far away or fast.
+  double internal_kinetic = 0, internal_potential = 0;
+};
+
+struct StepCounts {
+  std::uint64_t steps = 0;      ///< particle steps
+  std::uint64_t far_steps = 0;  ///< those that summed over all stars
+  std::uint64_t blocks = 0;
+};
+
+struct StarStep {
+  std::uint64_t id = 0;
+  double step = 0;
+};
+
+/// Moves stars on a device. Times are in the stars' units. The trajectory depends only on the stars, the
+/// settings, the device and the calls of `set_step_factor` and `rewind`: never on where it was paused,
+/// sampled, saved or restored.
+class Integrator {
+ public:
+  enum class Pause {
+    reached,    ///< the next step would pass the time asked for, which can now be sampled
+    check_due,  ///< all stars are at `time()`, and enough work was done to afford an energy check
+    breather,   ///< a fraction of a second has passed
+  };
+
+  virtual ~Integrator() = default;
+
+  /// Steps towards `time`, and never beyond it. The first call sums the first forces. A check that falls
+  /// at exactly `time` is reported before `reached`. Throws IntegrationError, after which only
+  /// `shortest_steps` and `rewind` may be called.
+  virtual Pause advance(double time) = 0;
+
+  /// The stars at `time`, which is `time()` or the time that `advance` just reached. They are carried there
+  /// by a corrected partial step on a copy.
+  virtual Sample sample(double time) = 0;
+
+  /// Keeps the present state as the one to rewind to. Only at `check_due`; at first it is the start.
+  virtual void mark() = 0;
+  /// Goes back to the marked state, and starts every star's step afresh. Counts go on rising.
+  virtual void rewind() = 0;
+  /// Multiplies eta, or the leapfrog's step, by `factor` (a power of two, at most 1) from here on. Only at
+  /// `check_due` or just after `rewind`.
+  virtual void set_step_factor(double factor) = 0;
+
+  /// All that is needed to go on, the mark and the step factor included; valid at every pause and before
+  /// the first `advance`.
+  virtual State save() = 0;
+  /// For an integrator made from the same stars and settings, on any device.
+  virtual void restore(const State& state) = 0;
+
+  /// Of the latest step.
+  virtual double time() const = 0;
+  virtual StepCounts counts() const = 0;
+  /// The `count` stars that took the shortest steps since the mark, shortest first.
+  virtual std::vector<StarStep> shortest_steps(std::size_t count) = 0;
+  /// The settings in force, with every automatic choice made.
+  virtual const IntegratorSettings& settings() const = 0;
+};
+
+/// Builds the kernels and uploads the stars, of which there must be at least one; sums no force yet.
+std::unique_ptr<Integrator> make_integrator(Device& device, const Particles& stars,
+                                            const IntegratorSettings& settings);
+
+}  // namespace tucana

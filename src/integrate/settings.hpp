@@ -1,0 +1,28 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "gravity/precision.hpp"
+
+namespace tucana {
+
+enum class Scheme { hermite4, hermite6, leapfrog };
+constexpr std::array<std::string_view, 3> scheme_names{"hermite4", "hermite6", "leapfrog"};
+constexpr std::string_view name(Scheme scheme) { return scheme_names[static_cast<int>(scheme)]; }
+
+enum class Neighbours { automatic, on, off };
+constexpr std::array<std::string_view, 3> neighbours_names{"auto", "on", "off"};
+constexpr std::string_view name(Neighbours mode) { return neighbours_names[static_cast<int>(mode)]; }
+
+/// Lengths and times are in the stars' units.
+struct IntegratorSettings {
+  Scheme scheme = Scheme::hermite6;
+  Precision precision = Precision::automatic;
+  Neighbours neighbours = Neighbours::automatic;  ///< Hermite only
+  double eta = 0;                                 ///< Hermite only; 0 for the scheme's default
+  double dt = 0;                                  ///< leapfrog only, which needs it
+  double softening = 0;
+};
+
+}  // namespace tucana

@@ -1,0 +1,33 @@
+find_package(GTest REQUIRED)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(test_support OBJECT ${support_sources})
+target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(test_support PUBLIC tucana_core GTest::gtest GTest::gmock)
+target_compile_definitions(test_support PUBLIC TUCANA_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                                               TUCANA_BUILD_DIR="${PROJECT_BINARY_DIR}")
+
+# The program <folder>_tests, from the sources in tests/<folder>, linked with the remaining arguments.
+function(tucana_tests folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(NOT sources)
+    return()
+  endif()
+  add_executable(${folder}_tests ${sources})
+  target_link_libraries(${folder}_tests PRIVATE test_support ${ARGN})
+  # Tests spend their time compiling, not running.
+  target_compile_options(${folder}_tests PRIVATE -O1)
+  add_test(NAME ${folder} COMMAND ${folder}_tests)
+endfunction()
+
+tucana_tests(core)
+tucana_tests(device tucana_device)
+tucana_tests(gravity tucana_gravity)
+tucana_tests(integrate tucana_integrate tucana_models)
+tucana_tests(io tucana_io)
+tucana_tests(models tucana_models)
+tucana_tests(run tucana_run)
+tucana_tests(app tucana_run nlohmann_json::nlohmann_json)
+if(TARGET app_tests)
+  add_dependencies(app_tests tucana)
+endif()
