@@ -1,0 +1,28 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace tucana {
+
+/// One setting, as the command line, a configuration file and `run.toml` all know it. The functions refer
+/// to the settings object for which the row was made, which must outlive it.
+struct Option {
+  std::string name;   ///< the TOML key, like "max-error"; "--max-error" on the command line, but "n" is "-n"
+  std::string label;  ///< how the help shows the value, like "DIR"
+  std::string help;
+  /// Takes the value as the user wrote it. Throws InputError, which need not name the option.
+  std::function<void(const std::string&)> set;
+  /// The value in force, as text from which `set` gets the same bits; nothing if it plays no part.
+  std::function<std::optional<std::string>()> get;
+  char letter = 0;  ///< a short form for the command line, like 'o' for "-o"
+
+  /// The name as it is typed on the command line.
+  std::string flag() const { return (name.size() == 1 ? "-" : "--") + name; }
+};
+
+using Options = std::vector<Option>;
+
+}  // namespace tucana
