@@ -1,6 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
+#include <string>
+#include <variant>
 #include <vector>
 
 #include "core/units.hpp"
@@ -8,7 +11,16 @@
 
 namespace tucana {
 
-/// Stars at one time. Every vector has one entry per star.
+/// A named column of the input that tucana does not use, but carries into its outputs.
+struct Column {
+  using Values = std::variant<std::vector<double>, std::vector<std::int64_t>, std::vector<std::string>>;
+  std::string name;
+  Values values;
+
+  friend bool operator==(const Column&, const Column&) = default;
+};
+
+/// Stars at one time. Every vector and column has one entry per star.
 struct Particles {
   double time = 0;
   Units units;
@@ -16,16 +28,36 @@ struct Particles {
   std::vector<double> mass;
   std::vector<Vec3> position;
   std::vector<Vec3> velocity;
+  std::vector<double> radius;  ///< empty if the stars have none
+  std::vector<Column> extra;
 
   std::size_t size() const { return mass.size(); }
 
-  /// Appends a star, with its row number as its ID.
+  /// Appends a star, with its row number as its ID, to stars without radii or extra columns.
   void add(double m, Vec3 x, Vec3 v) {
     id.push_back(size() + 1);
     mass.push_back(m);
     position.push_back(x);
     velocity.push_back(v);
   }
+
+  friend bool operator==(const Particles&, const Particles&) = default;
 };
+
+/// The entries at `rows`, in that order; nothing from nothing.
+template <class T>
+std::vector<T> select(std::span<const T> values, std::span<const std::size_t> rows) {
+  std::vector<T> chosen;
+  if (values.empty()) return chosen;
+  chosen.reserve(rows.size());
+  for (const std::size_t row : rows) chosen.push_back(values[row]);
+  return chosen;
+}
+
+/// The stars at `rows`, in that order, with all their columns.
+Particles select(const Particles& stars, std::span<const std::size_t> rows);
+
+/// All rows, in order of ID.
+std::vector<std::size_t> rows_by_id(const Particles& stars);
 
 }  // namespace tucana

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "command.hpp"
+#include "io/read.hpp"
+
+namespace tucana::app {
+
+/// Declares --units, --format and --columns. `options` must outlive the command.
+void add_input_options(Command& command, ReadOptions& options);
+
+/// Reads a particle file, and tells the user of any choice that was made for them.
+Input read_input(const std::filesystem::path& file, const ReadOptions& options);
+
+}  // namespace tucana::app

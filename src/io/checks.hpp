@@ -1,0 +1,31 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "io/read.hpp"
+
+namespace tucana {
+
+/// Throws InputError, naming both lines, if a star shares its position with a massive one: without
+/// softening the force on it is infinite.
+void refuse_coincident_stars(const Input& input);
+
+/// Physical units in which stars that were read as G = 1 make more sense.
+struct LikelyUnits {
+  Units units;
+  double virial_ratio = 0;        ///< in those units
+  double nbody_virial_ratio = 0;  ///< with G = 1
+};
+
+/// The potential energy of the stars as they were read. It is called only if it is needed.
+using PotentialEnergy = std::function<double()>;
+
+/// Something only if neither file nor user named the units, and the stars are almost at rest with G = 1
+/// but near equilibrium in Msun,pc,km/s or in SI.
+std::optional<LikelyUnits> likely_units(const Input& input, const PotentialEnergy& potential_energy);
+
+/// Throws InputError, naming both choices of --units, where `likely_units` finds any.
+void refuse_doubtful_units(const Input& input, const PotentialEnergy& potential_energy);
+
+}  // namespace tucana

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+/// HDF5 with exceptions and destructors. Any thread may call it, but only one at a time.
+namespace tucana::hdf5 {
+
+/// Owns one of the library's identifiers.
+class Handle {
+ public:
+  explicit Handle(std::int64_t id) : id_(id) {}
+  Handle(Handle&& other) noexcept : id_(other.id_) { other.id_ = -1; }
+  ~Handle();
+  operator std::int64_t() const { return id_; }
+
+ private:
+  std::int64_t id_;
+};
+
+enum class Kind { group, real, integer, text, other };
+
+/// A group or a dataset. Failures name the file and the object; in a file being read they are InputErrors.
+/// Values are of type double, int32_t, uint32_t, int64_t, uint64_t or std::string, and are converted on
+/// reading.
+class Object {
+ public:
+  Object(Handle handle, std::string file, std::string path, bool writing);
+
+  /// `name` is that of a direct member.
+  bool has(const std::string& name) const;
+  /// Refuses links, and datasets whose values are kept in other files.
+  Object open(const std::string& name) const;
+  /// In alphabetical order.
+  std::vector<std::string> members() const;
+  Object create_group(const std::string& name) const;
+
+  /// Adds a dataset: a list, or with `width` above 1 a table of rows of that width.
+  template <class T>
+  Object write(const std::string& name, std::span<const T> values, std::size_t width = 1) const;
+  template <class T>
+  Object write(const std::string& name, const std::vector<T>& values) const {
+    return write(name, std::span(values));
+  }
+
+  Kind kind() const;
+  /// Of one value of a dataset, in bytes.
+  std::size_t value_size() const;
+  std::vector<std::size_t> shape() const;
+  /// All values of a dataset, row after row.
+  template <class T>
+  std::vector<T> read() const;
+
+  bool has_attribute(const std::string& name) const;
+  template <class T>
+  void set_attribute(const std::string& name, const T& value) const;
+  template <class T>
+  void set_attribute_list(const std::string& name, const std::vector<T>& values) const;
+  /// The value of an attribute that holds exactly one.
+  template <class T>
+  T attribute(const std::string& name) const;
+  template <class T>
+  std::vector<T> attribute_list(const std::string& name) const;
+
+  /// Throws, with the file and this object named before `cause`.
+  [[noreturn]] void fail(const std::string& cause) const;
+
+ private:
+  std::int64_t checked(std::int64_t result) const;
+  Object member(std::int64_t id, const std::string& name) const;
+
+  Handle handle_;
+  std::string file_, path_;
+  bool writing_;
+};
+
+bool is_hdf5(const std::filesystem::path& file);
+
+/// The root group of a file, for reading.
+Object open_file(const std::filesystem::path& file);
+
+/// Lets `fill` fill the root group of a new file, which then appears atomically. The same calls give the
+/// same bytes. No object of the file may outlive `fill`.
+void write_file(const std::filesystem::path& file, const std::function<void(const Object&)>& fill);
+
+}  // namespace tucana::hdf5

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "core/particles.hpp"
+
+namespace tucana {
+
+/// What a file's content cannot tell, as the user typed it. Empty means not given.
+struct ReadOptions {
+  std::string units;    ///< as for Units::parse
+  std::string format;   ///< one of `format_names`
+  std::string columns;  ///< like "x,y,z,vx,vy,vz,m"
+};
+
+/// The stars of a file, in its order, and how it was read.
+struct Input {
+  enum class UnitsFrom { assumption, file, option };
+
+  Particles stars;
+  std::filesystem::path file;
+  std::string format;
+  UnitsFrom units_from = UnitsFrom::assumption;
+  std::vector<std::string> details;  ///< how the file was read, for those who ask
+  std::vector<std::string> notes;    ///< choices made for the user, who should always be told
+  std::vector<std::uint32_t> line;   ///< of each star; empty unless the file is text
+
+  /// Where a star is in the file: "line 12", or "row 12" in HDF5.
+  std::string place(std::size_t row) const;
+};
+
+/// Reads any known layout, recognised by its content. There is at least one star, the IDs are distinct,
+/// and all values are finite and no mass negative; otherwise an InputError names file, line and cause.
+Input read_particles(const std::filesystem::path& file, const ReadOptions& options = {});
+
+/// The layouts, with commas between.
+std::string format_names();
+
+}  // namespace tucana

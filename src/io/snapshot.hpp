@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "core/particles.hpp"
+#include "io/hdf5.hpp"
+
+namespace tucana {
+
+/// Names and values that a snapshot records as attributes of /Run, beside `FormatVersion` and `Units`.
+using RunAttributes = std::vector<std::pair<std::string, std::variant<std::string, double, std::int64_t>>>;
+
+/// Writes a Gadget-style HDF5 file, atomically, with its rows in order of ID. Equal arguments give equal
+/// bytes. `potential` is empty, or in the order of `stars`.
+void write_snapshot(const std::filesystem::path& file, const Particles& stars,
+                    std::span<const double> potential = {}, const RunAttributes& settings = {});
+
+/// Stores stars in an empty group, in their order, with their time, units and all their columns.
+void store_particles(const hdf5::Object& group, const Particles& stars);
+/// Exactly what `store_particles` was given.
+Particles load_particles(const hdf5::Object& group);
+
+}  // namespace tucana

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <filesystem>
+
+#include "core/particles.hpp"
+
+namespace tucana {
+
+/// Writes `.txt`, `.csv` or `.hdf5`, by the extension, atomically and with every digit. Replaces any file
+/// of that name.
+void write_particles(const std::filesystem::path& file, const Particles& stars);
+
+/// Throws InputError if the extension is unknown, the folder is missing, or the file exists and
+/// `overwrite` is false. For commands to call before they start their work.
+void check_output(const std::filesystem::path& file, bool overwrite);
+
+}  // namespace tucana
