@@ -3,8 +3,6 @@
 #include <cstdint>
 #include <numbers>
 #include <random>
-#include <utility>
-#include <vector>
 
 #include "core/vec3.hpp"
 
@@ -15,7 +13,7 @@ namespace tucana {
 class Random {
  public:
   /// Streams of one seed are independent, so drawing more from one leaves the others as they were.
-  enum class Stream : std::uint32_t { sphere, masses, pairing, orbits, fractal, segregation, energy_sample };
+  enum class Stream : std::uint32_t { sphere, masses, binaries, segregation, energy_sample };
 
   Random(std::uint64_t seed, Stream stream) {
     std::seed_seq words{static_cast<std::uint32_t>(seed), static_cast<std::uint32_t>(seed >> 32),
@@ -46,11 +44,6 @@ class Random {
   }
 
   Vec3 normal_vector() { return {normal(), normal(), normal()}; }
-
-  template <class T>
-  void shuffle(std::vector<T>& items) {
-    for (std::size_t i = items.size(); i > 1; --i) std::swap(items[i - 1], items[index(i)]);
-  }
 
  private:
   std::mt19937_64 engine_;

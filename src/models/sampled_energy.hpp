@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/particles.hpp"
+#include "models/model.hpp"
+#include "models/random.hpp"
+
+namespace tucana {
+
+struct Estimate {
+  double value;
+  double error;  ///< one standard deviation
+};
+
+/// The potential energy of a cluster about the origin, from the pair sums of only about `targets` stars.
+Estimate sample_potential_energy(const Particles& stars, std::size_t targets, const PotentialSum& potentials,
+                                 Random& random);
+
+}  // namespace tucana
