@@ -1,0 +1,46 @@
+# shellcheck shell=bash
+# What scripts/run, scripts/test and .ci/run share.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build_dir=$root/build
+jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
+
+# Installs those of the named Debian packages that are missing.
+install_packages() {
+  if ! command -v apt-get >/dev/null; then
+    echo "There is no apt-get here, so these or their equivalents must be installed: $*" >&2
+    return
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    dpkg-query --show --showformat '${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed ||
+      missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  if ((EUID != 0)); then
+    if ! command -v sudo >/dev/null; then
+      echo "Ask root to run: apt-get install ${missing[*]}" >&2
+      return 1
+    fi
+    as_root=(sudo)
+  fi
+  echo "Installing ${missing[*]}" >&2
+  local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get --quiet --yes)
+  "${apt[@]}" update >&2
+  "${apt[@]}" install --no-install-recommends "${missing[@]}" >&2
+}
+
+# Installs what tucana and its tests need. PoCL is the OpenCL driver that runs on any CPU.
+install_dependencies() {
+  install_packages cmake g++ make pkg-config \
+    libcli11-dev libfast-float-dev libfmt-dev libhdf5-dev libtomlplusplus-dev libxxhash-dev nlohmann-json3-dev \
+    ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd libgmock-dev libgtest-dev
+}
+
+# Builds the target that is named first. Further arguments are for CMake.
+build() {
+  local target=$1
+  shift
+  cmake -S "$root" -B "$build_dir" --log-level WARNING "$@" >&2
+  cmake --build "$build_dir" --parallel "$jobs" --target "$target" >&2
+}
