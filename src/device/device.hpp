@@ -20,6 +20,9 @@ struct DeviceInfo {
   std::uint64_t memory = 0;  ///< bytes
   bool shares_host_memory = false;
   bool fp64 = false;
+  bool fast_fp64 = false;     ///< at about half the rate of fp32, not a 32nd or less
+  unsigned vector_bytes = 0;  ///< of the native vector registers
+  int nvidia_capability = 0;  ///< ten times the compute capability; 0 on other devices
   std::string unusable;  ///< why the device cannot be used; empty if it can
 
   bool is_cpu() const { return type == "cpu"; }
@@ -29,6 +32,7 @@ struct DeviceOptions {
   std::string selector;              ///< "gpu", "cpu", an index or part of a name; empty for the best
   std::filesystem::path kernel_dir;  ///< its files replace the embedded kernel sources
   bool timing = false;
+  bool portable_kernels = false;  ///< use standard OpenCL alone, as for a GPU of unknown make
   Notify notify = ignore_message;  ///< told which device is used, and when kernels are compiled
 };
 
@@ -41,6 +45,7 @@ class Device {
   ~Device();
 
   const DeviceInfo& info() const;
+  const DeviceOptions& options() const;
   /// Waits for the device, then reports all that it did. Empty unless timing was asked for.
   Timing timing();
   /// The OpenCL objects, for code that includes device/context.hpp.

@@ -1,0 +1,23 @@
+#include "device/kernel.hpp"
+
+namespace tucana {
+
+RawKernel::RawKernel(const Program& program, std::string name)
+    : context_(program.context), name_(std::move(name)) {
+  cl_int status = CL_SUCCESS;
+  kernel_ = cl::Kernel(program.handle, name_.c_str(), &status);
+  check(status, "find the kernel", name_);
+}
+
+void RawKernel::bind_bytes(const void* value, std::size_t size) {
+  check(kernel_.setArg(next_argument_++, size, value), "pass an argument to the kernel", name_);
+}
+
+void RawKernel::enqueue(Grid grid) {
+  if (grid.groups == 0) return;
+  check(context_.queue.enqueueNDRangeKernel(kernel_, cl::NullRange, grid.groups * grid.group_size,
+                                            grid.group_size, nullptr, context_.profiler.watch(name_)),
+        "launch the kernel", name_);
+}
+
+}  // namespace tucana

@@ -1,0 +1,67 @@
+#include "device/program_source.hpp"
+
+#include <fstream>
+#include <set>
+#include <sstream>
+
+#include "core/errors.hpp"
+#include "device/embedded_kernels.hpp"
+
+namespace tucana {
+namespace {
+
+class Expansion {
+ public:
+  explicit Expansion(std::filesystem::path kernel_dir) : kernel_dir_(std::move(kernel_dir)) {}
+
+  /// The #line marks make the compiler's messages point into the right file.
+  std::string expand(const std::string& name, int depth = 0) {
+    constexpr int deepest = 32;
+    if (depth > deepest) throw InputError("the kernel source '{}' includes itself", name);
+    if (included_once_.contains(name)) return {};
+    std::string text = fmt::format("#line 1 \"{}\"\n", name);
+    std::istringstream lines(read(name));
+    int number = 1;
+    for (std::string line; std::getline(lines, line); ++number) {
+      constexpr std::string_view include = "#include \"";
+      if (line.starts_with(include)) {
+        text +=
+            expand(line.substr(include.size(), line.find('"', include.size()) - include.size()), depth + 1);
+        line = fmt::format("#line {} \"{}\"", number + 1, name);
+      } else if (line.starts_with("#pragma once")) {
+        included_once_.insert(name);
+        line.clear();
+      }
+      text += line + '\n';
+    }
+    return text;
+  }
+
+ private:
+  std::string read(const std::string& name) const {
+    if (const auto path = kernel_dir_ / name; !kernel_dir_.empty() && std::filesystem::exists(path)) {
+      const std::ifstream file(path);
+      if (!file) throw InputError("cannot read the kernel source '{}'", path.string());
+      std::ostringstream text;
+      text << file.rdbuf();
+      return text.str();
+    }
+    const auto embedded = embedded_kernels().find(name);
+    if (embedded == embedded_kernels().end()) throw InputError("there is no kernel source '{}'", name);
+    return embedded->second;
+  }
+
+  std::filesystem::path kernel_dir_;
+  std::set<std::string> included_once_;
+};
+
+}  // namespace
+
+std::string program_source(const std::string& file, const Defines& defines,
+                           const std::filesystem::path& kernel_dir) {
+  std::string text;
+  for (const auto& [name, value] : defines) text += fmt::format("#define {} {}\n", name, value);
+  return text + Expansion(kernel_dir).expand(file);
+}
+
+}  // namespace tucana

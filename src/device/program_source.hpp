@@ -1,0 +1,17 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+
+namespace tucana {
+
+/// Macros that a program is compiled with.
+using Defines = std::map<std::string, int>;
+
+/// The whole text of a program: the defines, then `file` with its #include "..." lines expanded. A file in
+/// `kernel_dir` stands in for the embedded one of the same name.
+std::string program_source(const std::string& file, const Defines& defines,
+                           const std::filesystem::path& kernel_dir);
+
+}  // namespace tucana

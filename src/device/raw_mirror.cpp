@@ -1,0 +1,153 @@
+#include "device/raw_mirror.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+
+#include "core/errors.hpp"
+
+namespace tucana {
+namespace {
+
+double gibibytes(double bytes) { return bytes / (1 << 30); }
+
+}  // namespace
+
+RawMirror::RawMirror(Device& device, std::string name, std::size_t element_size, std::size_t size,
+                     HostMemory memory)
+    : context_(device.context()),
+      label_("buffer \"" + std::move(name) + '"'),
+      element_size_(element_size),
+      memory_(memory) {
+  resize(size);
+}
+
+RawMirror::~RawMirror() {
+  if (host_in_use_) context_.queue.finish();
+  context_.allocated -= bytes(size_);
+}
+
+void RawMirror::check_slice(Slice slice) const {
+  if (slice.first > size_ || slice.count > size_ - slice.first) {
+    throw Error("{} has {} elements, so {} from element {} go past its end", label_, size_, slice.count,
+                slice.first);
+  }
+}
+
+cl::Buffer RawMirror::allocate(std::size_t size, cl_mem_flags flags) const {
+  cl_int status = CL_SUCCESS;
+  // OpenCL has no empty buffers.
+  cl::Buffer buffer(context_.context, flags, bytes(std::max<std::size_t>(size, 1)), nullptr, &status);
+  check(status, "allocate", label_);
+  return buffer;
+}
+
+RawMirror::Bytes RawMirror::map(const cl::Buffer& buffer, Slice slice) const {
+  if (slice.count == 0) return {};
+  cl_int status = CL_SUCCESS;
+  void* address =
+      context_.queue.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, bytes(slice.first),
+                                      bytes(slice.count), nullptr, nullptr, &status);
+  check(status, "map", label_);
+  return {static_cast<std::byte*>(address), [queue = context_.queue, buffer](std::byte* mapped) {
+            queue.enqueueUnmapMemObject(buffer, mapped);
+          }};
+}
+
+RawMirror::Bytes RawMirror::allocate_host(std::size_t size) const {
+  size = std::max<std::size_t>(size, 1);
+  if (memory_ == HostMemory::pinned) {
+    Bytes pinned = map(allocate(size, CL_MEM_ALLOC_HOST_PTR), {0, size});
+    std::memset(pinned.get(), 0, bytes(size));
+    return pinned;
+  }
+  Bytes pageable(static_cast<std::byte*>(std::calloc(size, element_size_)), std::free);
+  if (!pageable) throw Error("the host has no memory left for {}", label_);
+  return pageable;
+}
+
+void RawMirror::resize(std::size_t size) {
+  const std::uint64_t room = std::min<std::uint64_t>(context_.device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(),
+                                                     context_.info.memory - context_.allocated);
+  if (size > room / element_size_) {
+    throw Error("{} needs {:.3g} GiB, but {} has room for {:.3g} GiB", label_,
+                gibibytes(static_cast<double>(size) * static_cast<double>(element_size_)), context_.info.name,
+                gibibytes(static_cast<double>(room)));
+  }
+  const std::size_t kept = bytes(std::min(size, size_));
+  const cl::Buffer buffer = allocate(size, context_.info.shares_host_memory ? CL_MEM_ALLOC_HOST_PTR : 0);
+  if (kept > 0) check(context_.queue.enqueueCopyBuffer(buffer_, buffer, 0, 0, kept), "resize", label_);
+  if (bytes(size) > kept) {
+    check(context_.queue.enqueueFillBuffer(buffer, cl_uchar{0}, kept, bytes(size) - kept), "allocate",
+          label_);
+  }
+  if (host_) {
+    Bytes host = allocate_host(size);
+    std::memcpy(host.get(), host_bytes(), kept);
+    host_ = std::move(host);
+  }
+  context_.allocated += bytes(size) - bytes(size_);
+  buffer_ = buffer;
+  size_ = size;
+}
+
+std::byte* RawMirror::host_address() {
+  if (!host_) host_ = allocate_host(size_);
+  return host_.get();
+}
+
+std::byte* RawMirror::host_bytes() {
+  if (host_in_use_) context_.finish();
+  host_in_use_ = false;
+  return host_address();
+}
+
+RawMirror::Bytes RawMirror::map_bytes(Slice slice) {
+  check_slice(slice);
+  return map(buffer_, slice);
+}
+
+void RawMirror::upload(Slice slice, Transfer transfer) {
+  check_slice(slice);
+  write_bytes(slice, host_address() + bytes(slice.first), transfer);
+}
+
+void RawMirror::download(Slice slice, Transfer transfer) {
+  check_slice(slice);
+  read_bytes(slice, host_address() + bytes(slice.first), transfer);
+}
+
+void RawMirror::write_bytes(Slice slice, const void* from, Transfer transfer) {
+  if (slice.count == 0) return;
+  host_in_use_ = transfer == Transfer::asynchronous;
+  cl::Event* event = context_.profiler.watch("host to device", static_cast<double>(bytes(slice.count)));
+  check(context_.queue.enqueueWriteBuffer(buffer_, host_in_use_ ? CL_FALSE : CL_TRUE, bytes(slice.first),
+                                          bytes(slice.count), from, nullptr, event),
+        "upload", label_);
+}
+
+void RawMirror::read_bytes(Slice slice, void* to, Transfer transfer) {
+  if (slice.count == 0) return;
+  host_in_use_ = transfer == Transfer::asynchronous;
+  cl::Event* event = context_.profiler.watch("device to host", static_cast<double>(bytes(slice.count)));
+  check(context_.queue.enqueueReadBuffer(buffer_, host_in_use_ ? CL_FALSE : CL_TRUE, bytes(slice.first),
+                                         bytes(slice.count), to, nullptr, event),
+        "download", label_);
+}
+
+void RawMirror::zero() {
+  if (size_ > 0)
+    check(context_.queue.enqueueFillBuffer(buffer_, cl_uchar{0}, 0, bytes(size_)), "zero", label_);
+}
+
+void RawMirror::copy_bytes(const RawMirror& source, Slice slice, std::size_t first) {
+  source.check_slice(slice);
+  check_slice({first, slice.count});
+  if (slice.count == 0) return;
+  cl::Event* event = context_.profiler.watch("device to device", static_cast<double>(bytes(slice.count)));
+  check(context_.queue.enqueueCopyBuffer(source.buffer_, buffer_, bytes(slice.first), bytes(first),
+                                         bytes(slice.count), nullptr, event),
+        "copy into", label_);
+}
+
+}  // namespace tucana

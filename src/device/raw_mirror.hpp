@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+
+#include "device/context.hpp"
+
+namespace tucana {
+
+/// Elements `first` to `first + count`.
+struct Slice {
+  std::size_t first = 0, count = 0;
+};
+
+enum class Transfer { blocking, asynchronous };
+
+/// Pinned memory is slow to get and fast to transfer.
+enum class HostMemory { pageable, pinned };
+
+/// The untyped part of Mirror.
+class RawMirror {
+ public:
+  RawMirror(const RawMirror&) = delete;
+  RawMirror& operator=(const RawMirror&) = delete;
+
+  std::size_t size() const { return size_; }
+  Slice all() const { return {0, size_}; }
+  const cl::Buffer& buffer() const { return buffer_; }
+
+  /// Keeps the contents of both sides; new elements are zero. Nothing changes if it throws.
+  void resize(std::size_t size);
+
+  /// Host to device. An asynchronous transfer is waited for when the host side is next used.
+  void upload(Slice slice, Transfer transfer = Transfer::blocking);
+  void upload(Transfer transfer = Transfer::blocking) { upload(all(), transfer); }
+  /// Device to host.
+  void download(Slice slice, Transfer transfer = Transfer::blocking);
+  void download(Transfer transfer = Transfer::blocking) { download(all(), transfer); }
+  /// Fills the device side with zeros.
+  void zero();
+
+ protected:
+  /// Memory, and how to let go of it.
+  using Bytes = std::shared_ptr<std::byte>;
+
+  RawMirror(Device& device, std::string name, std::size_t element_size, std::size_t size, HostMemory memory);
+  ~RawMirror();
+
+  std::byte* host_bytes();
+  Bytes map_bytes(Slice slice);
+  void write_bytes(Slice slice, const void* from, Transfer transfer);
+  void read_bytes(Slice slice, void* to, Transfer transfer);
+  void copy_bytes(const RawMirror& source, Slice slice, std::size_t first);
+  void check_slice(Slice slice) const;
+
+ private:
+  std::size_t bytes(std::size_t count) const { return count * element_size_; }
+  cl::Buffer allocate(std::size_t size, cl_mem_flags flags) const;
+  Bytes allocate_host(std::size_t size) const;
+  Bytes map(const cl::Buffer& buffer, Slice slice) const;
+  /// Makes the host side if there is none yet, and does not wait.
+  std::byte* host_address();
+
+  Context& context_;
+  std::string label_;
+  std::size_t element_size_;
+  HostMemory memory_;
+  std::size_t size_ = 0;
+  cl::Buffer buffer_;
+  Bytes host_;
+  bool host_in_use_ = false;
+};
+
+}  // namespace tucana
