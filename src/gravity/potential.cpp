@@ -1,6 +1,26 @@
 #include "gravity/potential.hpp"
 
+#include "gravity/direct_sum.hpp"
+
 namespace tucana {
+
+Potentials::Potentials(Device& device) : sum_(std::make_unique<DirectSum>(device, PairSum{.order = 0})) {}
+
+Potentials::~Potentials() = default;
+
+std::vector<double> Potentials::operator()(const Particles& stars, double softening, std::size_t targets) {
+  const double G = stars.units.gravitational_constant();
+  std::vector<shared::Body> bodies(stars.size());
+  for (std::size_t i = 0; i < stars.size(); ++i) {
+    const Vec3 x = stars.position[i];
+    bodies[i] = {.mass = G * stars.mass[i], .x = {x.x, x.y, x.z}};
+  }
+  sum_->load(bodies);
+  sum_->enqueue(targets, softening);
+  std::vector<double> potential;
+  for (const Gravity& gravity : sum_->results()) potential.push_back(gravity.potential);
+  return potential;
+}
 
 std::vector<double> potentials_on_host(const Particles& stars, double softening) {
   const double G = stars.units.gravitational_constant();

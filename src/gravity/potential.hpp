@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "core/particles.hpp"
@@ -7,9 +8,24 @@
 
 namespace tucana {
 
+class DirectSum;
+
 /// The potential at each of the first `targets` stars from all the others, in the stars' units: a full
-/// sum in double precision.
-std::vector<double> potentials(Device& device, const Particles& stars, double softening, std::size_t targets);
+/// sum in double precision. Keeps its kernels and buffers from call to call.
+class Potentials {
+ public:
+  explicit Potentials(Device& device);
+  ~Potentials();
+  std::vector<double> operator()(const Particles& stars, double softening, std::size_t targets);
+
+ private:
+  std::unique_ptr<DirectSum> sum_;
+};
+
+inline std::vector<double> potentials(Device& device, const Particles& stars, double softening,
+                                      std::size_t targets) {
+  return Potentials(device)(stars, softening, targets);
+}
 
 /// The same for every star, on one host core: for sets too small to be worth opening a device.
 std::vector<double> potentials_on_host(const Particles& stars, double softening);

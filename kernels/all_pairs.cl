@@ -1,0 +1,125 @@
+// The inner loop of tucana: one job of a pass (see pass.h). The items and lanes of a team take different
+// sources, so a single target keeps them all busy. The host defines:
+//   SUM_POTENTIAL  1 to sum the potential too
+//   NEIGHBOURS     1 to list neighbours and leave them out
+//   WIDE_BUNDLE    the most targets in a job
+//   UNROLL_TILES   tiles in one turn of the loop
+#pragma once
+#include "neighbour_search.cl"
+#include "pass.h"
+#include "sources.cl"
+
+#define BITS SUM_BITS
+
+#define SUM_TERMS (3 * SUM_ORDER / 2 + SUM_POTENTIAL)
+/// Tiles between two looks at the neighbours seen: the bits of an int.
+#define RUN 32
+
+typedef struct {
+  Pass pass;
+  const global Quad* sources;
+  const global int* targets;  ///< the stars of the batch
+  global scalar* partials;    ///< [target][chunk][term]
+  double softening2;
+  Findings found;
+} Batch;
+
+typedef struct {
+  int star;
+  Vector x, remainder, v, a;
+  real radius2, twice_look_ahead;
+  Mask seen;
+  Sums sum;
+} Target;
+
+INLINE Target load_target(const Batch* batch, int index, const bool split) {
+  Target target = {batch->targets[index]};
+  target.x = load_target_vector(batch->sources, target.star, position_and_mass);
+  if (split) target.remainder = load_target_vector(batch->sources, target.star, position_remainder);
+  if (SUM_ORDER >= 4) target.v = load_target_vector(batch->sources, target.star, velocity_and_weight);
+  if (SUM_ORDER >= 6) target.a = load_target_vector(batch->sources, target.star, acceleration_quad);
+  if (NEIGHBOURS) {
+    const Search search = batch->found.searches[index];
+    target.radius2 = search.radius * search.radius;
+    target.twice_look_ahead = 2 * search.look_ahead;
+  }
+  return target;
+}
+
+INLINE void sum_run(const Batch* batch, Target* targets, int first_tile, int end_tile, const int bundle,
+                    const bool split, const bool skip_self) {
+  const real softening2 = softened(batch->softening2);
+  const global Quad* quads = batch->sources + quad_index(first_tile, 0, item_in_team());
+  Mask bit = 1;
+#pragma unroll UNROLL_TILES
+  for (int tile = first_tile; tile < end_tile; ++tile, bit += bit, quads += quads_per_source * TEAM_SIZE) {
+    const Quad x = quads[position_and_mass * TEAM_SIZE];
+    const Quad v = SUM_ORDER >= 4 ? quads[velocity_and_weight * TEAM_SIZE] : x;
+    const Quad a = SUM_ORDER >= 6 ? quads[acceleration_quad * TEAM_SIZE] : x;
+    const Quad remainder = split ? quads[position_remainder * TEAM_SIZE] : x;
+    UNROLLED
+    for (int t = 0; t < bundle; ++t) {
+      Target* target = targets + t;
+      Vector r = minus(xyz_of(x), target->x);
+      if (split) r = plus(r, 1, minus(xyz_of(remainder), target->remainder));
+      const Vector dv = minus(xyz_of(v), target->v);
+      const real r2 = inner(r, r, softening2);
+      real mass = x.w;
+      if (skip_self) mass = lane_numbers() == target->star - tile * TILE - item_in_team() * LANES ? 0 : mass;
+      if (NEIGHBOURS) {
+        const real reach2 = target->radius2 * v.w + softening2;
+        const Mask near = is_neighbour(r2, inner(r, dv, -0.0f), target->twice_look_ahead, reach2);
+        target->seen = near ? target->seen | bit : target->seen;
+        mass = near ? 0 : mass;
+      }
+      add_pair(&target->sum, SUM_ORDER, mass, r2, r, dv, minus(xyz_of(a), target->a));
+    }
+  }
+}
+
+/// Every team of the group must call this; one with nothing to do passes a job past the last.
+/// `split` may be false in a double-single program, where the remainders would make no difference.
+INLINE void sum_job(const Batch* batch, uint job, local Board* board, const int bundle, const bool split) {
+  const Pass pass = batch->pass;
+  const int chunk = job / pass.bundles;
+  const int first_target = (job - chunk * pass.bundles) * bundle;
+  const int real_targets = chunk < pass.chunks ? pass.count - first_target : 0;
+  const int first_tile = chunk * pass.chunk_tiles;
+  const int end_tile = min(first_tile + pass.chunk_tiles, pass.tiles);
+
+  Target targets[WIDE_BUNDLE];
+  UNROLLED
+  for (int t = 0; t < bundle; ++t) targets[t] = load_target(batch, min(first_target + t, pass.count - 1), split);
+
+  for (int run = first_tile; run < end_tile; run += RUN) {
+    const int run_end = min(run + RUN, end_tile);
+    bool meets_self = false;  // which only the potential would notice
+    UNROLLED
+    for (int t = 0; t < bundle; ++t) meets_self |= (uint)targets[t].star / TILE - run < RUN;
+    if (SUM_POTENTIAL && meets_self) {
+      sum_run(batch, targets, run, run_end, bundle, split, true);
+    } else {
+      sum_run(batch, targets, run, run_end, bundle, split, false);
+    }
+    UNROLLED
+    for (int t = 0; t < bundle; ++t) {
+      if (NEIGHBOURS && t < real_targets) {
+        list_neighbours(batch->found, first_target + t, targets[t].star, run, targets[t].seen);
+      }
+      targets[t].seen = 0;
+    }
+  }
+
+  UNROLLED
+  for (int t = 0; t < bundle; ++t) {
+    post_sums(board, &targets[t].sum, SUM_ORDER, SUM_POTENTIAL);
+    team_barrier();
+    global scalar* partial = batch->partials + ((first_target + t) * pass.chunks + chunk) * SUM_TERMS;
+    for (int term = item_in_team(); term < SUM_TERMS && t < real_targets; term += TEAM_SIZE) {
+      partial[term] = team_total(board, term);
+    }
+    team_barrier();
+  }
+}
+
+#undef BITS

@@ -1,0 +1,159 @@
+// Decides what comes next. One item of the leading group runs this between phases. A block goes
+//   predict (with the near steps) -> [sum -> finish] for each batch of each pass -> commit.
+// The host defines NEAR_GRAIN, STAR_GRAIN and PREDICT_GRAIN, the least work that is worth a ticket.
+#pragma once
+#include "levels.cl"
+
+#define TICKS_PER_ERA (1L << last_level)
+
+/// How many of `items` go on a ticket: a multiple of `unit`, and at least `grain`.
+INLINE int share_of(const Parameters* p, int items, int grain, const int unit) {
+  return items <= grain * p->groups ? grain : divide_up(items, p->groups * unit) * unit;
+}
+
+INLINE void plan_phase(const Parameters* p, local Plan* plan, int phase, int items, int grain, const int unit) {
+  plan->phase = phase;
+  plan->share = share_of(p, items, grain, unit);
+  plan->tickets = items <= grain ? items > 0 : divide_up(items, plan->share);
+}
+
+INLINE void pause_with(local Clock* clock, int status) {
+  clock->status = status;
+  clock->plan.phase = idle_phase;
+}
+
+INLINE void plan_sums(const Parameters* p, local Plan* plan) {
+  const int grain = TEAMS * divide_up(SUM_GRAIN, plan->pass.chunk_tiles);
+  plan_phase(p, plan, sum_phase, plan->pass.bundles * plan->pass.chunks, grain, TEAMS);
+}
+
+INLINE void plan_pass(const Stage* stage, local Clock* clock, int targets, int target_list) {
+  const Parameters* p = &stage->p;
+  local Plan* plan = &clock->plan;
+  const double pairs = (double)targets * p->stars;
+  plan->wide = pairs > p->wide_pairs;
+  plan->pass = first_batch(targets, plan->wide ? p->wide : p->narrow);
+  plan->target_list = target_list;
+  plan_sums(p, plan);
+  if (NEIGHBOURS) stage->counters->targets = 0;
+  *(plan->wide ? &clock->wide_pairs : &clock->narrow_pairs) += pairs;
+}
+
+INLINE void plan_block(const Stage* stage, local Workspace* w) {
+  const Parameters* p = &stage->p;
+  local Clock* clock = &w->clock;
+  local Plan* plan = &clock->plan;
+  plan->kind = p->sample ? sampling_block : clock->next_kind;
+  plan->era_exponent = root_exponent(clock->era, 1);
+  plan->top_level = 0;
+  plan->now = plan->stored_now = p->sample ? p->until : 0;
+  if (plan->kind == ordinary_block) {
+    const long tick = clock->tick + (TICKS_PER_ERA >> clock->deepest_level);
+    plan->now = tick * (clock->era / TICKS_PER_ERA);
+    plan->stored_now = tick == TICKS_PER_ERA ? 0 : plan->now;
+    plan->top_level = last_level - (63 - clz(tick & -tick));
+    if (plan->now > p->until - (clock->origin + clock->eras * clock->era)) return pause_with(clock, reached);
+  }
+  plan->active = clock->at_or_below[plan->top_level];
+
+  clock->far_targets = NEIGHBOURS ? 0 : plan->active;
+  if (NEIGHBOURS && plan->kind != first_snaps) {
+    for (int level = plan->top_level; level <= w->deepest_far; ++level) {
+      clock->far_targets += w->far_population[level];
+    }
+  }
+  plan_phase(p, plan, predict_phase, NEIGHBOURS ? plan->active : 0, NEAR_GRAIN, TEAMS);
+  plan->near_tickets = plan->tickets;
+  plan->near_share = plan->share;
+  if (clock->far_targets > 0) {
+    plan_phase(p, plan, predict_phase, p->narrow.tiles * TILE, PREDICT_GRAIN, TILE);
+    plan->tickets += plan->near_tickets;
+  }
+}
+
+/// When every star takes the longest step there is, eras become twice as long.
+INLINE void end_era(const Stage* stage, local Workspace* w) {
+  local Clock* clock = &w->clock;
+  clock->tick = 0;
+  clock->eras += 1;
+  if (ORDER == 2 || clock->deepest_level > 0) return;
+  clock->origin += clock->eras * clock->era;
+  clock->eras = 0;
+  clock->era *= 2;
+  clock->deepest_level = w->deepest_far = 1;
+  clock->at_or_below[1] = stage->p.stars;
+  if (!NEIGHBOURS) return;
+  stage->counters->far_population[0] = w->far_population[0] = 0;
+  stage->counters->far_population[1] = w->far_population[1] = stage->p.stars;
+}
+
+/// Books the block that was just committed.
+INLINE void end_block(const Stage* stage, local Workspace* w) {
+  const Parameters* p = &stage->p;
+  local Clock* clock = &w->clock;
+  const local Plan* plan = &clock->plan;
+  const int step_level = clock->deepest_level;
+  int stars = 0;
+  for (int level = max(w->deepest_arrival, step_level); level >= plan->top_level; --level) {
+    stars += w->arrivals[level];
+    clock->at_or_below[level] = stars;
+    stage->counters->arrivals[level] = 0;
+  }
+  clock->deepest_level = w->deepest_arrival;
+  if (NEIGHBOURS && clock->far_targets > 0) stage->counters->needs_remainders = 0;
+
+  const double work =
+      p->costs.block + p->costs.step * plan->active + p->costs.pair * p->stars * clock->far_targets;
+  clock->work += work;
+  clock->call_work += work;
+  clock->next_kind = ORDER == 6 && plan->kind == first_forces ? first_snaps : ordinary_block;
+  if (plan->kind == ordinary_block) {
+    clock->tick += TICKS_PER_ERA >> step_level;
+    clock->blocks += 1;
+    clock->steps += plan->active;
+    clock->far_steps += clock->far_targets;
+  }
+  if (clock->deepest_level > last_level) return pause_with(clock, failed);
+  if (clock->tick == TICKS_PER_ERA) {
+    end_era(stage, w);
+    if (clock->work >= p->work_between_checks) {
+      clock->work = 0;
+      return pause_with(clock, check_due);
+    }
+  }
+  const double longest_call = 0.1;
+  const bool lost_a_group = VECTOR_BYTES && ((volatile global Counters*)stage->counters)->groups_gone > 0;
+  if (clock->call_work > longest_call || (lost_a_group && plan->tickets > 1)) pause_with(clock, breather);
+}
+
+/// Replaces the plan, whose phase is done, by the next. Its phase is idle if the host is needed.
+INLINE void plan_next_phase(const Stage* stage, local Workspace* w) {
+  const Parameters* p = &stage->p;
+  local Clock* clock = &w->clock;
+  local Plan* plan = &clock->plan;
+  int targets = 0, target_list = 0;
+  switch (plan->phase) {
+    case commit_phase:
+      end_block(stage, w);  // and on to the next
+    case idle_phase:
+      if (clock->status == running) plan_block(stage, w);
+      return;
+    case sum_phase:
+      return plan_phase(p, plan, finish_phase, plan->pass.count, NEAR_GRAIN, TEAMS);
+    case predict_phase:
+      targets = clock->far_targets;
+      break;
+    case finish_phase:
+      if (plan->pass.first + plan->pass.count < plan->pass.targets) {
+        plan->pass = next_batch(plan->pass, plan->wide ? p->wide : p->narrow);
+        return plan_sums(p, plan);
+      }
+      // The targets whose lists overflowed.
+      if (NEIGHBOURS) targets = ((volatile global Counters*)stage->counters)->targets;
+      target_list = p->stars - plan->target_list;
+  }
+  if (targets > 0) return plan_pass(stage, clock, targets, target_list);
+  if (plan->kind != sampling_block) return plan_phase(p, plan, commit_phase, plan->active, STAR_GRAIN, GROUP_SIZE);
+  if (NEIGHBOURS) stage->counters->needs_remainders = 0;
+  pause_with(clock, sampled);
+}

@@ -1,0 +1,135 @@
+// One step of one star. ORDER is 4 (Makino & Aarseth 1992), 6 (Nitadori & Makino 2008), or 2, where the same
+// predictor and corrector are the kick-drift-kick leapfrog.
+#pragma once
+#include "platform.cl"
+#include "step_state.h"
+
+typedef struct {
+  double3 a, j, s;
+} Force;
+
+typedef struct {
+  double3 x, v, a, j, s, c;
+  double mass, time;
+} Motion;
+
+#if VECTOR_BYTES
+#define LOAD_VECTOR(v) vload4(0, v).xyz  // one instruction; something always follows the three numbers
+#else
+#define LOAD_VECTOR(v) (double3)(v[0], v[1], v[2])
+#endif
+#define STORE_VECTOR(to, v) (to[0] = v.x, to[1] = v.y, to[2] = v.z)
+
+INLINE Motion load_motion(const global StoredMotion* from) {
+  const double3 none = 0;
+  return (Motion){LOAD_VECTOR(from->x),
+                  LOAD_VECTOR(from->v),
+                  LOAD_VECTOR(from->a),
+                  ORDER >= 4 ? LOAD_VECTOR(from->j) : none,
+                  ORDER >= 6 ? LOAD_VECTOR(from->s) : none,
+                  ORDER >= 6 ? LOAD_VECTOR(from->c) : none,
+                  from->mass,
+                  from->time};
+}
+
+INLINE void store_motion(global StoredMotion* to, Motion m) {
+  STORE_VECTOR(to->x, m.x);
+  STORE_VECTOR(to->v, m.v);
+  STORE_VECTOR(to->a, m.a);
+  if (ORDER >= 4) STORE_VECTOR(to->j, m.j);
+  if (ORDER >= 6) STORE_VECTOR(to->s, m.s);
+  if (ORDER >= 6) STORE_VECTOR(to->c, m.c);
+  to->mass = m.mass;
+  to->time = m.time;
+}
+
+/// Position, velocity and acceleration at `time`, by Taylor series.
+INLINE Motion predict(Motion m, double time) {
+  const double h = time - m.time, h2 = h * 0.5, h3 = h * (1.0 / 3), h4 = h * 0.25, h5 = h * 0.2;
+  if (ORDER == 6) {
+    m.x += h * (m.v + h2 * (m.a + h3 * (m.j + h4 * (m.s + h5 * m.c))));
+    m.v += h * (m.a + h2 * (m.j + h3 * (m.s + h4 * m.c)));
+    m.a += h * (m.j + h2 * (m.s + h3 * m.c));
+  } else if (ORDER == 4) {
+    m.x += h * (m.v + h2 * (m.a + h3 * m.j));
+    m.v += h * (m.a + h2 * m.j);
+  } else {
+    m.x += h * (m.v + h2 * m.a);
+  }
+  return m;
+}
+
+/// The star after a step of h, at whose end it feels the force f. The time is left to the caller.
+INLINE Motion correct(Motion m0, Force f, double h) {
+  Motion m1 = {m0.x, m0.v, f.a, f.j, f.s, m0.c, m0.mass};
+  if (ORDER == 6) {
+    m1.v += h * (0.5 * (m0.a + m1.a) - h * (0.1 * (m1.j - m0.j) - h * (1.0 / 120) * (m0.s + m1.s)));
+    m1.x += h * (0.5 * (m0.v + m1.v) - h * (0.1 * (m1.a - m0.a) - h * (1.0 / 120) * (m0.j + m1.j)));
+  } else if (ORDER == 4) {
+    m1.v += h * (0.5 * (m0.a + m1.a) - h * (1.0 / 12) * (m1.j - m0.j));
+    m1.x += h * (0.5 * (m0.v + m1.v) - h * (1.0 / 12) * (m1.a - m0.a));
+  } else {
+    m1.v += h * 0.5 * (m0.a + m1.a);
+    m1.x = predict(m0, m0.time + h).x;
+  }
+  return m1;
+}
+
+/// Derivatives of the acceleration at the end of a step: snap, crackle, and the two that follow.
+typedef struct {
+  double3 s, c, p, q;
+} Derivatives;
+
+/// From the cubic that fits a and j at both ends. da is a1 - a0.
+INLINE Derivatives fit_cubic(double3 da, double3 j0, double3 j1, double h) {
+  const double k = 1 / h;
+  return (Derivatives){(-6 * da + h * (2 * j0 + 4 * j1)) * (k * k), (-12 * da + 6 * h * (j0 + j1)) * (k * k * k)};
+}
+
+/// From the quintic that fits a, j and s at both ends.
+INLINE Derivatives fit_quintic(Motion m0, Motion m1, double h) {
+  const double k = 1 / h, k3 = k * k * k;
+  const double3 da = m1.a - m0.a;
+  return (Derivatives){m1.s, (60 * da - h * (24 * m0.j + 36 * m1.j - h * (9 * m1.s - 3 * m0.s))) * k3,
+                       (360 * da - h * (168 * m0.j + 192 * m1.j - h * (36 * m1.s - 24 * m0.s))) * (k3 * k),
+                       (720 * da - h * (360 * (m0.j + m1.j) - h * 60 * (m1.s - m0.s))) * (k3 * k * k)};
+}
+
+/// The exponent of the greatest power of 2 that is at most x^(1/n). It is huge if x is infinite or 0/0.
+INLINE int root_exponent(double x, const uint n) {
+  const uint biased = (uint)(as_ulong(x) >> 52) & 0x7ff;
+  return (int)((biased + 1200 - 1023) / n) - (int)(1200 / n);
+}
+
+INLINE double power_of_two(int exponent) { return as_double((long)(exponent + 1023) << 52); }
+
+/// The squared acceleration as the step criteria see it. Where the forces on a star cancel, what is left is
+/// rounding, whose derivatives would drive the step to zero; a floor under |a| outweighs them.
+INLINE double floored_a2(const Parameters* p, double3 a, double3 x) {
+  const double least = p->rounding_floor / (1 + square(x));
+  return square(a) + least * least;
+}
+
+/// Aarseth's criterion, h^2 = eta^2 (|a||s| + |j|^2) / (|j||c| + |s|^2), as an exponent of 2.
+INLINE int aarseth_step(double eta, double a2, double3 j, Derivatives d) {
+  const double j2 = square(j), s2 = square(d.s);
+  return root_exponent(eta * eta * (sqrt(a2 * s2) + j2) / (sqrt(j2 * square(d.c)) + s2), 2);
+}
+
+/// h^6 = eta^6 (|a||s| + |j|^2) / (|c||q| + |p|^2). The fit magnifies rounding in q by h^-5, so the step is
+/// kept above a small share of a time scale that comes from summed terms alone.
+INLINE int sixth_order_step(double eta, double a2, double3 j, Derivatives d) {
+  const double eta2 = eta * eta;
+  const double low = sqrt(a2 * square(d.s)) + square(j);
+  const double high = sqrt(square(d.c) * square(d.q)) + square(d.p);
+  return max(root_exponent(eta2 * eta2 * eta2 * low / high, 6), root_exponent(1e-4 * eta2 * a2 / low, 2));
+}
+
+/// A first step, from a and j alone; later steps double quickly if it is too short. A cold start has no j,
+/// and a star between two others no a, so each also bounds the time scale of the pair that could cause it.
+INLINE int first_step(const Parameters* p, double eta, Motion m) {
+  const double a = sqrt(square(m.a)), j = sqrt(square(m.j)), v = 2 * p->greatest_speed;
+  const int change = max(root_exponent(a / j, 1), root_exponent(p->least_mass / (j * v * v), 3));
+  const int free_fall = root_exponent(p->least_mass / (a * a * a), 4);
+  return min(min(change - 2, free_fall), -2) + root_exponent(eta * (ORDER == 6 ? 0.125 : 0.25), 1);
+}

@@ -1,0 +1,85 @@
+// The order of the stars by level, which makes every block a prefix of it. A block reorders only itself, by
+// a counting sort, so finding the next one costs nothing in proportion to N.
+#pragma once
+#include "stage.cl"
+
+/// The level of a step of 2^exponent.
+INLINE int level_of(const local Plan* plan, int exponent) {
+  return clamp(plan->era_exponent - exponent, 0, (int)collapsed_level);
+}
+
+/// A step may shrink freely, but it doubles only once, and only at a multiple of the doubled step.
+INLINE int next_level(const local Plan* plan, int wanted_level, int level) {
+  return max(max(wanted_level, level - 1), plan->top_level);
+}
+
+/// Takes a star through this block, given the whole force at its end. `rough` is the part of that force
+/// which sets the step. The outcome has yet to arrive on its level.
+INLINE Motion take_step(const Stage* stage, const local Plan* plan, Motion m0, Force whole, Force rough,
+                        int* level, int* wanted_level) {
+  const Parameters* p = &stage->p;
+  const double h = plan->now - m0.time;
+  Motion m1 = correct(m0, whole, h);
+  m1.time = plan->stored_now;
+  if (ORDER == 2) {
+    *level = *wanted_level = p->leapfrog_level;
+  } else if (plan->kind != ordinary_block) {
+    *level = min(level_of(plan, first_step(p, p->eta, m1)), (int)last_level);
+    *wanted_level = 0;
+  } else {
+    const double a2 = floored_a2(p, m1.a, m1.x);
+    Derivatives d = ORDER == 6 ? fit_quintic(m0, m1, h) : fit_cubic(m1.a - m0.a, m0.j, m1.j, h);
+    if (ORDER == 6) d.s = rough.s;
+    m1.c = d.c;
+    *wanted_level = level_of(plan, ORDER == 6 ? sixth_order_step(p->eta, a2, rough.j, d)
+                                              : aarseth_step(p->eta, a2, rough.j, d));
+    *level = next_level(plan, *wanted_level, level_of(plan, root_exponent(h, 1)));
+  }
+  return m1;
+}
+
+/// Records the outcome of a star's step, and counts it on its level.
+INLINE void arrive(const Stage* stage, const local Plan* plan, int slot, int star, Motion m, int level,
+                   int wanted_level) {
+  global Outcome* outcome = stage->outcomes + slot;
+  if (!(square(m.x) + square(m.v) + square(m.a) < INFINITY)) level = not_finite_level;
+  const int rank = plan->kind == sampling_block ? 0 : atomic_inc(stage->counters->arrivals + level);
+  store_motion(&outcome->motion, m);
+  outcome->star = star;
+  outcome->level = level;
+  outcome->rank = rank;
+  outcome->wanted_level = wanted_level;
+}
+
+/// Brings the counts by level into the group's workspace.
+INLINE void read_counts(const Stage* stage, local Workspace* w) {
+  const volatile global Counters* counters = stage->counters;
+  if (item_in_group() == 0) w->deepest_arrival = w->deepest_far = 0;
+  group_barrier();
+  for (int level = item_in_group(); level < level_count; level += GROUP_SIZE) {
+    const int arrivals = counters->arrivals[level], far = NEIGHBOURS ? counters->far_population[level] : 0;
+    w->arrivals[level] = arrivals;
+    w->far_population[level] = far;
+    if (arrivals > 0) raise_to(&w->deepest_arrival, level);
+    if (far > 0) raise_to(&w->deepest_far, level);
+  }
+  group_barrier();
+}
+
+/// The outcomes in slots `first` to `end` replace their stars' old state, and take their new places.
+INLINE void commit(const Stage* stage, local Workspace* w, int first, int end) {
+  // The first outcome is on its way while the counts are read.
+  int slot = first + item_in_group();
+  Outcome outcome;
+  if (slot < end) outcome = stage->outcomes[slot];
+  read_counts(stage, w);
+  while (slot < end) {
+    int place = outcome.rank;
+    for (int level = outcome.level + 1; level <= w->deepest_arrival; ++level) place += w->arrivals[level];
+    stage->order[place] = outcome.star;
+    stage->motion[outcome.star] = outcome.motion;
+    lower_to(stage->shortest_step + outcome.star, w->clock.plan.era_exponent - outcome.wanted_level);
+    slot += GROUP_SIZE;
+    if (slot < end) outcome = stage->outcomes[slot];
+  }
+}

@@ -1,0 +1,58 @@
+// The force from a list of neighbours, in double precision. Only they are predicted.
+#pragma once
+#include "stage.cl"
+
+#define BITS 64
+
+/// Turns one row of four numbers for each lane into four numbers with a lane for each row.
+INLINE Quad transpose(const double4* rows) {
+#if LANES == 1
+  return rows[0];
+#else
+#if LANES == 2
+  const real q[4] = {rows[0].lo, rows[0].hi, rows[1].lo, rows[1].hi};
+#elif LANES == 4
+  const real q[4] = {rows[0], rows[1], rows[2], rows[3]};
+#else
+  const real q[4] = {(real)(rows[0], rows[1]), (real)(rows[2], rows[3]), (real)(rows[4], rows[5]),
+                     (real)(rows[6], rows[7])};
+#endif
+  const real xz[2] = {(real)(q[0].even, q[1].even), (real)(q[2].even, q[3].even)};
+  const real yw[2] = {(real)(q[0].odd, q[1].odd), (real)(q[2].odd, q[3].odd)};
+  return (Quad){(real)(xz[0].even, xz[1].even), (real)(yw[0].even, yw[1].even), (real)(xz[0].odd, xz[1].odd),
+                (real)(yw[0].odd, yw[1].odd)};
+#endif
+}
+
+INLINE Vector in_every_lane(double3 v) { return (Vector){(real)v.x, (real)v.y, (real)v.z}; }
+
+/// Each team sums the force on its star, for team_force() to find under `place`. A list has room for a
+/// whole number of team loads, and holds valid stars beyond its count too.
+INLINE void sum_neighbours(const Stage* stage, local Workspace* w, int place, int star, const global int* list,
+                           int count) {
+  const double now = w->clock.plan.now;
+  const real softening2 = softened(stage->p.softening2);
+  // On a GPU, each entry is fetched before it is known to be needed.
+  int entry = list[item_in_team() * LANES];
+  const Motion own = predict(load_motion(stage->motion + star), now);
+  Sums sum = {0};
+  for (int k = item_in_team() * LANES; k < count; k += TEAM_SIZE * LANES) {
+    double4 x[LANES], v[LANES], a[LANES];
+    UNROLLED
+    for (int lane = 0; lane < LANES; ++lane) {
+      const Motion other = predict(load_motion(stage->motion + (uint)(lane == 0 ? entry : list[k + lane])), now);
+      x[lane] = (double4)(other.x, other.mass);
+      v[lane] = other.v.xyzz;
+      a[lane] = other.a.xyzz;
+    }
+    entry = list[min(k + TEAM_SIZE * LANES, stage->p.list_capacity - 1)];
+    const Quad position = transpose(x);
+    const Vector r = minus(xyz_of(position), in_every_lane(own.x));
+    const Mask listed = lane_numbers() < count - k;
+    add_pair(&sum, ORDER, listed ? position.w : 0, listed ? inner(r, r, softening2) : 1, r,
+             minus(xyz_of(transpose(v)), in_every_lane(own.v)), minus(xyz_of(transpose(a)), in_every_lane(own.a)));
+  }
+  total_sums(w, place, &sum, ORDER);
+}
+
+#undef BITS

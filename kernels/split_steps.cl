@@ -1,0 +1,181 @@
+// The neighbour scheme of Ahmad & Cohen (1973). On a near step a star feels its neighbours, and the far force
+// is extrapolated. On a far step, which is also a near step, a pass finds the true far force and a new list.
+#pragma once
+#include "levels.cl"
+#include "near_force.cl"
+
+INLINE Force extrapolate(const global FarForce* far, double now) {
+  const double h = now - far->time;
+  const double3 a = LOAD_VECTOR(far->a), j = LOAD_VECTOR(far->j), s = LOAD_VECTOR(far->s);
+  return (Force){a + h * (j + 0.5 * h * s), j + h * s, s};
+}
+
+INLINE Force add_forces(Force f, Force g) { return (Force){f.a + g.a, f.j + g.j, f.s + g.s}; }
+
+/// A first far step: the time in which stars cross a small part of the neighbour sphere.
+INLINE double first_far_step(const Parameters* p, Motion m, double radius) {
+  const double speed2 = square(m.v) + p->typical_speed * p->typical_speed + radius * sqrt(square(m.a));
+  return p->far_eta * radius / sqrt(speed2);
+}
+
+INLINE void set_far_level(const Stage* stage, const local Plan* plan, int star, int old_level, int level) {
+  if (level == old_level) return;
+  stage->far[star].step_exponent = plan->era_exponent - level;
+  atomic_dec(stage->counters->far_population + old_level);
+  atomic_inc(stage->counters->far_population + level);
+}
+
+INLINE void add_target(const Stage* stage, int list, int star, Search search, double3 x) {
+  const int index = list + atomic_inc(&stage->counters->targets);
+  stage->targets[index] = star;
+  stage->searches[index] = search;
+  // Floats alone place the nearest far star to a part in a million while the origin is within 32 radii.
+  if (square(x) > 32 * 32 * search.radius * search.radius) stage->counters->needs_remainders = 1;
+}
+
+/// Takes the stars in slots `first` to `end` through the block. Those whose far step is due become targets.
+INLINE void near_steps(const Stage* stage, local Workspace* w, int first, int end) {
+  const local Plan* plan = &w->clock.plan;
+  for (; first < end; first += TEAMS) {
+    const bool has_star = item_in_group() < min(TEAMS, end - first);
+    const int slot = first + (has_star ? item_in_group() : 0);
+    const int star = stage->order[slot];
+    const int team_star = stage->order[min(first + team_in_group(), end - 1)];
+    const int count = stage->far[team_star].neighbours;
+    const Motion m0 = load_motion(stage->motion + star);
+    const Force far = extrapolate(stage->far + star, plan->now);
+    const int far_exponent = stage->far[star].step_exponent;
+    const double radius = stage->far[star].radius;
+
+    sum_neighbours(stage, w, 0, team_star, stage->neighbours + (size_t)team_star * stage->p.list_capacity,
+                   first + team_in_group() < end ? count : 0);
+    group_barrier();
+    if (has_star) {
+      const Force near = team_force(w, 0, ORDER);
+      int level, wanted_level;
+      const Motion m1 = take_step(stage, plan, m0, add_forces(near, far), near, &level, &wanted_level);
+      const int far_level = level_of(plan, far_exponent);
+      if (far_level >= plan->top_level && plan->kind != first_snaps) {
+        global Outcome* outcome = stage->outcomes + slot;
+        store_motion(&outcome->motion, m1);
+        outcome->level = level;
+        outcome->wanted_level = wanted_level;
+        const double far_step = plan->kind == first_forces ? first_far_step(&stage->p, m0, radius) : power_of_two(far_exponent);
+        add_target(stage, 0, star, (Search){radius, stage->p.tune[1] * min(far_step, 1e6), slot}, m1.x);
+      } else {
+        // The far force's error acts on a close pair like a tide, so the far step follows a very short near one.
+        const int lag = stage->p.tune[2];
+        if (plan->kind == ordinary_block) set_far_level(stage, plan, star, far_level, max(far_level, wanted_level - lag));
+        arrive(stage, plan, slot, star, m1, max(level, far_level), wanted_level);
+      }
+    }
+    group_barrier();
+  }
+}
+
+/// Copies a list that the pass left in no fixed order, sorted, so that sums over it have a fixed order.
+INLINE void sort_list(local Workspace* w, const global int* found, int count, global int* sorted) {
+  local int* list = w->team[team_in_group()].list;
+  for (int k = item_in_team(); k < count; k += TEAM_SIZE) list[k] = found[k];
+  team_barrier();
+  // A single item has listed them in an order that repeats.
+  const bool repeats = TEAM_SIZE == 1 && w->clock.plan.pass.chunks == 1;
+  for (int k = item_in_team(); k < count; k += TEAM_SIZE) {
+    const int star = list[k];
+    int rank = repeats ? k : 0;
+    for (int other = repeats ? count : 0; other < count; ++other) rank += list[other] < star;
+    sorted[rank] = star;
+  }
+  team_barrier();
+}
+
+/// The radius that would bring a list part of the way to the wanted length.
+INLINE double next_radius(const Parameters* p, float radius, int count) {
+  const float shortfall = (float)(p->wanted_neighbours - count) / (p->wanted_neighbours + count);
+  return clamp(radius * (1 + (float)p->tune[3] * shortfall), 1e-10f, 1e12f);
+}
+
+/// Ends a far step. `near` and `far` are the forces under the new list, and `m` has taken its near step.
+INLINE void finish_far_step(const Stage* stage, const local Plan* plan, int star, Search search, int count,
+                            Force near, Force far) {
+  const Parameters* p = &stage->p;
+  const global Outcome* outcome = stage->outcomes + search.slot;
+  global FarForce* stored = stage->far + star;
+  Motion m = load_motion(&outcome->motion);
+  const int old_level = level_of(plan, stored->step_exponent);
+
+  // What the extrapolation missed is a cubic in time, which starts with no value and no slope. The whole
+  // force gives it without comparing the lists.
+  const double H = plan->now - stored->time;
+  const double3 da = near.a + far.a - m.a, dj = near.j + far.j - m.j;
+  m.x += H * H * (0.15 * da - H * (1.0 / 30) * dj);
+  m.v += H * (0.5 * da - H * (1.0 / 12) * dj);
+  m.a += da;
+  m.j += dj;
+
+  int far_level = 0;
+  if (plan->kind == ordinary_block) {
+    Derivatives d = fit_cubic(da, 0, dj, H);
+    m.s += d.s;
+    d.s += LOAD_VECTOR(stored->s);
+    if (ORDER == 6) far.s = m.s - near.s;
+    int exponent = aarseth_step(p->far_eta, floored_a2(p, far.a, m.x), far.j, d);
+    // An overflow has shrunk the sphere, and stars cross it sooner than the last step can tell.
+    exponent += root_exponent(1.4 * search.radius / stored->radius, 1);
+    far_level = next_level(plan, max(level_of(plan, exponent), outcome->wanted_level - (int)p->tune[2]), old_level);
+  } else {
+    far_level = level_of(plan, root_exponent(first_far_step(p, m, search.radius), 1));
+  }
+  far_level = min(far_level, (int)last_level);
+  int level = outcome->level;
+  if (plan->kind == first_forces) level = min(level_of(plan, first_step(p, p->eta, m)), (int)last_level);
+  arrive(stage, plan, search.slot, star, m, max(level, far_level), outcome->wanted_level);
+  if (plan->kind == sampling_block) return;
+
+  STORE_VECTOR(stored->a, far.a);
+  STORE_VECTOR(stored->j, far.j);
+  STORE_VECTOR(stored->s, far.s);
+  stored->time = plan->stored_now;
+  stored->radius = next_radius(p, search.radius, count);
+  stored->neighbours = count;
+  set_far_level(stage, plan, star, old_level, far_level);
+}
+
+/// For targets `first` to `end` of the batch. One whose list overflowed joins the next pass, with a smaller
+/// sphere.
+INLINE void finish_far_steps(const Stage* stage, local Workspace* w, int first, int end) {
+  const local Plan* plan = &w->clock.plan;
+  const int capacity = stage->p.list_capacity, batch = plan->target_list + plan->pass.first;
+  for (; first < end; first += TEAMS) {
+    const bool has_star = item_in_group() < min(TEAMS, end - first);
+    const int target = first + (has_star ? item_in_group() : 0);
+    const int star = stage->targets[batch + target];
+    Search search = stage->searches[batch + target];
+    const int count = stage->found_counts[target];
+
+    const bool team_is_busy = first + team_in_group() < end;
+    const int team_target = team_is_busy ? first + team_in_group() : first;
+    const int team_star = stage->targets[batch + team_target];
+    const int team_found = stage->found_counts[team_target];
+    const int team_count = team_is_busy && team_found <= capacity ? team_found : 0;
+    global int* found = stage->found_members + team_target * capacity;
+    global int* list = plan->kind == sampling_block ? found : stage->neighbours + (size_t)team_star * capacity;
+    total_partials(stage, w, 1, team_target);
+    sort_list(w, found, team_count, list);
+    sum_neighbours(stage, w, 0, team_star, list, team_count);
+    group_barrier();
+    if (has_star) {
+      stage->found_counts[target] = 0;
+      if (count <= capacity) {
+        finish_far_step(stage, plan, star, search, count, team_force(w, 0, ORDER), team_force(w, 1, 4));
+      } else {
+        const float shrink = native_powr((float)stage->p.wanted_neighbours / count, 1.0f / 3);
+        search.radius *= shrink;
+        search.look_ahead *= shrink;
+        add_target(stage, stage->p.stars - plan->target_list, star, search,
+                   LOAD_VECTOR(stage->outcomes[search.slot].motion.x));
+      }
+    }
+    group_barrier();
+  }
+}

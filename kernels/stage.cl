@@ -1,0 +1,105 @@
+// What the phases of a block share: the buffers, a group's local memory, and the sums of its teams.
+#pragma once
+#include "all_pairs.cl"
+#include "hermite.cl"
+#include "step_state.h"
+
+#define AS_MEMBER(Type, name) global Type* name;
+
+typedef struct {
+  Parameters p;
+  STEP_BUFFERS(AS_MEMBER)
+} Stage;
+
+typedef struct {
+  Clock clock;  ///< whole in the leading group; the others use only its plan
+  union {
+    Board board;
+    int list[MOST_NEIGHBOURS];
+  } team[TEAMS];
+  double totals[2][TEAMS][MOST_TERMS];
+  int arrivals[level_count], far_population[level_count];
+  int deepest_arrival, deepest_far;
+  int ticket;
+} Workspace;
+
+#define BITS 64
+
+/// Adds up each team's sums; after a group barrier team_force() finds them under `place`.
+INLINE void total_sums(local Workspace* w, int place, const Sums* sum, const int order) {
+  local Board* board = &w->team[team_in_group()].board;
+  post_sums(board, sum, order, false);
+  team_barrier();
+  for (int term = item_in_team(); term < 3 * order / 2; term += TEAM_SIZE) {
+    w->totals[place][team_in_group()][term] = team_total(board, term);
+  }
+  team_barrier();
+}
+
+/// Likewise for the partial sums of one target of the batch, or of none if `target` is negative.
+INLINE void total_partials(const Stage* stage, local Workspace* w, int place, int target) {
+  const int chunks = w->clock.plan.pass.chunks;
+  double sum[SUM_TERMS] = {0};
+  for (int chunk = item_in_team(); chunk < chunks && target >= 0; chunk += TEAM_SIZE) {
+    UNROLLED
+    for (int term = 0; term < SUM_TERMS; ++term) {
+      sum[term] += stage->partials[(target * chunks + chunk) * SUM_TERMS + term];
+    }
+  }
+  local Board* board = &w->team[team_in_group()].board;
+  UNROLLED
+  for (int term = 0; term < SUM_TERMS; ++term) board->sums_64[term][item_in_team()] = sum[term];
+  team_barrier();
+  for (int term = item_in_team(); term < SUM_TERMS; term += TEAM_SIZE) {
+    w->totals[place][team_in_group()][term] = team_total(board, term);
+  }
+  team_barrier();
+}
+
+#undef BITS
+
+/// Item k of the group goes on with the star of team k, so that the double-precision work of a group's
+/// stars shares one warp.
+INLINE Force team_force(const local Workspace* w, int place, const int order) {
+  const local double* total = w->totals[place][item_in_group()];
+  const double3 none = 0;
+  return (Force){vload3(0, total), order >= 4 ? vload3(1, total) : none, order >= 6 ? vload3(2, total) : none};
+}
+
+/// The batch of the pass in hand.
+INLINE Batch batch_of(const Stage* stage, Pass pass, int target_list) {
+  const int first = target_list + pass.first;
+  return (Batch){pass,
+                 stage->sources,
+                 (NEIGHBOURS ? stage->targets : stage->order) + first,
+                 stage->partials,
+                 stage->p.softening2,
+                 {stage->searches + first, stage->found_counts, stage->found_members, stage->p.list_capacity}};
+}
+
+/// Jobs `first` to `end` of the batch.
+INLINE void sum_jobs(const Stage* stage, const Batch* batch, local Board* board, int first, int end,
+                     const int bundle) {
+  const bool split = SPLIT_POSITIONS && (!NEIGHBOURS || stage->counters->needs_remainders);
+  for (int job = first; job < end; job += TEAMS) {
+    if (split) {
+      sum_job(batch, job + team_in_group(), board, bundle, true);
+    } else {
+      sum_job(batch, job + team_in_group(), board, bundle, false);
+    }
+  }
+}
+
+/// Stars `first` to `end` become the sources of a pass, at the time of the block.
+INLINE void predict_sources(const Stage* stage, double now, int first, int end) {
+  for (int star = first + item_in_group(); star < end; star += GROUP_SIZE) {
+    if (star < stage->p.stars) {
+      const Motion m = predict(load_motion(stage->motion + star), now);
+      // A heavy star is a neighbour from as far as it pulls like an average one.
+      const float weight = (float)(m.mass * stage->p.inverse_mean_mass);
+      store_source(stage->sources, star, m.mass, weight < 1 ? 1 : weight > stage->p.tune[0] ? stage->p.tune[0] : weight, m.x, m.v, m.a);
+    } else {
+      store_padding(stage->sources, star);
+    }
+  }
+}

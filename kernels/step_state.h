@@ -1,0 +1,147 @@
+// The state of an integration as it lies on the device. Shared by host and device.
+//
+// Time passes in eras, at whose ends all stars are in step. A star on level l takes steps of era / 2^l.
+// Within an era, time is a whole number of ticks of era / 2^last_level, which a double holds exactly.
+#pragma once
+#include "pass.h"
+#include "search.h"
+
+#ifdef __cplusplus
+#include <cstdint>
+namespace tucana::shared {
+using Int64 = std::int64_t;
+#else
+typedef long Int64;
+#endif
+
+/// A star that cannot go on is put on a level past the last, which stops the clock.
+enum { last_level = 52, collapsed_level, not_finite_level, level_count = 56 };
+
+/// A star at its own time, with the time derivatives of its whole acceleration a: jerk, snap and crackle.
+typedef struct __attribute__((aligned(16))) {
+  double x[3], v[3], a[3], j[3], s[3], c[3];
+  double mass;  ///< times G
+  double time;  ///< since the era began
+} StoredMotion;
+
+/// The force on a star from all but its neighbours, at the time of its last far step.
+typedef struct __attribute__((aligned(16))) {
+  double a[3], j[3], s[3];
+  double time;
+  double radius;      ///< for the next search
+  int step_exponent;  ///< the far step is 2 to this power
+  int neighbours;
+} FarForce;
+
+/// The outcome of a star's step, which waits here until no other star needs the old state.
+typedef struct __attribute__((aligned(16))) {
+  StoredMotion motion;
+  int star;
+  int level;
+  int rank;  ///< among the stars that arrive on this level
+  int wanted_level;
+} Outcome;
+
+enum Phase { idle_phase, predict_phase, sum_phase, finish_phase, commit_phase, phase_count };
+
+enum BlockKind {
+  first_forces,  ///< a step of no length, which finds a and j
+  first_snaps,   ///< a second one at sixth order, since the snap needs every star's a
+  ordinary_block,
+  sampling_block,  ///< takes all stars to any time, and changes nothing but the outcomes
+};
+
+/// The phase in hand: all that a group needs to know to do a share of it.
+typedef struct __attribute__((aligned(16))) {
+  double now;
+  double stored_now;  ///< 0 at the end of an era
+  int kind;
+  int era_exponent;
+  int active;     ///< the stars of this block are the first so many of `order`
+  int top_level;  ///< the longest step that ends now
+  int phase;
+  int tickets;
+  int share;         ///< stars or jobs for each ticket
+  int near_tickets;  ///< in the predict phase, the first so many tickets are near steps
+  int near_share;
+  int target_list;  ///< where the targets of the pass begin
+  int wide;         ///< whether the pass has launches of its own
+  Pass pass;
+} Plan;
+
+enum Status { running, handed_over, reached, check_due, breather, failed, sampled };
+
+typedef struct __attribute__((aligned(16))) {
+  Plan plan;
+  double era;
+  double origin;  ///< the present era began at origin + eras * era
+  Int64 eras, tick;
+  Int64 steps, far_steps, blocks;
+  double work;       ///< nominal seconds since the last check
+  double call_work;  ///< and since the host's call
+  int next_kind;
+  int status;
+  int call;
+  int deepest_level;
+  int far_targets;  ///< in this block
+  int unused;
+  int at_or_below[level_count];  ///< how many stars are on this level or a deeper one
+  Int64 phase_calls[phase_count], phase_time[phase_count];
+  double narrow_pairs, wide_pairs;
+} Clock;
+
+/// What groups change with atomic operations. The gaps keep busy counters in cache lines of their own.
+typedef struct {
+  int unclaimed_tickets, gap1[63];
+  int finished_tickets, gap2[63];
+  int groups_come, groups_gone, gap3[62];
+  int targets, needs_remainders, gap4[62];
+  int arrivals[level_count];
+  int far_population[level_count];
+} Counters;
+
+/// Nominal seconds. They pace energy checks and pauses, and must not come from a timer.
+typedef struct {
+  double block, step, pair;
+} Costs;
+
+typedef struct {
+  double until;  ///< for a sample, counted from the beginning of the era
+  double softening2;
+  double eta, far_eta;
+  double rounding_floor;  ///< see hermite.cl
+  double least_mass, inverse_mean_mass, typical_speed, greatest_speed;
+  double work_between_checks;
+  double wide_pairs;  ///< larger passes get launches of their own
+  Costs costs;
+  PassLimits narrow, wide;
+  int stars;
+  int wanted_neighbours, list_capacity;
+  int leapfrog_level;
+  int groups;  ///< that share a phase
+  int call;    ///< a new number ends the last call's pause
+  int sample;
+  int timed;
+  double tune[8];
+} Parameters;
+
+/// X(element type, name) for every buffer of the step kernels.
+#define STEP_BUFFERS(X)                                                                    \
+  X(Clock, clock)                                                                          \
+  X(Counters, counters)                                                                    \
+  X(StoredMotion, motion)                                                                  \
+  X(int, order)         /* the stars, deepest level first */                               \
+  X(int, shortest_step) /* the least exponent of 2 that each star has wanted */            \
+  X(Outcome, outcomes)  /* by slot, a star's place in `order` */                           \
+  X(SourceQuad, sources)                                                                   \
+  X(SumScalar, partials)                                                                   \
+  X(FarForce, far)                                                                         \
+  X(int, neighbours) /* a list of list_capacity for each star */                           \
+  X(int, targets)    /* two lists of stars: of this pass, and of those that must repeat */ \
+  X(Search, searches)                                                                      \
+  X(int, found_counts)                                                                     \
+  X(int, found_members)
+
+#ifdef __cplusplus
+}  // namespace tucana::shared
+#endif

@@ -1,0 +1,144 @@
+// The step loop. The host enqueues `advance` and `spread` in turn, far ahead, and reads nothing in between.
+// `advance` runs phase after phase until one is better off with a launch of its own, which `spread` is.
+// Once the clock has paused, both return at once. The host defines NARROW_BUNDLE, the targets in a job of
+// `advance`.
+#include "block_clock.cl"
+#include "crew.cl"
+#include "direct_steps.cl"
+#include "split_steps.cl"
+
+#define AS_PARAMETER(Type, name) , global Type* name
+#define AS_VALUE(Type, name) , name
+
+INLINE void run_ticket(const Stage* stage, local Workspace* w, int ticket, const int bundle) {
+  const local Plan* plan = &w->clock.plan;
+  const int first = ticket * plan->share, end = first + plan->share;
+  if (plan->phase == commit_phase) {
+    commit(stage, w, first, min(end, plan->active));
+  } else if (NEIGHBOURS && plan->phase == predict_phase && ticket < plan->near_tickets) {
+    near_steps(stage, w, ticket * plan->near_share, min((ticket + 1) * plan->near_share, plan->active));
+  } else if (plan->phase == predict_phase) {
+    const int skipped = plan->near_tickets * plan->share;
+    predict_sources(stage, plan->now, first - skipped, min(end - skipped, stage->p.narrow.tiles * TILE));
+  } else if (plan->phase == sum_phase) {
+    const Batch batch = batch_of(stage, plan->pass, plan->target_list);
+    sum_jobs(stage, &batch, &w->team[team_in_group()].board, first,
+             min(end, plan->pass.bundles * plan->pass.chunks), bundle);
+  } else if (NEIGHBOURS) {
+    finish_far_steps(stage, w, first, min(end, plan->pass.count));
+  } else {
+    finish_direct_steps(stage, w, first, min(end, plan->pass.count));
+  }
+}
+
+INLINE bool needs_own_launch(const local Plan* plan) {
+  return (plan->phase == sum_phase && plan->wide) || (!RESIDENT && plan->tickets > 2);
+}
+
+/// What the leader remembers of the phase in hand.
+typedef struct {
+  int own_tickets;  ///< 0 before the first phase of a launch
+  long began;
+} Lead;
+
+/// The leader's next ticket, of this phase or the next; NO_TICKET ends the launch.
+INLINE int lead(const Stage* stage, local Workspace* w, Lead* state) {
+  local Clock* clock = &w->clock;
+  local Plan* plan = &clock->plan;
+  if (state->own_tickets > 0 && state->own_tickets < plan->tickets) {
+    const int ticket =
+        RESIDENT ? claim_or_wait(stage->counters, plan->tickets - state->own_tickets) : state->own_tickets;
+    state->own_tickets += 1;
+    if (ticket != NO_TICKET) return ticket;
+  }
+  if (stage->p.timed) {
+    const long now = device_clock();
+    if (state->own_tickets > 0) {
+      const int row = plan->phase == predict_phase && clock->far_targets == 0 ? idle_phase : plan->phase;
+      clock->phase_calls[row] += 1;
+      clock->phase_time[row] += now - state->began;
+    }
+    state->began = now;
+  }
+  plan_next_phase(stage, w);
+  if (plan->phase == idle_phase) return NO_TICKET;
+  if (needs_own_launch(plan)) {
+    clock->status = handed_over;
+    return NO_TICKET;
+  }
+  if (RESIDENT && plan->tickets > 1) {
+    stage->clock->plan = *plan;
+    offer(stage->counters, plan->tickets);
+  }
+  state->own_tickets = 1;
+  return 0;
+}
+
+#define CLOCK_WORDS (sizeof(Clock) / sizeof(int4))
+
+KERNEL void advance(Parameters parameters STEP_BUFFERS(AS_PARAMETER)) {
+  local Workspace w;
+  const Stage stage = {parameters STEP_BUFFERS(AS_VALUE)};
+  const bool speaks = item_in_group() == 0;
+
+  if (speaks) w.ticket = join(counters);
+  group_barrier();
+  const bool leads = w.ticket;
+  for (int k = item_in_group(); leads && k < CLOCK_WORDS; k += GROUP_SIZE) {
+    ((local int4*)&w.clock)[k] = ((global int4*)clock)[k];
+  }
+  read_counts(&stage, &w);
+  if (speaks && leads) {
+    if (w.clock.call != parameters.call) w.clock.call_work = 0;
+    if (w.clock.call != parameters.call || w.clock.status == handed_over) w.clock.status = running;
+    w.clock.call = parameters.call;
+  }
+
+  Lead state = {0};
+  for (;;) {
+    if (speaks) {
+      w.ticket = leads ? lead(&stage, &w, &state) : wait_for_ticket(counters);
+      if (!leads && w.ticket != NO_TICKET) w.clock.plan = clock->plan;
+    }
+    group_barrier();
+    const int ticket = w.ticket;
+    if (ticket == NO_TICKET) break;
+    run_ticket(&stage, &w, ticket, NARROW_BUNDLE);
+    group_barrier();
+    if (speaks && !leads) report_finished(counters);
+  }
+
+  if (speaks) leave(counters, leads);
+  for (int k = item_in_group(); leads && k < CLOCK_WORDS; k += GROUP_SIZE) {
+    ((global int4*)clock)[k] = ((local int4*)&w.clock)[k];
+  }
+}
+
+#if !RESIDENT
+
+KERNEL void spread(Parameters parameters STEP_BUFFERS(AS_PARAMETER)) {
+  local Workspace w;
+  const Stage stage = {parameters STEP_BUFFERS(AS_VALUE)};
+  if (item_in_group() == 0) w.clock.plan = clock->plan;
+  group_barrier();
+  const int tickets = clock->status == handed_over ? w.clock.plan.tickets : 0;
+  for (int ticket = get_group_id(0); ticket < tickets; ticket += get_num_groups(0)) {
+    run_ticket(&stage, &w, ticket, WIDE_BUNDLE);
+    group_barrier();
+  }
+}
+
+#elif !VECTOR_BYTES
+
+/// Only wide passes come here, and they need far fewer registers than the other phases.
+KERNEL void spread(Parameters parameters STEP_BUFFERS(AS_PARAMETER)) {
+  local Board boards[TEAMS];
+  const Stage stage = {parameters STEP_BUFFERS(AS_VALUE)};
+  const Batch batch = batch_of(&stage, clock->plan.pass, clock->plan.target_list);
+  const int jobs = clock->status == handed_over ? batch.pass.bundles * batch.pass.chunks : 0;
+  for (int job = get_group_id(0) * TEAMS; job < jobs; job += get_num_groups(0) * TEAMS) {
+    sum_jobs(&stage, &batch, boards + team_in_group(), job, job + 1, WIDE_BUNDLE);
+  }
+}
+
+#endif

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/vec3.hpp"
+#include "device/kernel.hpp"
+#include "direct_sum.h"
+#include "gravity/kernel_shape.hpp"
+#include "gravity/sum_buffers.hpp"
+
+namespace tucana {
+
+/// Terms that the order of the sum does not have are zero.
+struct Gravity {
+  Vec3 acceleration, jerk, snap;
+  double potential = 0;
+};
+
+/// All pairs, on the host's demand. Single precision wants lengths and masses of order 1.
+class DirectSum {
+ public:
+  DirectSum(Device& device, PairSum sum);
+
+  void load(std::span<const shared::Body> bodies);
+  /// Enqueues the sum over all bodies for the first `targets` of them.
+  void enqueue(std::size_t targets, double softening);
+  /// Waits for the last sum.
+  std::vector<Gravity> results();
+
+ private:
+  Grid one_item_each(std::size_t items) const;
+
+  KernelShape shape_;
+  Program program_;
+  Kernel<shared::SumJob, Mirror<shared::Body>, Mirror<shared::SourceQuad>> load_sources_;
+  Kernel<shared::SumJob, Mirror<shared::SourceQuad>, Mirror<int>, Mirror<shared::SumScalar>> sum_pairs_;
+  Kernel<shared::SumJob, Mirror<shared::SumScalar>, Mirror<double>> add_partials_;
+  Mirror<shared::Body> bodies_;
+  Mirror<shared::SourceQuad> sources_;
+  Mirror<int> targets_;
+  Mirror<shared::SumScalar> partials_;
+  Mirror<double> totals_;
+  shared::PassLimits limits_{};
+  std::size_t summed_targets_ = 0;
+};
+
+}  // namespace tucana

@@ -1,0 +1,86 @@
+#include "gravity/kernel_shape.hpp"
+
+#include <algorithm>
+
+#include "core/tune.hpp"
+
+namespace tucana {
+
+using shared::divide_up;
+
+KernelShape::KernelShape(const Device& device, PairSum pair_sum) : sum(pair_sum) {
+  const DeviceInfo& info = device.info();
+  const bool portable = device.options().portable_kernels;
+  cpu_ = info.is_cpu();
+  fast_fp64_ = info.fast_fp64;
+  vectors = cpu_ && !portable;
+  nvidia = info.nvidia_capability >= 70 && !portable;
+  resident = nvidia || (vectors && info.platform == "Portable Computing Language");
+  compute_units = static_cast<int>(info.compute_units);
+  group_size = vectors ? 1 : nvidia ? static_cast<int>(tune("T_GROUP", 256)) : 128;
+  team_size = vectors ? 1 : 32;
+  vector_bytes = vectors ? static_cast<int>(std::clamp(info.vector_bytes, 16U, 64U)) : 0;
+  tile = vectors ? vector_bytes / static_cast<int>(sum.scalar_bytes()) : team_size;
+}
+
+/// As many targets as the registers hold: each source that is loaded serves them all.
+int KernelShape::bundle(PassWidth width) const {
+  if (vectors) return static_cast<int>(tune("T_BUNDLE", sum.order <= 2 ? 4 : 2));
+  if (width == PassWidth::narrow) return static_cast<int>(tune("T_NARROW", 2));
+  const bool doubles = sum.precision == Precision::double_precision;
+  return static_cast<int>(tune("T_BUNDLE", sum.order <= 2 ? (doubles ? 4 : 8) : doubles ? 2 : 4));
+}
+
+Defines KernelShape::defines() const {
+  return {{"GROUP_SIZE", group_size},
+          {"TEAM_SIZE", team_size},
+          {"VECTOR_BYTES", vector_bytes},
+          {"NVIDIA", nvidia},
+          {"RESIDENT", resident},
+          {"SUM_BITS", 8 * sum.scalar_bytes()},
+          {"SPLIT_POSITIONS", sum.precision == Precision::double_single},
+          {"SUM_ORDER", sum.order},
+          {"SUM_POTENTIAL", sum.potential},
+          {"NEIGHBOURS", sum.neighbours},
+          {"WIDE_BUNDLE", bundle(PassWidth::wide)},
+          {"NARROW_BUNDLE", bundle(PassWidth::narrow)},
+          {"UNROLL_TILES", static_cast<int>(tune("T_UNROLL", cpu_ ? 1 : 4))}};
+}
+
+double KernelShape::seconds_per_pair() const {
+  const bool doubles = sum.precision == Precision::double_precision;
+  const double operations = 10 + 6.5 * sum.order;
+  const double per_unit = cpu_ ? (vectors ? 1.2e9 * vector_bytes : 4e9) : nvidia ? 2e11 : 8e10;
+  return operations / (per_unit * compute_units) * (!doubles ? 1 : fast_fp64_ ? 2 : 48);
+}
+
+shared::PassLimits KernelShape::limits(std::size_t sources, PassWidth width) const {
+  // A float sum stays accurate, and a CPU's cache holds the chunk, up to this length.
+  constexpr int longest_chunk = 16384;
+  // Far below the limit of a display's watchdog.
+  constexpr double longest_launch = 0.1;
+  const bool wide = width == PassWidth::wide;
+  const int n = static_cast<int>(sources);
+  const int shortest_chunk = vectors ? 2048 : wide ? 512 : static_cast<int>(tune("T_CHUNK", 128));
+  const int least_chunks = divide_up(n, longest_chunk);
+  const int most_chunks = std::max(least_chunks, std::min(divide_up(n, shortest_chunk), 256));
+  const int wanted_jobs =
+      vectors ? 32 : compute_units * teams() * (wide ? static_cast<int>(tune("T_WAVES", 12)) : 1);
+  const int most_targets = static_cast<int>(
+      std::clamp(longest_launch / (seconds_per_pair() * n), 256.0, sum.neighbours ? 16384.0 : 131072.0));
+  const int most_partials = std::max({2 * n, 2 * wanted_jobs * bundle(width), 16 * most_chunks});
+  return {.tiles = divide_up(n, tile),
+          .bundle = bundle(width),
+          .wanted_jobs = wanted_jobs,
+          .least_chunks = least_chunks,
+          .most_chunks = most_chunks,
+          .most_targets = std::min(most_targets, n),
+          .most_partials = most_partials};
+}
+
+std::size_t KernelShape::source_bytes(std::size_t sources) const {
+  const std::size_t quads = std::max(1, sum.order / 2) + (sum.precision == Precision::double_single ? 1 : 0);
+  return (sources + tile) * quads * 4 * sum.scalar_bytes();
+}
+
+}  // namespace tucana

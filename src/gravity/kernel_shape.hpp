@@ -1,0 +1,54 @@
+#pragma once
+
+#include "device/device.hpp"
+#include "device/program_source.hpp"
+#include "gravity/precision.hpp"
+#include "pass.h"
+
+namespace tucana {
+
+/// What a pass sums, and how precisely.
+struct PairSum {
+  int order = 4;  ///< 0: no force; 2: acceleration (G5); 4: and jerk; 6: and snap
+  Precision precision = Precision::double_precision;
+  bool potential = true;
+  bool neighbours = false;  ///< lists them, and leaves them out
+
+  int terms() const { return 3 * order / 2 + (potential ? 1 : 0); }
+  std::size_t scalar_bytes() const { return precision == Precision::double_precision ? 8 : 4; }
+};
+
+/// A narrow pass is over so soon that latency matters most; a wide one gets launches of its own.
+enum class PassWidth { narrow, wide };
+
+/// How the kernels of one pair sum are laid out on one device. None of it comes from a timer, since it
+/// fixes the order of the sums.
+class KernelShape {
+ public:
+  KernelShape(const Device& device, PairSum sum);
+
+  /// For kernels/platform.cl, sources.cl and all_pairs.cl.
+  Defines defines() const;
+  shared::PassLimits limits(std::size_t sources, PassWidth width) const;
+  std::size_t source_bytes(std::size_t sources) const;
+  /// A rough cost, for sizing launches.
+  double seconds_per_pair() const;
+
+  PairSum sum;
+  bool vectors;   ///< a CPU's layout: groups of one item, which works on vectors
+  bool nvidia;    ///< inline PTX is used
+  bool resident;  ///< the groups of a launch can pass data to each other
+  int compute_units;
+  int group_size, team_size;
+  int vector_bytes;
+  int tile;  ///< sources that a team takes at once
+
+  int teams() const { return group_size / team_size; }
+
+ private:
+  int bundle(PassWidth width) const;
+
+  bool cpu_, fast_fp64_;
+};
+
+}  // namespace tucana

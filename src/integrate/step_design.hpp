@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/particles.hpp"
+#include "gravity/kernel_shape.hpp"
+#include "integrate/settings.hpp"
+#include "step_state.h"
+
+namespace tucana {
+
+/// The settings with every automatic choice made, for `stars` stars on this device.
+IntegratorSettings resolve(IntegratorSettings settings, const DeviceInfo& device, std::size_t stars);
+
+/// All that the step kernels are built and called with. `settings` are resolved, and they and `stars` are in
+/// the integrator's frame.
+struct StepDesign {
+  StepDesign(const Device& device, const Particles& stars, const IntegratorSettings& settings);
+
+  /// The parameters with steps shortened by `factor`.
+  shared::Parameters parameters(double factor) const;
+
+  KernelShape shape;
+  Defines defines;
+  double first_era;
+  int advance_groups;
+  int spread_groups;  ///< 0 if no phase ever gets a launch of its own
+
+ private:
+  shared::Parameters parameters_{};
+};
+
+/// For each star, a radius that holds about `wanted` others if the cluster is a smooth sphere.
+std::vector<double> guess_neighbour_radii(const std::vector<Vec3>& positions, int wanted);
+
+}  // namespace tucana

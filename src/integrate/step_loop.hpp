@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+
+#include "device/kernel.hpp"
+#include "integrate/step_buffers.hpp"
+#include "integrate/step_design.hpp"
+
+namespace tucana {
+
+/// Keeps the device busy with the kernels of steps.cl until its clock pauses.
+class StepLoop {
+ public:
+  StepLoop(Device& device, const StepDesign& design);
+
+  /// Afterwards `buffers.host_clock()` says where the clock stands, and why it paused.
+  void run(shared::Parameters parameters);
+
+  StepBuffers buffers;
+
+ private:
+  void report_phases();
+
+  const StepDesign& design_;
+  bool timed_;
+  Program program_;
+  Kernel<shared::Parameters, StepBuffers> advance_;
+  std::optional<Kernel<shared::Parameters, StepBuffers>> spread_;
+};
+
+}  // namespace tucana
