@@ -62,7 +62,7 @@ Range parse_mass_range(Text text) {
 
 QuantityRange parse_axes(Text text) {
   const auto [low, high] = two_values(text);
-  const QuantityRange range{parse_positive(low, Dimension::length), parse_positive(high, Dimension::length)};
+  QuantityRange range{parse_positive(low, Dimension::length), parse_positive(high, Dimension::length)};
   if (range.low.unit.has_value() != range.high.unit.has_value()) {
     throw InputError("give a unit on both values, as in 1au,100au, or on neither");
   }

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "core/moments.hpp"
 #include "models/fractal.hpp"
 #include "models/segregation.hpp"
 #include "models/sorted_indices.hpp"
@@ -45,6 +46,9 @@ void place_in_fractal(Particles& bodies, const std::vector<std::size_t>& order, 
     bodies.position[order[k]] = sphere.radius(share) / norm(x) * x;
     bodies.velocity[order[k]] = sphere.rms_speed(share) * v;
   }
+  // The clumps may all lie to one side of the sphere.
+  const Vec3 centre = moments(bodies).centre_of_mass;
+  for (Vec3& x : bodies.position) x -= centre;
 }
 
 /// A few far stars would pull the centre of mass well away from a Dehnen model's cusp. A star is as likely

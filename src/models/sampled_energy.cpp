@@ -1,5 +1,8 @@
 #include "models/sampled_energy.hpp"
 
+#include <array>
+#include <numeric>
+
 #include "core/moments.hpp"
 #include "models/sorted_indices.hpp"
 
@@ -7,7 +10,8 @@ namespace tucana {
 namespace {
 
 /// The potential at each star if all the others were smeared into shells about the origin.
-std::vector<double> shell_potentials(const Particles& stars, const std::vector<std::size_t>& outwards) {
+std::vector<double> shell_potentials(const Particles& stars) {
+  const auto outwards = sorted_indices(stars.size(), [&](std::size_t i) { return norm(stars.position[i]); });
   const double G = stars.units.gravitational_constant();
   std::vector<double> potential(stars.size());
   double inside = 0;
@@ -23,42 +27,54 @@ std::vector<double> shell_potentials(const Particles& stars, const std::vector<s
   return potential;
 }
 
+/// Orders the stars as the leaves of a k-d tree, so that neighbours in the row are neighbours in space.
+void sort_by_place(std::span<std::size_t> row, const std::vector<Vec3>& position, std::size_t depth) {
+  if (row.size() < 2) return;
+  const auto axis = std::array{&Vec3::x, &Vec3::y, &Vec3::z}[depth % 3];
+  const std::size_t half = row.size() / 2;
+  std::nth_element(row.begin(), row.subspan(half).begin(), row.end(),
+                   [&](std::size_t i, std::size_t k) { return position[i].*axis < position[k].*axis; });
+  sort_by_place(row.first(half), position, depth + 1);
+  sort_by_place(row.subspan(half), position, depth + 1);
+}
+
 }  // namespace
 
-// The shells give nearly all of the energy for the price of a sort. The sample estimates the rest, with each
-// star weighted by one over its chance of being picked (Horvitz & Thompson 1952).
+// The shells give most of the energy for the price of a sort. The sample estimates the rest, with each star
+// weighted by one over its chance of being picked (Horvitz & Thompson 1952).
 Estimate sample_potential_energy(const Particles& stars, std::size_t targets, const PotentialSum& potentials,
                                  Random& random) {
-  const auto outwards = sorted_indices(stars.size(), [&](std::size_t i) { return norm(stars.position[i]); });
-  const std::vector<double> smooth = shell_potentials(stars, outwards);
+  const std::vector<double> smooth = shell_potentials(stars);
   const double smooth_energy = potential_energy(stars, smooth);
   const auto chance = [&](std::size_t i) {
     return std::min(1.0, static_cast<double>(targets) * stars.mass[i] * smooth[i] / (2 * smooth_energy));
   };
 
-  // Picking at even intervals of the summed chance spreads the sample over all radii.
+  // Picking at even intervals of the summed chance gives every clump its due share of the sample.
+  std::vector<std::size_t> row(stars.size());
+  std::iota(row.begin(), row.end(), 0);
+  sort_by_place(row, stars.position, 0);
   std::vector<std::size_t> picked;
   std::vector<std::size_t> others;
   double due = random.uniform();
-  for (const std::size_t i : outwards) {
+  for (const std::size_t i : row) {
     due += chance(i);
     (due >= 1 ? picked : others).push_back(i);
     due -= std::floor(due);
   }
-  Particles picked_first;
-  picked_first.units = stars.units;
-  for (const auto* part : {&picked, &others}) {
-    for (const std::size_t i : *part) picked_first.add(stars.mass[i], stars.position[i], {});
-  }
+  row = picked;
+  row.insert(row.end(), others.begin(), others.end());
+  const std::vector<double> exact = potentials(select(stars, row), picked.size());
 
-  const std::vector<double> exact = potentials(picked_first, picked.size());
+  // Only what differs between neighbouring picks is left to chance.
   double energy = smooth_energy;
   double variance = 0;
+  double previous = 0;
   for (std::size_t k = 0; k < picked.size(); ++k) {
     const std::size_t i = picked[k];
     const double term = stars.mass[i] * (exact[k] - smooth[i]) / (2 * chance(i));
     energy += term;
-    variance += (1 - chance(i)) * term * term;
+    if (chance(i) < 1) variance += std::pow(term - std::exchange(previous, term), 2) / 2;
   }
   return {energy, std::sqrt(variance)};
 }

@@ -203,7 +203,7 @@ TEST(SampledEnergy, IsWithinItsStatedError) {
     const double exact = exact_potential_energy(stars);
     const auto [value, error] = sample_potential_energy(stars, 500, pair_sum, random);
     EXPECT_NEAR(value, exact, 3 * error);
-    EXPECT_LT(error / -exact, typed.contains("fractal-dimension") ? 0.03 : 0.003);
+    EXPECT_LT(error / -exact, typed.contains("fractal-dimension") ? 0.01 : 0.003);
   }
 }
 

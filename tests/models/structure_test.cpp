@@ -223,6 +223,12 @@ TEST(Fractal, NeighboursMoveTogether) {
   EXPECT_LT(mean_square, 0.25);  // unrelated stars would give 1
 }
 
+TEST(Fractal, TheHalfMassRadiusIsAboutTheCentreOfMass) {
+  const Particles stars =
+      model({{"n", "301"}, {"fractal-dimension", "1"}, {"mass", "100"}, {"half-mass-radius", "2"}});
+  EXPECT_NEAR(lagrangian_radius(stars, outwards(stars), 0.5), 2, 1e-12);
+}
+
 TEST(Fractal, DimensionThreeKeepsTheProfile) {
   const Particles stars = unscaled({{"fractal-dimension", "3"}});
   EXPECT_NEAR(lagrangian_radius(stars, outwards(stars), 0.5), 1.3048, 0.015);
