@@ -5,6 +5,11 @@
 
 namespace tucana {
 
+Column::Values select(const Column::Values& values, std::span<const std::size_t> rows) {
+  return std::visit([&](const auto& list) -> Column::Values { return select(std::span(list), rows); },
+                    values);
+}
+
 Particles select(const Particles& stars, std::span<const std::size_t> rows) {
   const auto chosen = [&](const auto& values) { return select(std::span(values), rows); };
   Particles subset{stars.time,
@@ -14,11 +19,7 @@ Particles select(const Particles& stars, std::span<const std::size_t> rows) {
                    chosen(stars.position),
                    chosen(stars.velocity),
                    chosen(stars.radius)};
-  for (const Column& column : stars.extra) {
-    subset.extra.push_back(
-        {column.name,
-         std::visit([&](const auto& values) -> Column::Values { return chosen(values); }, column.values)});
-  }
+  for (const Column& column : stars.extra) subset.extra.push_back({column.name, select(column.values, rows)});
   return subset;
 }
 

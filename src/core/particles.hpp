@@ -54,6 +54,8 @@ std::vector<T> select(std::span<const T> values, std::span<const std::size_t> ro
   return chosen;
 }
 
+Column::Values select(const Column::Values& values, std::span<const std::size_t> rows);
+
 /// The stars at `rows`, in that order, with all their columns.
 Particles select(const Particles& stars, std::span<const std::size_t> rows);
 

@@ -45,6 +45,7 @@ class Units {
   static Units astronomical() { return parse("Msun,pc,km/s"); }
 
   bool is_nbody() const { return nbody_; }
+  bool states_g() const { return g_is_stated_; }
   /// What `parse` reads back.
   std::string name() const;
   /// Like `pc`, or `pc/(km/s)` for a time; empty in N-body units.

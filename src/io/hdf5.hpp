@@ -22,7 +22,7 @@ class Handle {
   std::int64_t id_;
 };
 
-enum class Kind { group, real, integer, text, other };
+enum class Kind { group, real, integer, unsigned_integer, text, other };
 
 /// A group or a dataset. Failures name the file and the object; in a file being read they are InputErrors.
 /// Values are of type double, int32_t, uint32_t, int64_t, uint64_t or std::string, and are converted on
@@ -48,8 +48,6 @@ class Object {
   }
 
   Kind kind() const;
-  /// Of one value of a dataset, in bytes.
-  std::size_t value_size() const;
   std::vector<std::size_t> shape() const;
   /// All values of a dataset, row after row.
   template <class T>
@@ -72,6 +70,12 @@ class Object {
  private:
   std::int64_t checked(std::int64_t result) const;
   Object member(std::int64_t id, const std::string& name) const;
+  /// Reads the values of a dataset or attribute with `read(memory_type, buffer)`.
+  template <class T, class Read>
+  std::vector<T> values(std::int64_t stored_type, std::int64_t space, std::size_t stored_bytes,
+                        Read read) const;
+  template <class T>
+  void put_attribute(const std::string& name, std::int64_t space, std::span<const T> values) const;
 
   Handle handle_;
   std::string file_, path_;

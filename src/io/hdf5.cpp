@@ -1,0 +1,310 @@
+#include "io/hdf5.hpp"
+
+#include <hdf5.h>
+
+#include <cstring>
+#include <type_traits>
+
+#include "core/errors.hpp"
+#include "io/atomic_file.hpp"
+#include "io/limits.hpp"
+
+namespace tucana::hdf5 {
+namespace {
+
+static_assert(std::is_same_v<hid_t, std::int64_t>);
+
+template <class T>
+constexpr bool is_text = std::is_same_v<T, std::string>;
+
+/// The library prints its errors unless each thread tells it not to.
+void silence_library() { H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr); }
+
+/// The innermost cause of the last failure.
+std::string last_cause() {
+  std::string cause = "the HDF5 library failed";
+  const auto take_first = [](unsigned depth, const H5E_error2_t* error, void* text) -> herr_t {
+    if (depth == 0 && error->desc != nullptr) *static_cast<std::string*>(text) = error->desc;
+    return 0;
+  };
+  H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, take_first, &cause);
+  return cause;
+}
+
+template <class T>
+Handle type_of() {
+  if constexpr (is_text<T>) {
+    Handle type(H5Tcopy(H5T_C_S1));
+    H5Tset_size(type, H5T_VARIABLE);
+    H5Tset_cset(type, H5T_CSET_UTF8);
+    return type;
+  } else if constexpr (std::is_floating_point_v<T>) {
+    return Handle(H5Tcopy(H5T_NATIVE_DOUBLE));
+  } else if constexpr (std::is_signed_v<T>) {
+    return Handle(H5Tcopy(sizeof(T) == 4 ? H5T_NATIVE_INT32 : H5T_NATIVE_INT64));
+  } else {
+    return Handle(H5Tcopy(sizeof(T) == 4 ? H5T_NATIVE_UINT32 : H5T_NATIVE_UINT64));
+  }
+}
+
+/// The values as the library takes them: strings become pointers.
+template <class T>
+auto in_c_form(std::span<const T> values) {
+  if constexpr (is_text<T>) {
+    std::vector<const char*> pointers(values.size());
+    for (std::size_t i = 0; i < values.size(); ++i) pointers[i] = values[i].c_str();
+    return pointers;
+  } else {
+    return values;
+  }
+}
+
+Handle space_of(std::size_t count, std::size_t width = 1) {
+  const hsize_t extent[] = {count / width, width};
+  return Handle(H5Screate_simple(width == 1 ? 1 : 2, extent, nullptr));
+}
+
+/// Creation properties without time stamps, which would make equal data give different bytes.
+Handle timeless(hid_t property_class) {
+  Handle properties(H5Pcreate(property_class));
+  H5Pset_obj_track_times(properties, false);
+  return properties;
+}
+
+}  // namespace
+
+Handle::~Handle() {
+  if (id_ >= 0) H5Idec_ref(id_);
+}
+
+Object::Object(Handle handle, std::string file, std::string path, bool writing)
+    : handle_(std::move(handle)), file_(std::move(file)), path_(std::move(path)), writing_(writing) {
+  checked(handle_);
+}
+
+void Object::fail(const std::string& cause) const {
+  const std::string place = path_.empty() ? file_ : file_ + ", " + path_;
+  if (writing_) throw Error("cannot write {}: {}", place, cause);
+  throw InputError("{}: {}", place, cause);
+}
+
+std::int64_t Object::checked(std::int64_t result) const {
+  if (result < 0)
+    fail(writing_ ? last_cause() : fmt::format("damaged or unreadable HDF5 ({})", last_cause()));
+  return result;
+}
+
+Object Object::member(std::int64_t id, const std::string& name) const {
+  return {Handle(id), file_, path_ + '/' + name, writing_};
+}
+
+bool Object::has(const std::string& name) const {
+  return checked(H5Lexists(handle_, name.c_str(), H5P_DEFAULT)) > 0;
+}
+
+Object Object::open(const std::string& name) const {
+  if (!has(name)) fail(fmt::format("'{}' is missing", name));
+  const auto refuse = [&] {
+    fail(fmt::format("'{}' refers to another file, which tucana does not follow", name));
+  };
+
+  bool leaves_file = false;
+  const auto stop = [](const char*, const char*, const char*, const char*, unsigned*, hid_t, void* flag) {
+    *static_cast<bool*>(flag) = true;
+    return herr_t{-1};
+  };
+  const Handle access(H5Pcreate(H5P_LINK_ACCESS));
+  checked(H5Pset_elink_cb(access, stop, &leaves_file));
+  const hid_t id = H5Oopen(handle_, name.c_str(), access);
+  if (leaves_file) refuse();
+
+  Object object = member(id, name);
+  if (H5Iget_type(id) == H5I_DATASET) {
+    const Handle creation(checked(H5Dget_create_plist(id)));
+    if (H5Pget_layout(creation) == H5D_VIRTUAL || H5Pget_external_count(creation) != 0) refuse();
+  }
+  return object;
+}
+
+std::vector<std::string> Object::members() const {
+  std::vector<std::string> names;
+  const auto append = [](hid_t, const char* name, const H5L_info_t*, void* list) {
+    static_cast<std::vector<std::string>*>(list)->emplace_back(name);
+    return herr_t{0};
+  };
+  checked(H5Literate(handle_, H5_INDEX_NAME, H5_ITER_INC, nullptr, append, &names));
+  return names;
+}
+
+Object Object::create_group(const std::string& name) const {
+  const Handle creation = timeless(H5P_GROUP_CREATE);
+  return member(H5Gcreate2(handle_, name.c_str(), H5P_DEFAULT, creation, H5P_DEFAULT), name);
+}
+
+template <class T>
+Object Object::write(const std::string& name, std::span<const T> values, std::size_t width) const {
+  const Handle type = type_of<T>();
+  const Handle space = space_of(values.size(), width);
+  const Handle creation = timeless(H5P_DATASET_CREATE);
+  Object dataset =
+      member(H5Dcreate2(handle_, name.c_str(), type, space, H5P_DEFAULT, creation, H5P_DEFAULT), name);
+  if (!values.empty()) {
+    dataset.checked(H5Dwrite(dataset.handle_, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, in_c_form(values).data()));
+  }
+  return dataset;
+}
+
+Kind Object::kind() const {
+  const H5I_type_t object_type = H5Iget_type(handle_);
+  if (object_type != H5I_DATASET) return object_type == H5I_GROUP ? Kind::group : Kind::other;
+  const Handle type(checked(H5Dget_type(handle_)));
+  switch (H5Tget_class(type)) {
+    case H5T_FLOAT:
+      return Kind::real;
+    case H5T_INTEGER:
+      return H5Tget_sign(type) == H5T_SGN_NONE ? Kind::unsigned_integer : Kind::integer;
+    case H5T_ENUM:
+      return Kind::integer;
+    case H5T_STRING:
+      return Kind::text;
+    default:
+      return Kind::other;
+  }
+}
+
+std::vector<std::size_t> Object::shape() const {
+  const Handle space(checked(H5Dget_space(handle_)));
+  hsize_t extent[H5S_MAX_RANK];
+  return {extent, extent + checked(H5Sget_simple_extent_dims(space, extent, nullptr))};
+}
+
+template <class T, class Read>
+std::vector<T> Object::values(std::int64_t stored_type, std::int64_t space, std::size_t stored_bytes,
+                              Read read) const {
+  const auto count = static_cast<std::size_t>(checked(H5Sget_simple_extent_npoints(space)));
+  const std::size_t size = H5Tget_size(stored_type);
+  if (size == 0 || count > (limits::unstored_bytes + limits::compression * stored_bytes) / size) {
+    fail(fmt::format("claims {} values, far more than the file holds", count));
+  }
+  if ((H5Tget_class(stored_type) == H5T_STRING) != is_text<T>) {
+    fail(is_text<T> ? "holds numbers where text is expected" : "holds text where numbers are expected");
+  }
+
+  std::vector<T> result(count);
+  if (count == 0) return result;
+  if constexpr (!is_text<T>) {
+    const Handle type = type_of<T>();
+    checked(read(type, result.data()));
+  } else if (H5Tis_variable_str(stored_type) > 0) {
+    std::vector<char*> pointers(count);
+    checked(read(stored_type, pointers.data()));
+    for (std::size_t i = 0; i < count; ++i) {
+      if (pointers[i] != nullptr) result[i] = pointers[i];
+      H5free_memory(pointers[i]);
+    }
+  } else {
+    std::vector<char> padded(count * size);
+    checked(read(stored_type, padded.data()));
+    for (std::size_t i = 0; i < count; ++i)
+      result[i].assign(&padded[i * size], strnlen(&padded[i * size], size));
+  }
+  return result;
+}
+
+template <class T>
+std::vector<T> Object::read() const {
+  const Handle type(checked(H5Dget_type(handle_)));
+  const Handle space(checked(H5Dget_space(handle_)));
+  return values<T>(type, space, H5Dget_storage_size(handle_), [&](hid_t memory_type, void* buffer) {
+    return H5Dread(handle_, memory_type, H5S_ALL, H5S_ALL, H5P_DEFAULT, buffer);
+  });
+}
+
+bool Object::has_attribute(const std::string& name) const {
+  return checked(H5Aexists(handle_, name.c_str())) > 0;
+}
+
+template <class T>
+void Object::put_attribute(const std::string& name, std::int64_t space, std::span<const T> values) const {
+  const Handle type = type_of<T>();
+  const Handle attribute(checked(H5Acreate2(handle_, name.c_str(), type, space, H5P_DEFAULT, H5P_DEFAULT)));
+  if (!values.empty()) checked(H5Awrite(attribute, type, in_c_form(values).data()));
+}
+
+template <class T>
+void Object::set_attribute(const std::string& name, const T& value) const {
+  put_attribute(name, Handle(H5Screate(H5S_SCALAR)), std::span(&value, 1));
+}
+
+template <class T>
+void Object::set_attribute_list(const std::string& name, const std::vector<T>& values) const {
+  put_attribute(name, space_of(values.size()), std::span(values));
+}
+
+template <class T>
+std::vector<T> Object::attribute_list(const std::string& name) const {
+  if (!has_attribute(name)) fail(fmt::format("the attribute '{}' is missing", name));
+  const Handle attribute(checked(H5Aopen(handle_, name.c_str(), H5P_DEFAULT)));
+  const Handle type(checked(H5Aget_type(attribute)));
+  const Handle space(checked(H5Aget_space(attribute)));
+  return values<T>(type, space, 0,
+                   [&](hid_t memory_type, void* buffer) { return H5Aread(attribute, memory_type, buffer); });
+}
+
+template <class T>
+T Object::attribute(const std::string& name) const {
+  const std::vector<T> list = attribute_list<T>(name);
+  if (list.size() != 1) fail(fmt::format("the attribute '{}' has {} values, not one", name, list.size()));
+  return list.front();
+}
+
+#define TUCANA_INSTANTIATE(T)                                                                \
+  template Object Object::write(const std::string&, std::span<const T>, std::size_t) const;  \
+  template std::vector<T> Object::read() const;                                              \
+  template void Object::set_attribute(const std::string&, const T&) const;                   \
+  template void Object::set_attribute_list(const std::string&, const std::vector<T>&) const; \
+  template T Object::attribute(const std::string&) const;                                    \
+  template std::vector<T> Object::attribute_list(const std::string&) const;
+TUCANA_INSTANTIATE(double)
+TUCANA_INSTANTIATE(std::int32_t)
+TUCANA_INSTANTIATE(std::uint32_t)
+TUCANA_INSTANTIATE(std::int64_t)
+TUCANA_INSTANTIATE(std::uint64_t)
+TUCANA_INSTANTIATE(std::string)
+
+bool is_hdf5(const std::filesystem::path& file) {
+  silence_library();
+  std::error_code ignored;
+  return std::filesystem::is_regular_file(file, ignored) && H5Fis_hdf5(file.c_str()) > 0;
+}
+
+Object open_file(const std::filesystem::path& file) {
+  silence_library();
+  const Handle access(H5Pcreate(H5P_FILE_ACCESS));
+  H5Pset_file_locking(access, false, true);  // locks fail on many cluster file systems
+  const Handle opened(H5Fopen(file.c_str(), H5F_ACC_RDONLY, access));
+  return {Handle(opened < 0 ? -1 : H5Gopen2(opened, "/", H5P_DEFAULT)), file, "", false};
+}
+
+// The file is built in memory, since the library cannot close a file cleanly once a write to it has failed.
+void write_file(const std::filesystem::path& file, const std::function<void(const Object&)>& fill) {
+  silence_library();
+  constexpr std::size_t growth = 256 << 10;
+  const Handle access(H5Pcreate(H5P_FILE_ACCESS));
+  H5Pset_fapl_core(access, growth, false);
+  const Handle creation = timeless(H5P_FILE_CREATE);
+  // The library would first load a file of the given name, so it gets a name that no file can have.
+  const Handle image(H5Fcreate("/dev/null/image", H5F_ACC_TRUNC, creation, access));
+  const Object root(Handle(image < 0 ? -1 : H5Gopen2(image, "/", H5P_DEFAULT)), file, "", true);
+  fill(root);
+
+  void* memory = nullptr;  // where the driver keeps its pointer to the bytes
+  if (H5Fflush(image, H5F_SCOPE_LOCAL) < 0 || H5Fget_vfd_handle(image, access, &memory) < 0) {
+    root.fail(last_cause());
+  }
+  const ssize_t size = H5Fget_file_image(image, nullptr, 0);
+  if (size < 0) root.fail(last_cause());
+  write_atomically(file, {*static_cast<const char**>(memory), static_cast<std::size_t>(size)});
+}
+
+}  // namespace tucana::hdf5

@@ -1,0 +1,155 @@
+#include "io/particle_group.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <map>
+#include <utility>
+
+#include "core/errors.hpp"
+#include "io/limits.hpp"
+
+namespace tucana {
+namespace {
+
+using Shape = std::vector<std::size_t>;
+
+bool is_property(const std::string& name) {
+  return name == "Coordinates" || name == "Velocities" || name == "Masses" || name == "ParticleIDs" ||
+         name == "Radii";
+}
+
+void write_vectors(const hdf5::Object& group, const std::string& name, const std::vector<Vec3>& vectors) {
+  static_assert(sizeof(Vec3) == 3 * sizeof(double));
+  group.write(name, std::span(reinterpret_cast<const double*>(vectors.data()), 3 * vectors.size()), 3);
+}
+
+std::vector<Vec3> read_vectors(const hdf5::Object& dataset, std::size_t n) {
+  if (dataset.shape() != Shape{n, 3}) dataset.fail(fmt::format("expected {} rows of 3 numbers", n));
+  const std::vector<double> flat = dataset.read<double>();
+  std::vector<Vec3> vectors(n);
+  for (std::size_t i = 0; i < n; ++i) vectors[i] = {flat[3 * i], flat[3 * i + 1], flat[3 * i + 2]};
+  return vectors;
+}
+
+std::vector<std::uint64_t> read_ids(const hdf5::Object& dataset, std::size_t n) {
+  const std::vector<double> rounded = read_numbers(dataset, n);
+  if (std::ranges::any_of(rounded, [](double id) { return id < 0 || id != std::floor(id); })) return {};
+  return dataset.read<std::uint64_t>();
+}
+
+/// Integers too large for a column of integers keep their digits as text.
+Column::Values read_unsigned(const hdf5::Object& dataset) {
+  const std::vector<std::uint64_t> values = dataset.read<std::uint64_t>();
+  if (std::ranges::all_of(values, [](std::uint64_t value) { return std::in_range<std::int64_t>(value); })) {
+    return std::vector<std::int64_t>(values.begin(), values.end());
+  }
+  std::vector<std::string> digits(values.size());
+  std::ranges::transform(values, digits.begin(), [](std::uint64_t value) { return std::to_string(value); });
+  return digits;
+}
+
+std::optional<Column::Values> read_values(const hdf5::Object& dataset) {
+  switch (dataset.kind()) {
+    case hdf5::Kind::real:
+      return dataset.read<double>();
+    case hdf5::Kind::integer:
+      return dataset.read<std::int64_t>();
+    case hdf5::Kind::unsigned_integer:
+      return read_unsigned(dataset);
+    case hdf5::Kind::text:
+      return dataset.read<std::string>();
+    default:
+      return {};
+  }
+}
+
+}  // namespace
+
+void write_particle_group(const hdf5::Object& group, const Particles& stars,
+                          std::span<const double> potential) {
+  write_vectors(group, "Coordinates", stars.position);
+  write_vectors(group, "Velocities", stars.velocity);
+  group.write("Masses", stars.mass);
+  group.write("ParticleIDs", stars.id);
+  if (!stars.radius.empty()) group.write("Radii", stars.radius);
+  if (!potential.empty()) group.write("Potential", potential);
+
+  // Not every name can be a dataset's, so attributes keep each column's true name and place.
+  std::int32_t place = 0;
+  for (const Column& column : stars.extra) {
+    if (column.name == "Potential" && !potential.empty()) continue;
+    std::string name = column.name;
+    std::ranges::replace(name, '/', '_');
+    while (name.empty() || name == "." || is_property(name) || group.has(name)) name += '_';
+    const hdf5::Object dataset =
+        std::visit([&](const auto& values) { return group.write(name, values); }, column.values);
+    dataset.set_attribute("ColumnName", column.name);
+    dataset.set_attribute("ColumnIndex", place++);
+  }
+}
+
+Particles read_particle_group(const hdf5::Object& group, std::optional<double> common_mass,
+                              std::vector<std::string>& left_out) {
+  Particles stars;
+  const hdf5::Object coordinates = group.open("Coordinates");
+  const std::size_t n = count_rows(coordinates);
+  stars.position = read_vectors(coordinates, n);
+  stars.velocity = read_vectors(group.open("Velocities"), n);
+  stars.mass = common_mass && !group.has("Masses") ? std::vector<double>(n, *common_mass)
+                                                   : read_numbers(group.open("Masses"), n);
+  if (group.has("ParticleIDs")) stars.id = read_ids(group.open("ParticleIDs"), n);
+  if (group.has("Radii")) stars.radius = read_numbers(group.open("Radii"), n);
+
+  std::multimap<std::int32_t, Column> by_place;
+  for (const std::string& name : group.members()) {
+    if (is_property(name)) continue;
+    const hdf5::Object dataset = group.open(name);
+    const bool ours = dataset.has_attribute("ColumnName");
+    const std::int32_t place =
+        ours ? dataset.attribute<std::int32_t>("ColumnIndex") : std::numeric_limits<std::int32_t>::max();
+    std::vector<Column> columns =
+        read_columns(dataset, ours ? dataset.attribute<std::string>("ColumnName") : name, n);
+    if (columns.empty()) left_out.push_back(name);
+    for (Column& column : columns) by_place.emplace(place, std::move(column));
+    if (by_place.size() > limits::columns) group.fail(fmt::format("more than {} columns", limits::columns));
+  }
+  for (auto& [place, column] : by_place) stars.extra.push_back(std::move(column));
+  return stars;
+}
+
+std::size_t count_rows(const hdf5::Object& dataset) {
+  const Shape shape = dataset.shape();
+  if (shape.empty()) dataset.fail("expected one row for each star");
+  if (shape[0] > limits::stars)
+    dataset.fail(fmt::format("{} stars, but the limit is {}", shape[0], limits::stars));
+  return shape[0];
+}
+
+std::vector<double> read_numbers(const hdf5::Object& dataset, std::size_t n) {
+  const Shape shape = dataset.shape();
+  if (shape != Shape{n} && shape != Shape{n, 1}) dataset.fail(fmt::format("expected {} numbers", n));
+  return dataset.read<double>();
+}
+
+std::vector<Column> read_columns(const hdf5::Object& dataset, const std::string& name, std::size_t n) {
+  if (dataset.kind() == hdf5::Kind::group || dataset.kind() == hdf5::Kind::other) return {};
+  const Shape shape = dataset.shape();
+  if (shape.empty() || shape.size() > 2 || shape[0] != n) return {};
+  const std::size_t width = shape.size() == 2 ? shape[1] : 1;
+  auto table = width <= limits::columns ? read_values(dataset) : std::nullopt;
+  if (!table) return {};
+
+  std::vector<Column> columns;
+  if (width == 1) {
+    columns.push_back({name, std::move(*table)});
+    return columns;
+  }
+  std::vector<std::size_t> cells(n);
+  for (std::size_t k = 0; k < width; ++k) {
+    for (std::size_t i = 0; i < n; ++i) cells[i] = i * width + k;
+    columns.push_back({fmt::format("{}_{}", name, k + 1), select(*table, cells)});
+  }
+  return columns;
+}
+
+}  // namespace tucana
