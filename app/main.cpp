@@ -4,7 +4,10 @@
 namespace tucana::app {
 namespace {
 
-void add_commands([[maybe_unused]] CLI::App& program) {}
+void add_commands(CLI::App& program) {
+  add_info(program);
+  add_convert(program);
+}
 
 Exit run_program(int argc, char** argv) {
   try {

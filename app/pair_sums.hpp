@@ -18,8 +18,8 @@ class PairSums {
 
   /// Opens the device, if that has not happened yet.
   Device& device();
-  /// Without softening, in the stars' units. Says so first if it will take long.
-  double potential_energy(const Particles& stars);
+  /// In the stars' units. Says so first if it will take long.
+  double potential_energy(const Particles& stars, double softening = 0);
 
  private:
   std::string selector_;

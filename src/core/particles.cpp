@@ -2,12 +2,22 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace tucana {
 
 Column::Values select(const Column::Values& values, std::span<const std::size_t> rows) {
   return std::visit([&](const auto& list) -> Column::Values { return select(std::span(list), rows); },
                     values);
+}
+
+Column::Values unsigned_values(std::span<const std::uint64_t> values) {
+  if (std::ranges::all_of(values, [](std::uint64_t value) { return std::in_range<std::int64_t>(value); })) {
+    return std::vector<std::int64_t>(values.begin(), values.end());
+  }
+  std::vector<std::string> digits(values.size());
+  std::ranges::transform(values, digits.begin(), [](std::uint64_t value) { return std::to_string(value); });
+  return digits;
 }
 
 Particles select(const Particles& stars, std::span<const std::size_t> rows) {
@@ -21,6 +31,12 @@ Particles select(const Particles& stars, std::span<const std::size_t> rows) {
                    chosen(stars.radius)};
   for (const Column& column : stars.extra) subset.extra.push_back({column.name, select(column.values, rows)});
   return subset;
+}
+
+bool are_distinct(std::span<const std::uint64_t> ids) {
+  std::vector<std::uint64_t> sorted(ids.begin(), ids.end());
+  if (!std::ranges::is_sorted(sorted)) std::ranges::sort(sorted);
+  return std::ranges::adjacent_find(sorted) == sorted.end();
 }
 
 std::vector<std::size_t> rows_by_id(const Particles& stars) {

@@ -20,6 +20,9 @@ struct Column {
   friend bool operator==(const Column&, const Column&) = default;
 };
 
+/// As integers or, if any is too large for that, as text.
+Column::Values unsigned_values(std::span<const std::uint64_t> values);
+
 /// Stars at one time. Every vector and column has one entry per star.
 struct Particles {
   double time = 0;
@@ -58,6 +61,8 @@ Column::Values select(const Column::Values& values, std::span<const std::size_t>
 
 /// The stars at `rows`, in that order, with all their columns.
 Particles select(const Particles& stars, std::span<const std::size_t> rows);
+
+bool are_distinct(std::span<const std::uint64_t> ids);
 
 /// All rows, in order of ID.
 std::vector<std::size_t> rows_by_id(const Particles& stars);

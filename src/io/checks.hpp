@@ -25,6 +25,9 @@ using PotentialEnergy = std::function<double()>;
 /// but near equilibrium in Msun,pc,km/s or in SI.
 std::optional<LikelyUnits> likely_units(const Input& input, const PotentialEnergy& potential_energy);
 
+/// Both readings, and the option for each.
+std::string describe(const LikelyUnits& likely);
+
 /// Throws InputError, naming both choices of --units, where `likely_units` finds any.
 void refuse_doubtful_units(const Input& input, const PotentialEnergy& potential_energy);
 

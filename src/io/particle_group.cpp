@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <limits>
 #include <map>
-#include <utility>
 
 #include "core/errors.hpp"
 #include "io/limits.hpp"
@@ -37,17 +36,6 @@ std::vector<std::uint64_t> read_ids(const hdf5::Object& dataset, std::size_t n) 
   return dataset.read<std::uint64_t>();
 }
 
-/// Integers too large for a column of integers keep their digits as text.
-Column::Values read_unsigned(const hdf5::Object& dataset) {
-  const std::vector<std::uint64_t> values = dataset.read<std::uint64_t>();
-  if (std::ranges::all_of(values, [](std::uint64_t value) { return std::in_range<std::int64_t>(value); })) {
-    return std::vector<std::int64_t>(values.begin(), values.end());
-  }
-  std::vector<std::string> digits(values.size());
-  std::ranges::transform(values, digits.begin(), [](std::uint64_t value) { return std::to_string(value); });
-  return digits;
-}
-
 std::optional<Column::Values> read_values(const hdf5::Object& dataset) {
   switch (dataset.kind()) {
     case hdf5::Kind::real:
@@ -55,7 +43,7 @@ std::optional<Column::Values> read_values(const hdf5::Object& dataset) {
     case hdf5::Kind::integer:
       return dataset.read<std::int64_t>();
     case hdf5::Kind::unsigned_integer:
-      return read_unsigned(dataset);
+      return unsigned_values(dataset.read<std::uint64_t>());
     case hdf5::Kind::text:
       return dataset.read<std::string>();
     default:

@@ -9,6 +9,9 @@
 
 namespace tucana {
 
+/// The extra column that keeps a file's IDs where they cannot serve as such.
+constexpr const char* replaced_id_column = "input_id";
+
 /// What a file's content cannot tell, as the user typed it. Empty means not given.
 struct ReadOptions {
   std::string units;    ///< as for Units::parse
@@ -28,13 +31,22 @@ struct Input {
   std::vector<std::string> notes;    ///< choices made for the user, who should always be told
   std::vector<std::uint32_t> line;   ///< of each star; empty unless the file is text
 
+  void state_units(const Units& units) {
+    stars.units = units;
+    units_from = UnitsFrom::file;
+  }
   /// Where a star is in the file: "line 12", or "row 12" in HDF5.
   std::string place(std::size_t row) const;
+  /// Throws InputError, with the file and perhaps a line named before `cause`.
+  [[noreturn]] void fail(const std::string& cause, std::size_t at_line = 0) const;
 };
 
 /// Reads any known layout, recognised by its content. There is at least one star, the IDs are distinct,
 /// and all values are finite and no mass negative; otherwise an InputError names file, line and cause.
 Input read_particles(const std::filesystem::path& file, const ReadOptions& options = {});
+
+/// Throws InputError if an option is wrong whatever the file.
+void check_options(const ReadOptions& options);
 
 /// The layouts, with commas between.
 std::string format_names();

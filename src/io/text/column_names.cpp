@@ -43,10 +43,6 @@ Role role_named(std::string_view text) {
   return Role::extra;
 }
 
-bool is_unit_for(Role role, std::string_view unit) {
-  return is_quantity(role) && (means_nbody(unit) || find_unit(unit, dimension(role)));
-}
-
 /// `x_pc`, `x/pc`, `vx_km_s` or `mass Msun`.
 ColumnName with_unit_in_suffix(std::string_view text) {
   constexpr std::size_t longest_name = 16;
@@ -121,6 +117,10 @@ bool are_orbital_elements(const ColumnNames& names) {
 }
 
 bool means_nbody(std::string_view unit) { return is_one_of(squeezed(unit), {"nbody", "nbodyunits", "g=1"}); }
+
+bool is_unit_for(Role role, std::string_view unit) {
+  return is_quantity(role) && (means_nbody(unit) || find_unit(unit, dimension(role)));
+}
 
 std::string_view unbracketed(std::string_view unit) {
   const bool enclosed =

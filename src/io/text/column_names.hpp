@@ -47,6 +47,8 @@ bool are_orbital_elements(const ColumnNames& names);
 /// Whether a column's unit says that G is 1.
 bool means_nbody(std::string_view unit);
 
+bool is_unit_for(Role role, std::string_view unit);
+
 /// `[pc]` or `(pc)` without its brackets.
 std::string_view unbracketed(std::string_view unit);
 

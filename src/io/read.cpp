@@ -1,0 +1,157 @@
+#include "io/read.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+#include "core/errors.hpp"
+#include "core/numbers.hpp"
+#include "core/text.hpp"
+#include "io/readers.hpp"
+#include "io/text/cells.hpp"
+#include "io/text/column_names.hpp"
+#include "io/text/load.hpp"
+
+namespace tucana {
+namespace {
+
+constexpr std::string_view text_formats =
+    "plain, counted, nbabel, phigrape, nemo, higpus, petar, named, mcluster";
+constexpr std::string_view hdf5_formats = "amuse, gadget, tucana";
+
+bool is_listed(std::string_view list, std::string_view name) {
+  return std::ranges::count(split(list, ','), name) > 0;
+}
+
+/// The value of --format: a layout, and for AMUSE perhaps the number of a set.
+struct Format {
+  std::string name;
+  std::optional<std::size_t> set;
+};
+
+Format parse_format(std::string_view text) {
+  const std::string name = lower_case(text);
+  constexpr std::string_view with_set = "amuse:";
+  if (name.starts_with(with_set)) return {"amuse", parse_count(name.substr(with_set.size()))};
+  if (name.empty() || is_listed(format_names(), name)) return {name};
+  throw InputError("'{}' is not a known layout; use one of {}", text, format_names());
+}
+
+void read_hdf5(Input& input, const Format& format, const ReadOptions& options) {
+  if (is_listed(text_formats, format.name))
+    input.fail(fmt::format("it is HDF5, but --format {} is for text", format.name));
+  if (!options.columns.empty()) input.fail("it is HDF5, but --columns is for text");
+  const hdf5::Object root = hdf5::open_file(input.file);
+  if (format.name.empty() ? is_amuse(root) : format.name == "amuse")
+    return read_amuse(input, root, format.set);
+  if (!root.has("Header"))
+    text::refuse_layout(input.file, "it is HDF5, but has neither /Header nor AMUSE's groups");
+  read_gadget(input, root);
+}
+
+void convert(Particles& stars, const Units& units) {
+  const auto scale = [&](auto& values, Dimension dimension) {
+    const double factor = stars.units.si(dimension) / units.si(dimension);
+    for (auto& value : values) value *= factor;
+  };
+  scale(stars.mass, Dimension::mass);
+  scale(stars.position, Dimension::length);
+  scale(stars.radius, Dimension::length);
+  scale(stars.velocity, Dimension::speed);
+  stars.time *= stars.units.si(Dimension::time) / units.si(Dimension::time);
+  stars.units = units;
+}
+
+/// Physical units that the file states are converted, so that the physics stays the same.
+void apply_units(Input& input, const Units& requested) {
+  const Units stated = input.stars.units;
+  if (input.units_from == Input::UnitsFrom::file && stated.name() != requested.name()) {
+    const bool convertible = !stated.is_nbody() && !requested.is_nbody();
+    if (convertible) convert(input.stars, requested);
+    input.notes.push_back(fmt::format("its units are {}, but --units {} {}", stated.name(),
+                                      convertible ? "converts the values to" : "takes the same numbers as",
+                                      requested.name()));
+  }
+  input.stars.units = requested;
+  input.units_from = Input::UnitsFrom::option;
+}
+
+void check_values(const Input& input) {
+  const Particles& stars = input.stars;
+  if (stars.size() == 0) input.fail("there are no stars in it");
+  if (!std::isfinite(stars.time)) input.fail("the time is not a finite number");
+  const auto is_finite = [](Vec3 a) {
+    return std::isfinite(a.x) && std::isfinite(a.y) && std::isfinite(a.z);
+  };
+  for (std::size_t i = 0; i < stars.size(); ++i) {
+    const double radius = stars.radius.empty() ? 0 : stars.radius[i];
+    const char* const fault = !std::isfinite(stars.mass[i])   ? "the mass is not a finite number"
+                              : stars.mass[i] < 0             ? "the mass is negative"
+                              : !is_finite(stars.position[i]) ? "the position is not finite"
+                              : !is_finite(stars.velocity[i]) ? "the velocity is not finite"
+                              : !std::isfinite(radius)        ? "the radius is not a finite number"
+                              : radius < 0                    ? "the radius is negative"
+                                                              : nullptr;
+    if (fault != nullptr) throw InputError("{}, {}: {}", input.file.string(), input.place(i), fault);
+  }
+}
+
+void settle_ids(Input& input) {
+  Particles& stars = input.stars;
+  if (!are_distinct(stars.id)) {
+    stars.extra.push_back({replaced_id_column, unsigned_values(stars.id)});
+    stars.id.clear();
+    input.notes.push_back(fmt::format(
+        "its IDs repeat, so the stars are numbered by row, and the file's IDs kept as the column {}",
+        replaced_id_column));
+  }
+  if (!stars.id.empty()) return;
+  stars.id.resize(stars.size());
+  std::iota(stars.id.begin(), stars.id.end(), 1);
+}
+
+}  // namespace
+
+std::string Input::place(std::size_t row) const {
+  return line.empty() ? fmt::format("row {}", row + 1) : fmt::format("line {}", line[row]);
+}
+
+void Input::fail(const std::string& cause, std::size_t at_line) const {
+  if (at_line == 0) throw InputError("{}: {}", file.string(), cause);
+  throw InputError("{}, line {}: {}", file.string(), at_line, cause);
+}
+
+void note_left_out(Input& input, const std::vector<std::string>& names) {
+  std::string list;
+  for (const std::string& name : std::set(names.begin(), names.end()))
+    list += (list.empty() ? "" : ", ") + text::excerpt(name);
+  if (!list.empty()) input.notes.push_back("left out what is not a number or text for every star: " + list);
+}
+
+Input read_particles(const std::filesystem::path& file, const ReadOptions& options) {
+  const Format format = parse_format(options.format);
+  const auto requested = options.units.empty() ? std::nullopt : std::optional(Units::parse(options.units));
+  Input input;
+  input.file = file;
+  if (hdf5::is_hdf5(file)) {
+    read_hdf5(input, format, options);
+  } else if (is_listed(hdf5_formats, format.name)) {
+    input.fail(fmt::format("--format {} is for HDF5, and this is no readable HDF5 file", format.name));
+  } else {
+    read_text(input, {options.units, format.name, options.columns}, requested);
+  }
+  if (requested) apply_units(input, *requested);
+  check_values(input);
+  settle_ids(input);
+  return input;
+}
+
+void check_options(const ReadOptions& options) {
+  parse_format(options.format);
+  if (!options.units.empty()) Units::parse(options.units);
+  if (!options.columns.empty()) text::parse_column_list(options.columns);
+}
+
+std::string format_names() { return fmt::format("{}, {}", text_formats, hdf5_formats); }
+
+}  // namespace tucana
