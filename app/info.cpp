@@ -100,7 +100,8 @@ Exit info(InfoOptions& options) {
   const Input input = read_input(options.file, options.reading);
   const double softening = options.softening.in(input.stars.units);
   if (softening == 0) refuse_coincident_stars(input);
-  Summary summary{moments(input.stars), options.sums.potential_energy(input.stars, softening)};
+  const std::vector<double> potential = options.sums.potentials(input.stars, input.stars.size(), softening);
+  Summary summary{moments(input.stars), potential_energy(input.stars, potential)};
   if (!std::isfinite(summary.energy()))
     input.fail("its energy is too large to compute; check the values and units");
   summary.likely = likely_units(input, [&] { return summary.potential; });

@@ -1,7 +1,6 @@
 #include "pair_sums.hpp"
 
 #include "core/errors.hpp"
-#include "core/moments.hpp"
 #include "gravity/potential.hpp"
 
 namespace tucana::app {
@@ -12,21 +11,19 @@ void PairSums::add_option(Command& command) {
                  [this](const std::string& text) { selector_ = text; });
 }
 
-Device& PairSums::device() {
-  if (!device_) device_ = std::make_unique<Device>(DeviceOptions{.selector = selector_, .notify = tell});
-  return *device_;
-}
-
-double PairSums::potential_energy(const Particles& stars, double softening) {
+std::vector<double> PairSums::potentials(const Particles& stars, std::size_t targets, double softening) {
   if (stars.size() <= host_sum_limit && selector_.empty()) {
-    return tucana::potential_energy(stars, potentials_on_host(stars, softening));
+    std::vector<double> potential = potentials_on_host(stars, softening);
+    potential.resize(targets);
+    return potential;
   }
-  const double pairs = static_cast<double>(stars.size()) * static_cast<double>(stars.size());
-  if (pairs > (device().info().is_cpu() ? 1e10 : 1e12)) {
-    tell(fmt::format("summing {:.2g} pairs in double precision for the potential energy; this takes a while",
-                     pairs));
+  if (!device_) device_ = std::make_unique<Device>(DeviceOptions{.selector = selector_, .notify = tell});
+  const double pairs = static_cast<double>(stars.size()) * static_cast<double>(targets);
+  if (pairs > (device_->info().is_cpu() ? 1e10 : 1e12)) {
+    tell(
+        fmt::format("summing {:.2g} pairs in double precision for the potential; this takes a while", pairs));
   }
-  return tucana::potential_energy(stars, potentials(device(), stars, softening, stars.size()));
+  return tucana::potentials(*device_, stars, softening, targets);
 }
 
 }  // namespace tucana::app

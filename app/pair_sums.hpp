@@ -16,10 +16,8 @@ class PairSums {
   /// Declares --device. This object must outlive the command.
   void add_option(Command& command);
 
-  /// Opens the device, if that has not happened yet.
-  Device& device();
-  /// In the stars' units. Says so first if it will take long.
-  double potential_energy(const Particles& stars, double softening = 0);
+  /// At each of the first `targets` stars, in the stars' units. Says so first if it will take long.
+  std::vector<double> potentials(const Particles& stars, std::size_t targets, double softening = 0);
 
  private:
   std::string selector_;

@@ -122,7 +122,9 @@ Unit unit_of_size(double size_in_si, Dimension dimension) {
       if (Unit unit = parse_unit(name, speed); fits(unit.si)) return unit;
     }
   }
-  return parse_unit(fmt::format("{}{}", size_in_si, si_names[index(dimension)]), dimension);
+  const double rounded = parse_real(fmt::format("{:.15g}", size_in_si));
+  return parse_unit(fmt::format("{}{}", fits(rounded) ? rounded : size_in_si, si_names[index(dimension)]),
+                    dimension);
 }
 
 Units::Units()
