@@ -7,5 +7,6 @@ namespace tucana::app {
 // Each declares one subcommand, and is defined in the file of that name.
 void add_convert(CLI::App& program);
 void add_info(CLI::App& program);
+void add_make(CLI::App& program);
 
 }  // namespace tucana::app

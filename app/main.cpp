@@ -5,6 +5,7 @@ namespace tucana::app {
 namespace {
 
 void add_commands(CLI::App& program) {
+  add_make(program);
   add_info(program);
   add_convert(program);
 }
