@@ -17,7 +17,10 @@ std::vector<double> PairSums::potentials(const Particles& stars, std::size_t tar
     potential.resize(targets);
     return potential;
   }
-  if (!device_) device_ = std::make_unique<Device>(DeviceOptions{.selector = selector_, .notify = tell});
+  if (device_ == nullptr) {
+    opened_ = std::make_unique<Device>(DeviceOptions{.selector = selector_, .notify = tell});
+    device_ = opened_.get();
+  }
   const double pairs = static_cast<double>(stars.size()) * static_cast<double>(targets);
   if (pairs > (device_->info().is_cpu() ? 1e10 : 1e12)) {
     tell(

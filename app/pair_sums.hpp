@@ -13,6 +13,10 @@ namespace tucana::app {
 /// on the host, so they need no OpenCL; the device is opened for the first large one, or if one was named.
 class PairSums {
  public:
+  PairSums() = default;
+  /// For a command that has a device open anyway.
+  explicit PairSums(Device& device) : device_(&device) {}
+
   /// Declares --device. This object must outlive the command.
   void add_option(Command& command);
 
@@ -21,7 +25,8 @@ class PairSums {
 
  private:
   std::string selector_;
-  std::unique_ptr<Device> device_;
+  std::unique_ptr<Device> opened_;
+  Device* device_ = nullptr;
 };
 
 }  // namespace tucana::app

@@ -1,9 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <optional>
 #include <string>
 #include <vector>
+
+#include "core/errors.hpp"
+#include "core/text.hpp"
 
 namespace tucana {
 
@@ -24,5 +28,14 @@ struct Option {
 };
 
 using Options = std::vector<Option>;
+
+/// `choices` names the enumerators in their order, like "equal|salpeter|kroupa". Takes any letter case.
+template <class Enum>
+Enum parse_choice(std::string_view text, std::string_view choices) {
+  const auto names = split(choices, '|');
+  const auto found = std::ranges::find(names, lower_case(text));
+  if (found == names.end()) throw InputError("'{}' is not one of {}", text, choices);
+  return static_cast<Enum>(found - names.begin());
+}
 
 }  // namespace tucana

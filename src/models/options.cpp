@@ -1,7 +1,5 @@
 #include "models/options.hpp"
 
-#include <algorithm>
-
 #include "core/errors.hpp"
 #include "core/numbers.hpp"
 #include "core/text.hpp"
@@ -17,14 +15,6 @@ constexpr std::string_view profiles = "plummer|king|uniform|dehnen";
 constexpr std::string_view imfs = "equal|salpeter|kroupa";
 constexpr std::string_view eccentricities = "thermal|uniform|circular";
 constexpr std::string_view scalings = "auto|exact";
-
-template <class Enum>
-Enum parse_choice(Text text, std::string_view choices) {
-  const auto names = split(choices, '|');
-  const auto found = std::ranges::find(names, lower_case(text));
-  if (found == names.end()) throw InputError("'{}' is not one of {}", text, choices);
-  return static_cast<Enum>(found - names.begin());
-}
 
 template <class Enum>
 std::string choice_name(Enum choice, std::string_view choices) {
