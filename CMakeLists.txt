@@ -26,7 +26,7 @@ tucana_layer(gravity tucana_device)
 tucana_layer(integrate tucana_gravity)
 tucana_layer(io tucana_core hdf5::hdf5 Threads::Threads)
 tucana_layer(models tucana_core)
-tucana_layer(run tucana_integrate tucana_io tucana_models tomlplusplus::tomlplusplus)
+tucana_layer(run tucana_integrate tucana_io tucana_models tomlplusplus::tomlplusplus PkgConfig::xxhash)
 
 target_compile_definitions(tucana_core PUBLIC TUCANA_VERSION="${PROJECT_VERSION}")
 tucana_embed_kernels(tucana_device)

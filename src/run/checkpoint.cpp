@@ -1,0 +1,160 @@
+#include "run/checkpoint.hpp"
+
+#include "run/record_file.hpp"
+
+namespace tucana {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Raise this when older releases could misread a file. A record that is added later must be optional
+/// (see `Reader::has`), so that every older checkpoint still opens.
+constexpr std::uint64_t format_version = 1;
+const std::string version_record = "tucana checkpoint version";
+
+// Each `transfer` both writes and reads: `file` is a records::Writer or a records::Reader.
+
+void transfer_reading(auto& file, const std::string& name, auto& reading) {
+  file(name + "/time", reading.time);
+  file(name + "/kinetic", reading.kinetic);
+  file(name + "/potential", reading.potential);
+  file(name + "/internal_kinetic", reading.internal_kinetic);
+  file(name + "/internal_potential", reading.internal_potential);
+  file(name + "/momentum", reading.momentum);
+  file(name + "/angular_momentum", reading.angular_momentum);
+}
+
+void transfer_position(auto& file, const std::string& name, auto& position) {
+  file(name + "/snapshots", position.snapshots);
+  file(name + "/snapshot_time", position.snapshot_time);
+  file(name + "/logged_check_time", position.logged_check_time);
+}
+
+void transfer_table(auto& file, std::size_t table, auto& run) {
+  const std::string name = fmt::format("tables/{}", table_files[table].name);
+  file(name + "/marked_size", run.trajectory.marked_output.table_size[table]);
+  file(name + "/unchecked_rows", run.unchecked_rows[table]);
+}
+
+void transfer_stars(auto& file, auto& stars) {
+  file("stars/time", stars.time);
+  file("stars/id", stars.id);
+  file("stars/mass", stars.mass);
+  file("stars/position", stars.position);
+  file("stars/velocity", stars.velocity);
+  file("stars/radius", stars.radius);
+  for (std::size_t k = 0; k < stars.extra.size(); ++k) {
+    file(fmt::format("stars/column_name/{}", k), stars.extra[k].name);
+    file(fmt::format("stars/column_values/{}", k), stars.extra[k].values);
+  }
+}
+
+void transfer_run(auto& file, auto& run) {
+  file("device", run.device);
+  file("driver", run.driver);
+  file("program_version", run.program_version);
+  file("schedule/start", run.schedule.start);
+  file("schedule/every", run.schedule.every);
+  file("schedule/ends", run.schedule.ends);
+  transfer_reading(file, "ledger/start", run.ledger.start);
+  file("ledger/momentum_scale", run.ledger.momentum_scale);
+  file("ledger/angular_momentum_scale", run.ledger.angular_momentum_scale);
+  file("guard/halvings", run.trajectory.guard.halvings);
+  file("guard/hold", run.trajectory.guard.hold);
+  file("guard/patience", run.trajectory.guard.patience);
+  file("guard/on_trial", run.trajectory.guard.on_trial);
+  file("guard/tolerated", run.trajectory.guard.tolerated);
+  transfer_reading(file, "marked", run.trajectory.marked);
+  transfer_position(file, "marked_output", run.trajectory.marked_output);
+  transfer_position(file, "output", run.output);
+  file("tally/time", run.tally.time);
+  transfer_reading(file, "tally/latest", run.tally.latest);
+  file("tally/steps", run.tally.counts.steps);
+  file("tally/far_steps", run.tally.counts.far_steps);
+  file("tally/blocks", run.tally.counts.blocks);
+  file("tally/redos", run.tally.redos);
+  file("tally/seconds", run.tally.seconds);
+  for (std::size_t table = 0; table < table_files.size(); ++table) transfer_table(file, table, run);
+}
+
+Checkpoint read_file(const fs::path& path) {
+  records::Reader file(path);
+  std::uint64_t version = 0;
+  file(version_record, version);
+  if (version > format_version) {
+    throw InputError("{} has format version {}, and this tucana knows only up to {}: use a newer release",
+                     path.string(), version, format_version);
+  }
+  Checkpoint run;
+  transfer_run(file, run);
+
+  OptionValues settings;
+  for (const std::string& name : file.names_after("settings/")) file("settings/" + name, settings[name]);
+  run.settings.set(settings, path.string());
+
+  Particles stars;
+  std::string units;
+  file("stars/units", units);
+  stars.units = Units::parse(units);
+  stars.extra.resize(file.names_after("stars/column_name/").size());
+  transfer_stars(file, stars);
+  run.stars = std::make_shared<const Particles>(std::move(stars));
+
+  State state;
+  for (const std::string& name : file.names_after("integrator/"))
+    file("integrator/" + name, state.arrays[name]);
+  if (!state.arrays.empty()) run.trajectory.integrator = std::make_shared<const State>(std::move(state));
+  return run;
+}
+
+}  // namespace
+
+Checkpoint Checkpoint::at_start(RunSettings settings, Particles stars) {
+  const double start = stars.time;
+  Schedule schedule{.start = start, .every = settings.snapshot_interval(), .ends = {settings.end()}};
+  return {.settings = std::move(settings),
+          .stars = std::make_shared<const Particles>(std::move(stars)),
+          .schedule = std::move(schedule),
+          .tally = {.time = start},
+          .output = {.snapshot_time = start}};
+}
+
+void Checkpoint::move_end() {
+  if (settings.end() < tally.time) {
+    throw InputError("--until: the run has already reached t = {}, which is past {}", tally.time,
+                     settings.end());
+  }
+  schedule.move_end(settings.end(), output.snapshot_time);
+}
+
+void write_checkpoint(const RunFolder& folder, const Checkpoint& checkpoint) {
+  records::Writer file(folder.checkpoint());
+  file(version_record, format_version);
+  transfer_run(file, checkpoint);
+  for (const auto& [name, value] : checkpoint.settings.values()) file("settings/" + name, value);
+  file("stars/units", checkpoint.stars->units.name());
+  transfer_stars(file, *checkpoint.stars);
+  if (const auto& state = checkpoint.trajectory.integrator) {
+    for (const auto& [name, array] : state->arrays) file("integrator/" + name, array);
+  }
+  AtomicFile& whole = file.finish();
+  std::error_code none_yet;
+  fs::rename(folder.checkpoint(), folder.previous_checkpoint(), none_yet);
+  whole.commit();
+}
+
+Checkpoint read_checkpoint(const RunFolder& folder, const Notify& notify) {
+  // There is only a previous one if the run was killed while replacing it.
+  if (!fs::exists(folder.checkpoint())) return read_file(folder.previous_checkpoint());
+  try {
+    return read_file(folder.checkpoint());
+  } catch (const records::Damaged& damage) {
+    if (!fs::exists(folder.previous_checkpoint())) throw;
+    notify(fmt::format("warning: {}; using {}", damage.what(), folder.previous_checkpoint().string()));
+    Checkpoint previous = read_file(folder.previous_checkpoint());
+    fs::remove(folder.checkpoint());  // or it would take the good one's place
+    return previous;
+  }
+}
+
+}  // namespace tucana

@@ -1,0 +1,142 @@
+#include "run/folder.hpp"
+
+#include <sys/file.h>
+
+#include <algorithm>
+#include <charconv>
+#include <optional>
+#include <vector>
+
+#include "core/errors.hpp"
+#include "io/atomic_file.hpp"
+
+namespace tucana {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view settings_name = "run.toml";
+constexpr std::string_view checkpoint_name = "checkpoint";
+constexpr std::string_view previous_checkpoint_name = "checkpoint.previous";
+constexpr std::string_view last_good_name = "last_good.hdf5";
+constexpr std::string_view snapshot_prefix = "snap_";
+
+std::string snapshot_name(std::uint64_t number) {
+  return fmt::format("{}{:04}.hdf5", snapshot_prefix, number);
+}
+
+std::optional<std::uint64_t> snapshot_number(const std::string& name) {
+  if (!name.starts_with(snapshot_prefix)) return {};
+  std::uint64_t number = 0;
+  std::from_chars(name.data() + snapshot_prefix.size(), name.data() + name.size(), number);
+  return name == snapshot_name(number) ? std::optional(number) : std::nullopt;
+}
+
+bool is_run_file(const std::string& name) {
+  return name == settings_name || name == checkpoint_name || name == previous_checkpoint_name ||
+         name == last_good_name || snapshot_number(name) ||
+         std::ranges::any_of(table_files, [&](const TableFile& table) { return name == table.name; });
+}
+
+/// Half written by a run, under a name like ".run.toml.0.unfinished".
+bool is_unfinished_run_file(const std::string& name) {
+  return is_unfinished_file(name) && is_run_file(fs::path(name.substr(1)).stem().stem());
+}
+
+template <class Predicate>
+std::vector<fs::path> files_named(const fs::path& folder, Predicate wanted) {
+  std::vector<fs::path> files;
+  std::error_code failure;
+  for (const auto& entry : fs::directory_iterator(folder, failure)) {
+    if (wanted(entry.path().filename().string())) files.push_back(entry.path());
+  }
+  if (failure) throw InputError("cannot read the folder {}: {}", folder.string(), failure.message());
+  return files;
+}
+
+void remove_files(const std::vector<fs::path>& files) {
+  for (const fs::path& file : files) {
+    std::error_code failure;
+    fs::remove(file, failure);
+    if (failure) throw Error("cannot remove {}: {}", file.string(), failure.message());
+  }
+}
+
+bool holds_checkpoint(const fs::path& folder) {
+  return !files_named(folder, [](const std::string& name) {
+            return name == checkpoint_name || name == previous_checkpoint_name;
+          }).empty();
+}
+
+}  // namespace
+
+void RunFolder::check(const Path& path, bool overwrite, const Path& input) {
+  std::error_code absent;
+  if (!fs::exists(path, absent)) return;
+  if (!fs::is_directory(path)) throw InputError("--out: {} is a file, not a folder", path.string());
+  const std::vector<Path> files = files_named(path, is_run_file);
+  if (files.empty()) return;
+  if (std::ranges::any_of(files, [&](const Path& file) { return fs::equivalent(file, input, absent); })) {
+    throw InputError("{} is part of the run in {}, which a new run there would remove: choose another --out",
+                     input.string(), path.string());
+  }
+  if (overwrite) return;
+  if (holds_checkpoint(path)) {
+    throw InputError(
+        "{0} already holds a run: continue it with `tucana resume {0}`, choose another folder with --out, or "
+        "replace it with --overwrite",
+        path.string());
+  }
+  throw InputError("a run would replace {}: choose another folder with --out, or allow it with --overwrite",
+                   std::ranges::min(files).string());
+}
+
+RunFolder RunFolder::create(const Path& path, bool overwrite, const Notify& notify) {
+  std::error_code failure;
+  fs::create_directories(path, failure);
+  if (failure) throw InputError("--out: cannot create the folder {}: {}", path.string(), failure.message());
+  RunFolder folder(path, notify);
+  check(path, overwrite, {});
+  // Checkpoints first, so that a half-removed run is never resumed.
+  remove_files({folder.previous_checkpoint(), folder.checkpoint()});
+  remove_files(files_named(path, is_run_file));
+  return folder;
+}
+
+RunFolder RunFolder::open(const Path& path, const Notify& notify) {
+  std::error_code absent;
+  if (!fs::is_directory(path, absent) || !holds_checkpoint(path)) {
+    throw InputError(
+        "{} is not a run folder with a checkpoint. A run that was killed before its first one had not "
+        "taken a step: repeat its `tucana run` command",
+        path.string());
+  }
+  return {path, notify};
+}
+
+// The lock is on a file, since NFS locks only what is open for writing. It ends with the process.
+RunFolder::RunFolder(Path path, const Notify& notify)
+    : path_(std::move(path)), lock_(path_ / ".lock", O_RDWR | O_CREAT) {
+  if (lock_ < 0) throw Error("cannot write in {}: {}", path_.string(), system_failure());
+  if (flock(lock_, LOCK_EX | LOCK_NB) == 0) return;
+  if (errno == EWOULDBLOCK) throw InputError("{} is in use by another tucana process", path_.string());
+  notify(fmt::format("warning: cannot lock {} ({}), so take care that no second run writes there",
+                     path_.string(), system_failure()));
+}
+
+fs::path RunFolder::snapshot(std::uint64_t number) const { return path_ / snapshot_name(number); }
+fs::path RunFolder::table(Table table) const { return path_ / table_files[table].name; }
+fs::path RunFolder::settings() const { return path_ / settings_name; }
+fs::path RunFolder::checkpoint() const { return path_ / checkpoint_name; }
+fs::path RunFolder::previous_checkpoint() const { return path_ / previous_checkpoint_name; }
+fs::path RunFolder::last_good() const { return path_ / last_good_name; }
+
+bool RunFolder::has_checkpoint() const { return holds_checkpoint(path_); }
+
+void RunFolder::remove_from_snapshot(std::uint64_t first) const {
+  remove_files(files_named(path_, [&](const std::string& name) {
+    return snapshot_number(name) >= first || name == last_good_name || is_unfinished_run_file(name);
+  }));
+}
+
+}  // namespace tucana

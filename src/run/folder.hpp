@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+
+#include "core/notify.hpp"
+#include "run/descriptor.hpp"
+#include "run/tables.hpp"
+
+namespace tucana {
+
+/// The folder of one run, locked against other processes for as long as this object lives.
+class RunFolder {
+ public:
+  using Path = std::filesystem::path;
+
+  /// Throws the InputError that `create` would, or one for an `input` that it would remove, but changes
+  /// nothing: for use before slow work.
+  static void check(const Path& path, bool overwrite, const Path& input);
+  /// For a new run. With `overwrite`, the files of an earlier run are removed, and no others.
+  static RunFolder create(const Path& path, bool overwrite, const Notify& notify = ignore_message);
+  /// For a run that has a checkpoint.
+  static RunFolder open(const Path& path, const Notify& notify = ignore_message);
+
+  const Path& path() const { return path_; }
+  Path snapshot(std::uint64_t number) const;
+  Path table(Table table) const;
+  Path settings() const;
+  Path checkpoint() const;
+  Path previous_checkpoint() const;
+  /// The stars at the last good check of a run that gave up.
+  Path last_good() const;
+
+  bool has_checkpoint() const;
+  /// Removes the snapshots from number `first` on, and what a killed or failed run left behind.
+  void remove_from_snapshot(std::uint64_t first) const;
+
+ private:
+  RunFolder(Path path, const Notify& notify);
+
+  Path path_;
+  Descriptor lock_;
+};
+
+}  // namespace tucana

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+
+#include "integrate/settings.hpp"
+
+namespace tucana {
+
+/// For the jump in the cluster's energy error between two checks.
+struct JumpLimits {
+  double redo = 0;     ///< above this, shorter steps are tried
+  double give_up = 0;  ///< above this even with the shortest steps, the run stops
+};
+
+/// `settings` are those in force. An error that coarse settings account for is the user's choice, and is
+/// not redone unless it passes `max_error`.
+JumpLimits jump_limits(const IntegratorSettings& settings, double max_error);
+
+/// Decides which intervals are redone, and how short the steps are. It sees only the jumps, never a clock,
+/// so its decisions repeat exactly.
+struct Guard {
+  enum class Verdict { keep, redo, give_up };
+  static constexpr std::int64_t max_halvings = 4;
+
+  std::int64_t halvings = 0;  ///< of the steps
+  std::int64_t hold = 0;      ///< checks still to pass before the steps are doubled
+  std::int64_t patience = 2;  ///< the next `hold`; grows while longer steps keep failing
+  bool on_trial = false;      ///< the steps were doubled at the last check
+  double tolerated = 0;       ///< raised by jumps that the shortest steps did not cure
+
+  Verdict judge(double jump, const JumpLimits& limits) const;
+  void note_kept(double jump, const JumpLimits& limits);
+  void note_redo();
+  double step_factor() const;
+};
+
+}  // namespace tucana

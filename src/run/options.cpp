@@ -1,0 +1,152 @@
+// The table of a run's options.
+
+#include <algorithm>
+#include <span>
+
+#include "core/errors.hpp"
+#include "core/numbers.hpp"
+#include "core/text.hpp"
+#include "io/options.hpp"
+#include "models/options.hpp"
+#include "run/settings.hpp"
+
+namespace tucana {
+namespace {
+
+using Text = const std::string&;
+using Value = std::optional<std::string>;
+
+double positive(double value) {
+  if (value <= 0) throw InputError("{} is not above 0", value);
+  return value;
+}
+
+Quantity positive_time(Text text) {
+  Quantity time = Quantity::parse(text, Dimension::time);
+  positive(time.value);
+  return time;
+}
+
+Quantity parse_softening(Text text) {
+  Quantity length = Quantity::parse(text, Dimension::length);
+  if (length.value < 0) throw InputError("{} is below 0", text);
+  return length;
+}
+
+/// Wall time in seconds. Nothing for the word `unset`.
+std::optional<double> parse_duration(Text text, std::string_view unset) {
+  if (lower_case(text) == unset) return {};
+  const std::size_t digits = std::min(text.find_first_not_of("0123456789.e+-"), text.size());
+  const std::string unit = lower_case(trimmed(std::string_view(text).substr(digits)));
+  const std::map<std::string, double> seconds{{"", 1},     {"s", 1},    {"m", 60},
+                                              {"min", 60}, {"h", 3600}, {"d", 86400}};
+  if (digits == 0 || !seconds.contains(unit)) {
+    throw InputError("'{}' is not a duration like 90s, 30m, 23.5h or 2d, nor '{}'", text, unset);
+  }
+  return positive(parse_real(text.substr(0, digits))) * seconds.at(unit);
+}
+
+Text not_empty(Text text) {
+  if (text.empty()) throw InputError("the value is empty");
+  return text;
+}
+
+Value shown(Text text) { return text.empty() ? Value() : text; }
+Value shown(std::optional<double> number, std::string_view unit = "") {
+  return number ? Value(fmt::format("{}{}", *number, unit)) : Value();
+}
+Value shown(const std::optional<Quantity>& quantity) {
+  return quantity ? shown(quantity->value, quantity->unit ? quantity->unit->name : "") : Value();
+}
+
+template <class Enum>
+Option choice(std::string name, std::span<const std::string_view> names, std::string help, Enum& target) {
+  std::string label;
+  for (const std::string_view one : names) label += fmt::format("{}{}", label.empty() ? "" : "|", one);
+  return {std::move(name), label, std::move(help),
+          [&target, label](Text text) { target = parse_choice<Enum>(text, label); },
+          [&target] { return std::string(tucana::name(target)); }};
+}
+
+/// Of something that is read: made absolute, so that it is found again from another working folder.
+Option path_option(std::string name, std::string label, std::string help, std::filesystem::path& target) {
+  return {std::move(name), std::move(label), std::move(help), [&](Text text) { target = not_empty(text); },
+          [&] { return target.empty() ? Value() : std::filesystem::absolute(target).string(); }};
+}
+
+Option switch_option(std::string name, std::string help, bool& target) {
+  return {std::move(name), "", std::move(help),
+          [&](Text text) { target = parse_choice<bool>(text, "false|true"); }, [] { return Value(); }};
+}
+
+Options file_rows(RunSettings& s) {
+  Options rows = read_options(s.reading);
+  rows.insert(rows.begin(), path_option("input", "FILE", "The stars: a text table or an HDF5 file", s.input));
+  return rows;
+}
+
+Options model_rows(RunSettings& s) {
+  Options rows = model_options(s.model);
+  rows.insert(rows.begin(), profile_option(s.model));
+  for (Option& row : rows) row.get = [&s, get = row.get] { return s.input.empty() ? get() : Value(); };
+  return rows;
+}
+
+Options output_rows(RunSettings& s) {
+  return {
+      {"until", "T", "End time, in the input's units or like 100Myr",
+       [&](Text text) { s.until = Quantity::parse(text, Dimension::time); }, [&] { return shown(s.until); }},
+      {"every", "DT", "Time between snapshots (default: only the first and the last)",
+       [&](Text text) { s.every = positive_time(text); }, [&] { return shown(s.every); }},
+      {"out", "DIR", "Run folder (default tucana-run)", [&](Text text) { s.out = not_empty(text); },
+       [&] { return s.out.string(); }, 'o'},
+      switch_option("overwrite", "Replace the run that is in that folder", s.overwrite),
+      switch_option("json", "Print the result as JSON", s.json),
+      switch_option("timing", "Also print the time of each kernel and transfer", s.timing),
+  };
+}
+
+Options accuracy_rows(RunSettings& s) {
+  return {
+      choice("integrator", scheme_names,
+             fmt::format("The scheme (default {}); leapfrog needs --dt", name(s.scheme)), s.scheme),
+      {"eta", "X", "Step of the Hermite schemes over their time scale: smaller is more accurate",
+       [&](Text text) { s.eta = positive(parse_real(text)); }, [&] { return shown(s.eta); }},
+      {"dt", "DT", "The step that all stars share in the leapfrog",
+       [&](Text text) { s.dt = positive_time(text); }, [&] { return shown(s.dt); }},
+      {"softening", "EPS", "Plummer softening length (default 0)",
+       [&](Text text) { s.softening = parse_softening(text); },
+       [&] { return shown(s.softening).value_or("0"); }},
+      choice("precision", precision_names, "Of the pair sums (default auto)", s.precision),
+      choice("neighbours", neighbours_names,
+             "on sums distant stars less often; off sums all pairs at every step", s.neighbours),
+      {"max-error", "X", "Jump in the cluster's energy error at which the run gives up (default 1e-3)",
+       [&](Text text) { s.max_error = positive(parse_real(text)); }, [&] { return shown(s.max_error); }},
+  };
+}
+
+Options machine_rows(RunSettings& s) {
+  return {
+      {"device", "D", "gpu, cpu, an index from `tucana devices`, or part of a name",
+       [&](Text text) { s.device = not_empty(text); }, [&] { return shown(s.device); }},
+      path_option("kernel-dir", "DIR", "Kernel sources there replace the built-in ones", s.kernel_dir),
+      {"wall-limit", "D", "Like 90s or 23h: stop within this time, ready to resume (default none)",
+       [&](Text text) { s.wall_limit = parse_duration(text, "none"); },
+       [&] { return shown(s.wall_limit, "s"); }},
+      {"checkpoint-every", "D", "Wall time between checkpoints, like 10m (default auto)",
+       [&](Text text) { s.checkpoint_every = parse_duration(text, "auto"); },
+       [&] { return shown(s.checkpoint_every, "s"); }},
+  };
+}
+
+}  // namespace
+
+std::vector<OptionGroup> RunSettings::groups() {
+  return {{"Stars from a file", file_rows(*this)},
+          {"Output", output_rows(*this)},
+          {"Accuracy", accuracy_rows(*this)},
+          {"Machine", machine_rows(*this)},
+          {"Stars from a model", model_rows(*this)}};
+}
+
+}  // namespace tucana

@@ -1,0 +1,44 @@
+#include "run/stop_signals.hpp"
+
+#include "run/stopwatch.hpp"
+
+namespace tucana {
+
+StopSignals::StopSignals(const Notify& notify) {
+  sigemptyset(&signals_);
+  for (const int signal : {SIGINT, SIGTERM, SIGUSR1}) sigaddset(&signals_, signal);
+  struct sigaction hangup {};
+  sigaction(SIGHUP, nullptr, &hangup);
+  if (hangup.sa_handler != SIG_IGN) sigaddset(&signals_, SIGHUP);
+
+  // Blocked, these two make the write fail instead of ending the process: a file past its size limit is
+  // then reported like a full disk, and a run outlives the reader of its messages.
+  sigset_t blocked = signals_;
+  sigaddset(&blocked, SIGXFSZ);
+  sigaddset(&blocked, SIGPIPE);
+  pthread_sigmask(SIG_BLOCK, &blocked, nullptr);
+  thread_ = std::thread([this, notify] { watch(notify); });
+}
+
+StopSignals::~StopSignals() {
+  closing_ = true;
+  pthread_kill(thread_.native_handle(), SIGUSR1);
+  thread_.join();
+}
+
+void StopSignals::watch(const Notify& notify) {
+  Stopwatch since_first;
+  for (int signal = 0; sigwait(&signals_, &signal) == 0 && !closing_;) {
+    if (!received_.exchange(true)) {
+      since_first = {};
+      notify(signal == SIGINT ? "stopping after a checkpoint; press Ctrl-C again to quit without one"
+                              : "stopping after a checkpoint");
+    } else if (signal == SIGINT && since_first.seconds() > 0.5) {  // wrappers pass one key press on twice
+      std::signal(SIGINT, SIG_DFL);
+      pthread_sigmask(SIG_UNBLOCK, &signals_, nullptr);
+      std::raise(SIGINT);
+    }
+  }
+}
+
+}  // namespace tucana

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <atomic>
+#include <csignal>
+#include <thread>
+
+#include "core/notify.hpp"
+
+namespace tucana {
+
+/// Turns SIGINT, SIGTERM, SIGUSR1 and (except under nohup) SIGHUP into a request to stop. A second Ctrl-C
+/// ends the process at once.
+///
+/// The signals are blocked for good and awaited on a thread, because an OpenCL compiler may replace any
+/// handler with its own. So this must be made before any other thread is, and before a device is opened.
+class StopSignals {
+ public:
+  /// `notify` is called on that thread.
+  explicit StopSignals(const Notify& notify);
+  ~StopSignals();
+
+  bool received() const { return received_; }
+
+ private:
+  void watch(const Notify& notify);
+
+  sigset_t signals_{};
+  std::atomic<bool> received_ = false, closing_ = false;
+  std::thread thread_;
+};
+
+}  // namespace tucana

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <string_view>
+
+namespace tucana {
+
+/// The CSV files that grow with a run. Each is cut back when an interval is redone or a run resumed.
+enum Table : std::size_t { log_table, redo_table };
+
+struct TableFile {
+  std::string_view name, header;
+};
+
+constexpr std::array<TableFile, 2> table_files{{
+    {"log.csv",
+     "time,energy,energy_error,cluster_energy_error,momentum_error,angular_momentum_error,kinetic,potential,"
+     "steps,blocks,step_factor,wall_time\n"},
+    {"redos.csv", "time,jump,step_factor,id1,id2,shortest_step\n"},
+}};
+
+template <class T>
+using PerTable = std::array<T, table_files.size()>;
+
+}  // namespace tucana
