@@ -8,5 +8,7 @@ namespace tucana::app {
 void add_convert(CLI::App& program);
 void add_info(CLI::App& program);
 void add_make(CLI::App& program);
+void add_resume(CLI::App& program);
+void add_run(CLI::App& program);
 
 }  // namespace tucana::app

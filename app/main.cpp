@@ -5,6 +5,8 @@ namespace tucana::app {
 namespace {
 
 void add_commands(CLI::App& program) {
+  add_run(program);
+  add_resume(program);
   add_make(program);
   add_info(program);
   add_convert(program);

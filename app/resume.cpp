@@ -1,0 +1,63 @@
+#include <set>
+
+#include "commands.hpp"
+#include "run_driver.hpp"
+#include "run_report.hpp"
+
+namespace tucana::app {
+namespace {
+
+/// What may differ between the legs of a run.
+bool can_change(const Option& option) {
+  static const std::set<std::string> names{"until",      "max-error",        "device", "kernel-dir",
+                                           "wall-limit", "checkpoint-every", "json",   "timing"};
+  return names.contains(option.name);
+}
+
+void tell_of_changes(const Checkpoint& run, const DeviceInfo& device) {
+  if (run.device == device.name && run.driver == device.driver && run.program_version == TUCANA_VERSION)
+    return;
+  tell(
+      fmt::format("note: the checkpoint is from tucana {} on {} (driver {}). The run goes on just as "
+                  "accurately here, but "
+                  "its bits will differ from an unbroken run's",
+                  run.program_version, run.device, run.driver));
+}
+
+Exit resume(const std::filesystem::path& path, const OptionValues& changes) {
+  const Stopwatch wall_clock;
+  const RunFolder folder = RunFolder::open(path, tell);
+  Checkpoint run = read_checkpoint(folder, tell);
+  const bool was_finished = run.is_finished();
+  run.settings.out = path;
+  run.settings.set(changes, "the command");
+  run.settings.resolve(*run.stars);
+  run.move_end();
+  if (was_finished && run.is_finished()) {
+    tell("this run is already finished; a later --until extends it");
+    fmt::print("{}", run_report(run, {}));
+    return Exit::done;
+  }
+
+  RunDriver driver(run.settings, wall_clock);
+  tell_of_changes(run, driver.device().info());
+  const auto integrator = make_integrator(driver.device(), *run.stars, run.settings.integrator());
+  return driver.carry_on(std::move(run), *integrator, folder);
+}
+
+}  // namespace
+
+void add_resume(CLI::App& program) {
+  struct Arguments {
+    GivenOptions options;
+    std::filesystem::path folder;
+  };
+  const auto arguments = std::make_shared<Arguments>();
+  Command command(program, "resume", "Continue or extend a run, with the settings that it had");
+  command.argument("DIR", "The run folder", true, [=](const std::string& text) { arguments->folder = text; });
+  arguments->options.declare(command, can_change);
+  command.footer("Examples:\n  tucana resume tucana-run\n  tucana resume cluster --until 200Myr");
+  command.action([=] { return resume(arguments->folder, arguments->options.values()); });
+}
+
+}  // namespace tucana::app

@@ -1,0 +1,61 @@
+#include "commands.hpp"
+#include "core/moments.hpp"
+#include "input_options.hpp"
+#include "io/checks.hpp"
+#include "models/model.hpp"
+#include "pair_sums.hpp"
+#include "run/config.hpp"
+#include "run_driver.hpp"
+
+namespace tucana::app {
+namespace {
+
+Exit run(const OptionValues& command_line, const std::filesystem::path& config) {
+  const Stopwatch wall_clock;
+  RunSettings settings = choose_settings(command_line, config.empty() ? OptionValues() : read_config(config));
+  RunFolder::check(settings.out, settings.overwrite, settings.input);
+  const bool from_file = !settings.input.empty();
+  Input input = from_file ? read_input(settings.input, settings.reading)
+                          : Input{.stars = {.units = settings.model.units()}};
+  settings.resolve(input.stars);
+  if (from_file && settings.integrator().softening == 0) refuse_coincident_stars(input);
+
+  RunDriver driver(settings, wall_clock);
+  PairSums sums(driver.device());
+  const auto sum = [&](const Particles& bodies, std::size_t targets) {
+    return sums.potentials(bodies, targets);
+  };
+  Particles& stars = input.stars;
+  if (from_file) {
+    refuse_doubtful_units(input, [&] { return potential_energy(stars, sum(stars, stars.size())); });
+  } else {
+    stars = make_model(settings.model, sum, tell);
+  }
+  const auto integrator = make_integrator(driver.device(), stars, settings.integrator());
+  settings.adopt(integrator->settings());
+
+  // Only now, so that a run which cannot start neither leaves a folder nor removes an earlier run.
+  const RunFolder folder = RunFolder::create(settings.out, settings.overwrite, tell);
+  return driver.carry_on(Checkpoint::at_start(std::move(settings), std::move(stars)), *integrator, folder);
+}
+
+}  // namespace
+
+void add_run(CLI::App& program) {
+  struct Arguments {
+    GivenOptions options;
+    std::filesystem::path config;
+  };
+  const auto arguments = std::make_shared<Arguments>();
+  Command command(program, "run", "Simulate the stars of a file or a model, and write a run folder");
+  command.option("--config", "FILE", "These options as TOML, such as a run.toml; the command line wins",
+                 [=](const std::string& text) { arguments->config = text; });
+  arguments->options.declare(command, [](const Option& /*option*/) { return true; });
+  command.footer(
+      "Examples:\n"
+      "  tucana run --model plummer -n 1000 --until 10 --every 1\n"
+      "  tucana run cluster.csv --units Msun,pc,km/s --until 100Myr --every 5Myr -o cluster");
+  command.action([=] { return run(arguments->options.values(), arguments->config); });
+}
+
+}  // namespace tucana::app

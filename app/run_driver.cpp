@@ -1,0 +1,76 @@
+#include "run_driver.hpp"
+
+#include "declare_options.hpp"
+#include "run_report.hpp"
+
+namespace tucana::app {
+
+void GivenOptions::declare(Command& command, const std::function<bool(const Option&)>& wanted) {
+  for (OptionGroup& group : judge_.groups()) {
+    command.heading(group.heading);
+    for (Option& option : group.options) {
+      if (!wanted(option)) continue;
+      option.set = [this, name = option.name, judge = option.set](const std::string& text) {
+        judge(text);
+        values_[name] = text;
+      };
+      if (option.name == "input") {
+        command.argument(option.label, option.help, false, option.set);
+      } else if (option.label.empty()) {
+        command.flag(option.flag(), option.help, switches_[option.name]);
+      } else {
+        declare_options(command, {option});
+      }
+    }
+  }
+}
+
+OptionValues GivenOptions::values() const {
+  OptionValues values = values_;
+  for (const auto& [name, on] : switches_) {
+    if (on) values[name] = "true";
+  }
+  return values;
+}
+
+RunDriver::RunDriver(const RunSettings& settings, Stopwatch wall_clock)
+    : monitor_{.notify = [this](const std::string& message) { progress_.tell(message); },
+               .progress = [this](const Checkpoint& run) { progress_.update(run); },
+               .stop_requested = [this] { return signals_.received(); },
+               .wall_clock = wall_clock},
+      signals_(monitor_.notify),
+      device_({.selector = settings.device,
+               .kernel_dir = settings.kernel_dir,
+               .timing = settings.timing,
+               .notify = monitor_.notify}) {}
+
+Exit RunDriver::carry_on(Checkpoint run, Integrator& integrator, const RunFolder& folder) {
+  const std::string resume = fmt::format("tucana resume {}", folder.path().string());
+  run.device = device_.info().name;
+  run.driver = device_.info().driver;
+  run.program_version = TUCANA_VERSION;
+  tell(run_heading(run));
+  try {
+    run = simulate(std::move(run), integrator, folder, monitor_);
+  } catch (const AccuracyError&) {
+    throw;
+  } catch (const Error& error) {
+    if (!folder.has_checkpoint()) throw;
+    throw Error("{}\nOnce that is put right, `{}` goes on from the last checkpoint.", error.what(), resume);
+  }
+  progress_.erase();
+
+  const double error = run.ledger.errors(run.tally.latest).cluster_energy;
+  if (std::abs(error) > run.settings.max_error) {
+    tell(fmt::format("warning: no single jump passed --max-error, but the energy error adds up to {:.1e}",
+                     error));
+  }
+  if (!run.is_finished()) {
+    tell(fmt::format("stopped by {}; to go on: {}", signals_.received() ? "a signal" : "--wall-limit",
+                     resume));
+  }
+  fmt::print("{}", run_report(run, device_.timing()));
+  return run.is_finished() ? Exit::done : Exit::stopped;
+}
+
+}  // namespace tucana::app

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+
+#include "command.hpp"
+#include "progress_line.hpp"
+#include "run/simulation.hpp"
+#include "run/stop_signals.hpp"
+
+namespace tucana::app {
+
+/// The options of a run that were given on the command line.
+class GivenOptions {
+ public:
+  /// Declares those that `wanted` picks. The command keeps referring to this object.
+  void declare(Command& command, const std::function<bool(const Option&)>& wanted);
+  OptionValues values() const;
+
+ private:
+  RunSettings judge_;  ///< so that a bad value is refused as it is parsed
+  OptionValues values_;
+  std::map<std::string, bool> switches_;
+};
+
+/// What `run` and `resume` share: signals, the device, progress, the report and the exit status.
+class RunDriver {
+ public:
+  /// `wall_clock` was started with the command.
+  RunDriver(const RunSettings& settings, Stopwatch wall_clock);
+
+  Device& device() { return device_; }
+  Exit carry_on(Checkpoint run, Integrator& integrator, const RunFolder& folder);
+
+ private:
+  ProgressLine progress_;
+  Monitor monitor_;
+  StopSignals signals_;
+  Device device_;
+};
+
+}  // namespace tucana::app

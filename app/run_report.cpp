@@ -1,0 +1,88 @@
+#include "run_report.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "progress_line.hpp"
+#include "timing_table.hpp"
+
+namespace tucana::app {
+namespace {
+
+std::string counted(std::uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string time_text(double time, const Units& units) {
+  if (units.is_nbody() || time == 0) return fmt::format("{:.8g}", time);
+  const double years = time * units.si(Dimension::time) / si::year;
+  const bool long_time = std::abs(years) >= 1e4;
+  return fmt::format("{:.8g} ({:.6g} {})", time, long_time ? years / 1e6 : years, long_time ? "Myr" : "yr");
+}
+
+std::string as_json(const Checkpoint& run, const Timing& timing) {
+  const RunSettings& settings = run.settings;
+  const Tally& tally = run.tally;
+  const Errors errors = run.ledger.errors(tally.latest);
+  nlohmann::ordered_json report{{"n", run.stars->size()},
+                                {"time", tally.time},
+                                {"finished", run.is_finished()},
+                                {"units", run.stars->units.name()},
+                                {"energy", tally.latest.energy()},
+                                {"energy_error", errors.energy},
+                                {"cluster_energy_error", errors.cluster_energy},
+                                {"steps", tally.counts.steps},
+                                {"far_steps", tally.counts.far_steps},
+                                {"blocks", tally.counts.blocks},
+                                {"redos", tally.redos},
+                                {"snapshots", run.output.snapshots},
+                                {"seconds", tally.seconds},
+                                {"device", run.device},
+                                {"ranks", 1},
+                                {"integrator", name(settings.scheme)},
+                                {"precision", name(settings.precision)},
+                                {"neighbours", name(settings.neighbours)},
+                                {"out", settings.out.string()}};
+  if (settings.timing) {
+    auto& rows = report["timing"] = nlohmann::ordered_json::array();
+    for (const TimingRow& row : timing.rows) {
+      rows.push_back(
+          {{"name", row.name}, {"calls", row.calls}, {"seconds", row.seconds}, {"is_phase", row.is_phase}});
+    }
+  }
+  return report.dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace) + '\n';
+}
+
+std::string as_summary(const Checkpoint& run) {
+  const Tally& tally = run.tally;
+  const Errors errors = run.ledger.errors(tally.latest);
+  std::string text = fmt::format("{} at t = {} after {}\n", run.is_finished() ? "Finished" : "Stopped",
+                                 time_text(tally.time, run.stars->units), duration_text(tally.seconds));
+  text += fmt::format("  energy error  {:.2e} of the total, {:.2e} of the cluster's own\n", errors.energy,
+                      errors.cluster_energy);
+  text += fmt::format("  steps         {} in {}", tally.counts.steps, counted(tally.counts.blocks, "block"));
+  if (tally.redos > 0) text += fmt::format(", with {} redone", counted(tally.redos, "interval"));
+  return text + fmt::format("\n  output        {} in {}\n", counted(run.output.snapshots, "snapshot"),
+                            run.settings.out.string());
+}
+
+}  // namespace
+
+std::string run_heading(const Checkpoint& run) {
+  const Units& units = run.stars->units;
+  const IntegratorSettings settings = run.settings.integrator();
+  const std::string steps =
+      settings.scheme == Scheme::leapfrog
+          ? fmt::format("dt {:.6g}", settings.dt)
+          : fmt::format("eta {}, neighbours {}", settings.eta, name(settings.neighbours));
+  return fmt::format("{} from t = {} to {}, in {} units (G = {:.6g})\n{}, {}, {} precision, softening {:.6g}",
+                     counted(run.stars->size(), "star"), time_text(run.tally.time, units),
+                     time_text(run.schedule.end(), units), units.name(), units.gravitational_constant(),
+                     name(settings.scheme), steps, name(settings.precision), settings.softening);
+}
+
+std::string run_report(const Checkpoint& run, const Timing& timing) {
+  if (run.settings.json) return as_json(run, timing);
+  return as_summary(run) + (run.settings.timing ? '\n' + timing_table(timing) : "");
+}
+
+}  // namespace tucana::app
