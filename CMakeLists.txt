@@ -15,6 +15,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # Fused multiply-adds would make results depend on the host compiler.
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off
                     $<$<BOOL:${TUCANA_WERROR}>:-Werror>)
+# At -O3, GCC 12 sees an overlap that is not there in "text" + std::string.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 
 include(cmake/Dependencies.cmake)
 include(cmake/Layers.cmake)
