@@ -34,6 +34,9 @@ Exit run(const OptionValues& command_line, const std::filesystem::path& config) 
   const auto integrator = make_integrator(driver.device(), stars, settings.integrator());
   settings.adopt(integrator->settings());
 
+  if (driver.told_to_stop() && RunFolder::has_checkpoint(settings.out)) {
+    throw Error("stopped before the start; the run in {} was not replaced", settings.out.string());
+  }
   // Only now, so that a run which cannot start neither leaves a folder nor removes an earlier run.
   const RunFolder folder = RunFolder::create(settings.out, settings.overwrite, tell);
   return driver.carry_on(Checkpoint::at_start(std::move(settings), std::move(stars)), *integrator, folder);

@@ -36,7 +36,7 @@ OptionValues GivenOptions::values() const {
 RunDriver::RunDriver(const RunSettings& settings, Stopwatch wall_clock)
     : monitor_{.notify = [this](const std::string& message) { progress_.tell(message); },
                .progress = [this](const Checkpoint& run) { progress_.update(run); },
-               .stop_requested = [this] { return signals_.received(); },
+               .stop_requested = [this] { return told_to_stop(); },
                .wall_clock = wall_clock},
       signals_(monitor_.notify),
       device_({.selector = settings.device,
@@ -55,7 +55,7 @@ Exit RunDriver::carry_on(Checkpoint run, Integrator& integrator, const RunFolder
   } catch (const AccuracyError&) {
     throw;
   } catch (const Error& error) {
-    if (!folder.has_checkpoint()) throw;
+    if (!RunFolder::has_checkpoint(folder.path())) throw;
     throw Error("{}\nOnce that is put right, `{}` goes on from the last checkpoint.", error.what(), resume);
   }
   progress_.erase();
@@ -66,8 +66,7 @@ Exit RunDriver::carry_on(Checkpoint run, Integrator& integrator, const RunFolder
                      error));
   }
   if (!run.is_finished()) {
-    tell(fmt::format("stopped by {}; to go on: {}", signals_.received() ? "a signal" : "--wall-limit",
-                     resume));
+    tell(fmt::format("stopped by {}; to go on: {}", told_to_stop() ? "a signal" : "--wall-limit", resume));
   }
   fmt::print("{}", run_report(run, device_.timing()));
   return run.is_finished() ? Exit::done : Exit::stopped;

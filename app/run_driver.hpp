@@ -29,6 +29,7 @@ class RunDriver {
   RunDriver(const RunSettings& settings, Stopwatch wall_clock);
 
   Device& device() { return device_; }
+  bool told_to_stop() const { return signals_.received(); }
   Exit carry_on(Checkpoint run, Integrator& integrator, const RunFolder& folder);
 
  private:

@@ -62,12 +62,6 @@ void remove_files(const std::vector<fs::path>& files) {
   }
 }
 
-bool holds_checkpoint(const fs::path& folder) {
-  return !files_named(folder, [](const std::string& name) {
-            return name == checkpoint_name || name == previous_checkpoint_name;
-          }).empty();
-}
-
 }  // namespace
 
 void RunFolder::check(const Path& path, bool overwrite, const Path& input) {
@@ -81,7 +75,7 @@ void RunFolder::check(const Path& path, bool overwrite, const Path& input) {
                      input.string(), path.string());
   }
   if (overwrite) return;
-  if (holds_checkpoint(path)) {
+  if (has_checkpoint(path)) {
     throw InputError(
         "{0} already holds a run: continue it with `tucana resume {0}`, choose another folder with --out, or "
         "replace it with --overwrite",
@@ -104,8 +98,7 @@ RunFolder RunFolder::create(const Path& path, bool overwrite, const Notify& noti
 }
 
 RunFolder RunFolder::open(const Path& path, const Notify& notify) {
-  std::error_code absent;
-  if (!fs::is_directory(path, absent) || !holds_checkpoint(path)) {
+  if (!has_checkpoint(path)) {
     throw InputError(
         "{} is not a run folder with a checkpoint. A run that was killed before its first one had not "
         "taken a step: repeat its `tucana run` command",
@@ -131,7 +124,10 @@ fs::path RunFolder::checkpoint() const { return path_ / checkpoint_name; }
 fs::path RunFolder::previous_checkpoint() const { return path_ / previous_checkpoint_name; }
 fs::path RunFolder::last_good() const { return path_ / last_good_name; }
 
-bool RunFolder::has_checkpoint() const { return holds_checkpoint(path_); }
+bool RunFolder::has_checkpoint(const Path& path) {
+  std::error_code absent;
+  return fs::exists(path / checkpoint_name, absent) || fs::exists(path / previous_checkpoint_name, absent);
+}
 
 void RunFolder::remove_from_snapshot(std::uint64_t first) const {
   remove_files(files_named(path_, [&](const std::string& name) {

@@ -21,6 +21,7 @@ class RunFolder {
   static RunFolder create(const Path& path, bool overwrite, const Notify& notify = ignore_message);
   /// For a run that has a checkpoint.
   static RunFolder open(const Path& path, const Notify& notify = ignore_message);
+  static bool has_checkpoint(const Path& path);
 
   const Path& path() const { return path_; }
   Path snapshot(std::uint64_t number) const;
@@ -31,7 +32,6 @@ class RunFolder {
   /// The stars at the last good check of a run that gave up.
   Path last_good() const;
 
-  bool has_checkpoint() const;
   /// Removes the snapshots from number `first` on, and what a killed or failed run left behind.
   void remove_from_snapshot(std::uint64_t first) const;
 

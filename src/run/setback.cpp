@@ -10,9 +10,11 @@ std::string step_list(const std::vector<StarStep>& steps) {
   return list.empty() ? "none taken" : list;
 }
 
-std::string step_setting(const IntegratorSettings& settings) {
-  return settings.scheme == Scheme::leapfrog ? fmt::format("--dt below {}", settings.dt)
-                                             : fmt::format("--eta below {}", settings.eta);
+/// How the user could ask for steps `factor` times as long.
+std::string step_setting(const IntegratorSettings& settings, double factor) {
+  const bool leapfrog = settings.scheme == Scheme::leapfrog;
+  return fmt::format("{} below {:.4g}", leapfrog ? "--dt" : "--eta",
+                     factor * (leapfrog ? settings.dt : settings.eta));
 }
 
 }  // namespace
@@ -26,7 +28,7 @@ std::string Setback::row(double time, double step_factor) const {
 std::string Setback::redo_note(const IntegratorSettings& settings, double step_factor) const {
   return fmt::format(
       "{}; redoing that with steps {} times shorter\n  shortest steps: {}; if this recurs, set {}", cause,
-      1 / step_factor, step_list(shortest), step_setting(settings));
+      1 / step_factor, step_list(shortest), step_setting(settings, 2 * step_factor));
 }
 
 std::string Setback::give_up_note(const IntegratorSettings& settings, const JumpLimits& limits,
@@ -37,7 +39,7 @@ std::string Setback::give_up_note(const IntegratorSettings& settings, const Jump
       "The last good state, at t = {:.8g}, is in the checkpoint and in {}.\n"
       "Start a new run from it with {}{}, or with {} --softening.",
       cause, 1 << Guard::max_halvings, step_list(shortest), good_time, folder.last_good().string(),
-      step_setting(settings),
+      step_setting(settings, 1.0 / (1 << Guard::max_halvings)),
       settings.precision == Precision::double_precision ? "" : ", with --precision double",
       settings.softening == 0 ? "some" : "more");
   if (std::isfinite(jump)) {

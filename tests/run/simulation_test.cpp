@@ -149,7 +149,7 @@ TEST_F(Runs, GivesUpPastMaxErrorAndKeepsTheLastGoodState) {
   EXPECT_THAT([&] { start("a", options); },
               testing::ThrowsMessage<AccuracyError>(testing::AllOf(
                   HasSubstr("jumped by 1.0e-02 between t = 0.625"), HasSubstr("star 2 (1.0e-07)"),
-                  HasSubstr("--eta below 0.1"), HasSubstr("--max-error 0.02"))));
+                  HasSubstr("--eta below 0.00625"), HasSubstr("--max-error 0.02"))));
   EXPECT_THAT(snapshot_times("a"), ElementsAre(0, 0.25, 0.5));
   EXPECT_THAT(column("a/log.csv", "energy_error"), Each(0));
   EXPECT_EQ(read_particles(scratch / "a/last_good.hdf5").stars.time, 0.625);
