@@ -34,7 +34,7 @@ class Runs : public testing::Test {
   }
 
   Checkpoint start(const std::string& name, OptionValues options, Particles stars = scripted_stars()) {
-    options["input"] = "stars.txt";
+    options["input"] = "/stars.txt";
     RunSettings settings = choose_settings(options);
     settings.resolve(stars);
     ScriptedIntegrator integrator(script);
@@ -300,6 +300,16 @@ TEST_F(Runs, AnyDamageIsNoticedAndThePreviousCheckpointUsed) {
   }
   scratch.write("a/checkpoint.previous", "");
   EXPECT_ERROR(InputError, read_checkpoint(folder), "checkpoint.previous is damaged");
+}
+
+// That file is from the same run, stopped at its sixth pause. Never replace it: add one for a new version.
+TEST_F(Runs, CheckpointOfFormatVersion1StillResumes) {
+  script = encounter(0.25, 1e-4);
+  start("whole", {{"until", "1"}, {"every", "0.2"}});
+  fs::copy(scratch / "whole", scratch / "old");
+  scratch.write("old/checkpoint", contents(TUCANA_SOURCE_DIR "/tests/run/version-1.checkpoint"));
+  EXPECT_EQ(resume("old").tally.redos, 1);
+  expect_same_output(scratch / "old", scratch / "whole");
 }
 
 TEST_F(Runs, CheckpointOfANewerReleaseIsRefusedAndKept) {
