@@ -2,8 +2,8 @@
 // sources, so a single target keeps them all busy. The host defines:
 //   SUM_POTENTIAL  1 to sum the potential too
 //   NEIGHBOURS     1 to list neighbours and leave them out
-//   WIDE_BUNDLE    the most targets in a job
-//   UNROLL_TILES   tiles in one turn of the loop
+//   BUNDLE         targets in a job
+//   TILES_PER_TURN of the loop, so that loads are under way early
 #pragma once
 #include "neighbour_search.cl"
 #include "pass.h"
@@ -17,10 +17,11 @@
 
 typedef struct {
   Pass pass;
-  const global Quad* sources;
+  const global Piece* sources;
   const global int* targets;  ///< the stars of the batch
   global scalar* partials;    ///< [target][chunk][term]
   double softening2;
+  bool needs_remainders;  ///< false where double-single would give what single does
   Findings found;
 } Batch;
 
@@ -32,10 +33,10 @@ typedef struct {
   Sums sum;
 } Target;
 
-INLINE Target load_target(const Batch* batch, int index, const bool split) {
+INLINE Target load_target(const Batch* batch, int index) {
   Target target = {batch->targets[index]};
   target.x = load_target_vector(batch->sources, target.star, position_and_mass);
-  if (split) target.remainder = load_target_vector(batch->sources, target.star, position_remainder);
+  if (SPLIT_POSITIONS) target.remainder = load_target_vector(batch->sources, target.star, position_remainder);
   if (SUM_ORDER >= 4) target.v = load_target_vector(batch->sources, target.star, velocity_and_weight);
   if (SUM_ORDER >= 6) target.a = load_target_vector(batch->sources, target.star, acceleration_quad);
   if (NEIGHBOURS) {
@@ -46,72 +47,83 @@ INLINE Target load_target(const Batch* batch, int index, const bool split) {
   return target;
 }
 
-INLINE void sum_run(const Batch* batch, Target* targets, int first_tile, int end_tile, const int bundle,
-                    const bool split, const bool skip_self) {
+/// This item's sources of one tile act on the targets. `bit` marks a neighbour among them.
+INLINE void sum_tile(const global Piece* pieces, int tile, Mask bit, real softening2, Target* targets,
+                     const bool split, const bool skip_self) {
+  const Quad x = load_quad(pieces, position_and_mass);
+  const Quad v = SUM_ORDER >= 4 ? load_quad(pieces, velocity_and_weight) : x;
+  const Quad a = SUM_ORDER >= 6 ? load_quad(pieces, acceleration_quad) : x;
+  const Quad remainder = split ? load_quad(pieces, position_remainder) : x;
+  UNROLLED
+  for (int t = 0; t < BUNDLE; ++t) {
+    Target* target = targets + t;
+    Vector r = minus(xyz_of(x), target->x);
+    if (split) r = plus(r, 1, minus(xyz_of(remainder), target->remainder));
+    const Vector dv = minus(xyz_of(v), target->v);
+    const real r2 = inner(r, r, softening2);
+    real mass = x.w;
+    if (skip_self) mass = lane_numbers() == target->star - tile * TILE - item_in_team() * LANES ? 0 : mass;
+    if (NEIGHBOURS) {
+      const real reach2 = target->radius2 * v.w + softening2;
+      const Mask near = is_neighbour(r2, inner(r, dv, -0.0f), target->twice_look_ahead, reach2);
+      target->seen = near ? target->seen | bit : target->seen;
+      mass = near ? 0 : mass;
+    }
+    add_pair(&target->sum, SUM_ORDER, mass, r2, r, dv, minus(xyz_of(a), target->a));
+  }
+}
+
+INLINE void sum_run(const Batch* batch, Target* targets, int first_tile, int end_tile, const bool split,
+                    const bool skip_self) {
   const real softening2 = softened(batch->softening2);
-  const global Quad* quads = batch->sources + quad_index(first_tile, 0, item_in_team());
+  const global Piece* pieces = batch->sources + first_tile * PIECES_PER_TILE + item_in_team();
   Mask bit = 1;
-#pragma unroll UNROLL_TILES
-  for (int tile = first_tile; tile < end_tile; ++tile, bit += bit, quads += quads_per_source * TEAM_SIZE) {
-    const Quad x = quads[position_and_mass * TEAM_SIZE];
-    const Quad v = SUM_ORDER >= 4 ? quads[velocity_and_weight * TEAM_SIZE] : x;
-    const Quad a = SUM_ORDER >= 6 ? quads[acceleration_quad * TEAM_SIZE] : x;
-    const Quad remainder = split ? quads[position_remainder * TEAM_SIZE] : x;
+#pragma unroll 1
+  for (int tile = first_tile; tile < end_tile; tile += TILES_PER_TURN) {
     UNROLLED
-    for (int t = 0; t < bundle; ++t) {
-      Target* target = targets + t;
-      Vector r = minus(xyz_of(x), target->x);
-      if (split) r = plus(r, 1, minus(xyz_of(remainder), target->remainder));
-      const Vector dv = minus(xyz_of(v), target->v);
-      const real r2 = inner(r, r, softening2);
-      real mass = x.w;
-      if (skip_self) mass = lane_numbers() == target->star - tile * TILE - item_in_team() * LANES ? 0 : mass;
-      if (NEIGHBOURS) {
-        const real reach2 = target->radius2 * v.w + softening2;
-        const Mask near = is_neighbour(r2, inner(r, dv, -0.0f), target->twice_look_ahead, reach2);
-        target->seen = near ? target->seen | bit : target->seen;
-        mass = near ? 0 : mass;
-      }
-      add_pair(&target->sum, SUM_ORDER, mass, r2, r, dv, minus(xyz_of(a), target->a));
+    for (int k = 0; k < TILES_PER_TURN; ++k, bit += bit, pieces += PIECES_PER_TILE) {
+      sum_tile(pieces, tile + k, bit, softening2, targets, split, skip_self);
     }
   }
 }
 
 /// Every team of the group must call this; one with nothing to do passes a job past the last.
-/// `split` may be false in a double-single program, where the remainders would make no difference.
-INLINE void sum_job(const Batch* batch, uint job, local Board* board, const int bundle, const bool split) {
+INLINE void sum_job(const Batch* batch, uint job, local Board* board) {
   const Pass pass = batch->pass;
   const int chunk = job / pass.bundles;
-  const int first_target = (job - chunk * pass.bundles) * bundle;
+  const int first_target = (job - chunk * pass.bundles) * BUNDLE;
   const int real_targets = chunk < pass.chunks ? pass.count - first_target : 0;
   const int first_tile = chunk * pass.chunk_tiles;
   const int end_tile = min(first_tile + pass.chunk_tiles, pass.tiles);
 
-  Target targets[WIDE_BUNDLE];
+  Target targets[BUNDLE];
   UNROLLED
-  for (int t = 0; t < bundle; ++t) targets[t] = load_target(batch, min(first_target + t, pass.count - 1), split);
+  for (int t = 0; t < BUNDLE; ++t) targets[t] = load_target(batch, min(first_target + t, pass.count - 1));
 
   for (int run = first_tile; run < end_tile; run += RUN) {
     const int run_end = min(run + RUN, end_tile);
     bool meets_self = false;  // which only the potential would notice
     UNROLLED
-    for (int t = 0; t < bundle; ++t) meets_self |= (uint)targets[t].star / TILE - run < RUN;
+    for (int t = 0; t < BUNDLE; ++t) meets_self |= (uint)targets[t].star / TILE - run < RUN;
     if (SUM_POTENTIAL && meets_self) {
-      sum_run(batch, targets, run, run_end, bundle, split, true);
+      sum_run(batch, targets, run, run_end, SPLIT_POSITIONS, true);
+    } else if (SPLIT_POSITIONS && batch->needs_remainders) {
+      sum_run(batch, targets, run, run_end, true, false);
     } else {
-      sum_run(batch, targets, run, run_end, bundle, split, false);
+      sum_run(batch, targets, run, run_end, false, false);
     }
     UNROLLED
-    for (int t = 0; t < bundle; ++t) {
+    for (int t = 0; t < BUNDLE; ++t) {
       if (NEIGHBOURS && t < real_targets) {
-        list_neighbours(batch->found, first_target + t, targets[t].star, run, targets[t].seen);
+        list_neighbours(batch->found, first_target + t, targets[t].star, run, targets[t].seen,
+                        TEAM_SIZE == 1 && pass.chunks == 1);
       }
       targets[t].seen = 0;
     }
   }
 
   UNROLLED
-  for (int t = 0; t < bundle; ++t) {
+  for (int t = 0; t < BUNDLE; ++t) {
     post_sums(board, &targets[t].sum, SUM_ORDER, SUM_POTENTIAL);
     team_barrier();
     global scalar* partial = batch->partials + ((first_target + t) * pass.chunks + chunk) * SUM_TERMS;

@@ -1,5 +1,5 @@
 // Decides what comes next. One item of the leading group runs this between phases. A block goes
-//   predict (with the near steps) -> [sum -> finish] for each batch of each pass -> commit.
+//   predict -> near steps -> [sum -> finish] for each batch of each pass -> commit.
 // The host defines NEAR_GRAIN, STAR_GRAIN and PREDICT_GRAIN, the least work that is worth a ticket.
 #pragma once
 #include "levels.cl"
@@ -11,10 +11,11 @@ INLINE int share_of(const Parameters* p, int items, int grain, const int unit) {
   return items <= grain * p->groups ? grain : divide_up(items, p->groups * unit) * unit;
 }
 
-INLINE void plan_phase(const Parameters* p, local Plan* plan, int phase, int items, int grain, const int unit) {
+INLINE void plan_phase(const Parameters* p, local Plan* plan, int phase, int items, int grain,
+                       const int unit) {
   plan->phase = phase;
   plan->share = share_of(p, items, grain, unit);
-  plan->tickets = items <= grain ? items > 0 : divide_up(items, plan->share);
+  plan->tickets = items <= grain ? 1 : divide_up(items, plan->share);
 }
 
 INLINE void pause_with(local Clock* clock, int status) {
@@ -56,18 +57,19 @@ INLINE void plan_block(const Stage* stage, local Workspace* w) {
   }
   plan->active = clock->at_or_below[plan->top_level];
 
-  clock->far_targets = NEIGHBOURS ? 0 : plan->active;
+  plan->far_targets = NEIGHBOURS ? 0 : plan->active;
   if (NEIGHBOURS && plan->kind != first_snaps) {
     for (int level = plan->top_level; level <= w->deepest_far; ++level) {
-      clock->far_targets += w->far_population[level];
+      plan->far_targets += w->far_population[level];
     }
   }
-  plan_phase(p, plan, predict_phase, NEIGHBOURS ? plan->active : 0, NEAR_GRAIN, TEAMS);
-  plan->near_tickets = plan->tickets;
-  plan->near_share = plan->share;
-  if (clock->far_targets > 0) {
+  // Past this, predicting every star once is cheaper than predicting each neighbour.
+  const bool many = plan->active * (float)p->wanted_neighbours > p->tune[0] + (float)p->tune[4] * p->stars;
+  plan->predicted = plan->far_targets > 0 || many;
+  if (plan->predicted) {
     plan_phase(p, plan, predict_phase, p->narrow.tiles * TILE, PREDICT_GRAIN, TILE);
-    plan->tickets += plan->near_tickets;
+  } else {
+    plan_phase(p, plan, near_phase, plan->active, NEAR_GRAIN, TEAMS);
   }
 }
 
@@ -100,10 +102,10 @@ INLINE void end_block(const Stage* stage, local Workspace* w) {
     stage->counters->arrivals[level] = 0;
   }
   clock->deepest_level = w->deepest_arrival;
-  if (NEIGHBOURS && clock->far_targets > 0) stage->counters->needs_remainders = 0;
+  if (NEIGHBOURS && plan->far_targets > 0) stage->counters->needs_remainders = 0;
 
   const double work =
-      p->costs.block + p->costs.step * plan->active + p->costs.pair * p->stars * clock->far_targets;
+      p->costs.block + p->costs.step * plan->active + p->costs.pair * p->stars * plan->far_targets;
   clock->work += work;
   clock->call_work += work;
   clock->next_kind = ORDER == 6 && plan->kind == first_forces ? first_snaps : ordinary_block;
@@ -111,7 +113,7 @@ INLINE void end_block(const Stage* stage, local Workspace* w) {
     clock->tick += TICKS_PER_ERA >> step_level;
     clock->blocks += 1;
     clock->steps += plan->active;
-    clock->far_steps += clock->far_targets;
+    clock->far_steps += plan->far_targets;
   }
   if (clock->deepest_level > last_level) return pause_with(clock, failed);
   if (clock->tick == TICKS_PER_ERA) {
@@ -141,7 +143,9 @@ INLINE void plan_next_phase(const Stage* stage, local Workspace* w) {
     case sum_phase:
       return plan_phase(p, plan, finish_phase, plan->pass.count, NEAR_GRAIN, TEAMS);
     case predict_phase:
-      targets = clock->far_targets;
+      if (NEIGHBOURS) return plan_phase(p, plan, near_phase, plan->active, NEAR_GRAIN, TEAMS);
+    case near_phase:
+      targets = plan->far_targets;
       break;
     case finish_phase:
       if (plan->pass.first + plan->pass.count < plan->pass.targets) {
@@ -153,7 +157,8 @@ INLINE void plan_next_phase(const Stage* stage, local Workspace* w) {
       target_list = p->stars - plan->target_list;
   }
   if (targets > 0) return plan_pass(stage, clock, targets, target_list);
-  if (plan->kind != sampling_block) return plan_phase(p, plan, commit_phase, plan->active, STAR_GRAIN, GROUP_SIZE);
+  if (plan->kind != sampling_block)
+    return plan_phase(p, plan, commit_phase, plan->active, STAR_GRAIN, GROUP_SIZE);
   if (NEIGHBOURS) stage->counters->needs_remainders = 0;
   pause_with(clock, sampled);
 }

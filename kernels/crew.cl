@@ -51,8 +51,9 @@ INLINE int claim_or_wait(Crew* crew, int others) {
 /// a group also goes home after about a millisecond without work.
 INLINE int wait_for_ticket(Crew* crew) {
   const int patience = 1 << 15;
-  for (int waited = 0; waited < patience; waited += VECTOR_BYTES > 0) {
-    const int ticket = VECTOR_BYTES && crew->unclaimed_tickets <= 0 ? 0 : atomic_dec(&crew->unclaimed_tickets);
+  for (int waited = 0; waited<patience; waited += VECTOR_BYTES> 0) {
+    const int ticket =
+        VECTOR_BYTES && crew->unclaimed_tickets <= 0 ? 0 : atomic_dec(&crew->unclaimed_tickets);
     if (ticket > DISMISSAL / 2) break;
     if (ticket > 0) {
       device_fence();

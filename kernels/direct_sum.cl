@@ -2,7 +2,7 @@
 #include "all_pairs.cl"
 #include "direct_sum.h"
 
-KERNEL void load_sources(SumJob job, const global Body* bodies, global SourceQuad* sources) {
+KERNEL void load_sources(SumJob job, const global Body* bodies, global Piece* sources) {
   const int i = get_global_id(0);
   if (i < job.bodies) {
     const global Body* body = bodies + i;
@@ -12,12 +12,11 @@ KERNEL void load_sources(SumJob job, const global Body* bodies, global SourceQua
   }
 }
 
-KERNEL void sum_pairs(SumJob job, const global SourceQuad* restrict sources, const global int* restrict targets,
-                      global SumScalar* restrict partials) {
+KERNEL void sum_pairs(SumJob job, const global Piece* sources, const global int* targets,
+                      global SumScalar* partials) {
   local Board boards[TEAMS];
-  const Batch batch = {job.pass, sources, targets + job.pass.first, partials, job.softening2};
-  sum_job(&batch, get_group_id(0) * TEAMS + team_in_group(), boards + team_in_group(), WIDE_BUNDLE,
-          SPLIT_POSITIONS);
+  const Batch batch = {job.pass, sources, targets + job.pass.first, partials, job.softening2, true};
+  sum_job(&batch, get_group_id(0) * TEAMS + team_in_group(), boards + team_in_group());
 }
 
 /// One item for each term of each target of the batch.

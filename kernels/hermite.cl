@@ -83,7 +83,8 @@ typedef struct {
 /// From the cubic that fits a and j at both ends. da is a1 - a0.
 INLINE Derivatives fit_cubic(double3 da, double3 j0, double3 j1, double h) {
   const double k = 1 / h;
-  return (Derivatives){(-6 * da + h * (2 * j0 + 4 * j1)) * (k * k), (-12 * da + 6 * h * (j0 + j1)) * (k * k * k)};
+  return (Derivatives){(-6 * da + h * (2 * j0 + 4 * j1)) * (k * k),
+                       (-12 * da + 6 * h * (j0 + j1)) * (k * k * k)};
 }
 
 /// From the quintic that fits a, j and s at both ends.
@@ -116,13 +117,18 @@ INLINE int aarseth_step(double eta, double a2, double3 j, Derivatives d) {
   return root_exponent(eta * eta * (sqrt(a2 * s2) + j2) / (sqrt(j2 * square(d.c)) + s2), 2);
 }
 
-/// h^6 = eta^6 (|a||s| + |j|^2) / (|c||q| + |p|^2). The fit magnifies rounding in q by h^-5, so the step is
-/// kept above a small share of a time scale that comes from summed terms alone.
-INLINE int sixth_order_step(double eta, double a2, double3 j, Derivatives d) {
-  const double eta2 = eta * eta;
-  const double low = sqrt(a2 * square(d.s)) + square(j);
+/// h^6 = eta^6 (|a||s| + |j|^2) / (|c||q| + |p|^2), where `rough` is the part of the force that changes fast.
+///
+/// A step's energy error is in proportion to h^6 and to the energy m v^2 of the motion, so h^6 is divided by
+/// 1 + m v^2 / `energy_scale`: close encounters and few-body systems get the shorter steps that they need.
+/// The fit magnifies rounding in q by h^-5, so h is kept above a small share of a time that has no fit in it.
+INLINE int sixth_order_step(const Parameters* p, double mass, double a2, Force rough, Derivatives d) {
+  const double eta2 = p->eta * p->eta;
+  const double low = sqrt(a2 * square(rough.s)) + square(rough.j);
   const double high = sqrt(square(d.c) * square(d.q)) + square(d.p);
-  return max(root_exponent(eta2 * eta2 * eta2 * low / high, 6), root_exponent(1e-4 * eta2 * a2 / low, 2));
+  const double energy_by_low = mass * square(rough.a) * square(rough.a);
+  const double h6 = eta2 * eta2 * eta2 * low * low / (high * (low + energy_by_low * p->inverse_energy_scale));
+  return max(root_exponent(h6, 6), root_exponent(1e-5 * eta2 * a2 / low, 2));
 }
 
 /// A first step, from a and j alone; later steps double quickly if it is too short. A cold start has no j,

@@ -35,7 +35,9 @@ typedef struct {
 INLINE Vector xyz_of(Quad q) { return (Vector){q.x, q.y, q.z}; }
 INLINE Vector minus(Vector a, Vector b) { return (Vector){a.x - b.x, a.y - b.y, a.z - b.z}; }
 /// a + s b
-INLINE Vector plus(Vector a, real s, Vector b) { return (Vector){s * b.x + a.x, s * b.y + a.y, s * b.z + a.z}; }
+INLINE Vector plus(Vector a, real s, Vector b) {
+  return (Vector){s * b.x + a.x, s * b.y + a.y, s * b.z + a.z};
+}
 
 /// c + a . b
 INLINE real inner(Vector a, Vector b, real c) {
@@ -75,10 +77,10 @@ INLINE real inverse_root(real x) {
   real y;
 #if NVIDIA && BITS == 32
 #define GOOD_BITS 23
-  asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(y) : "f"(x));
+  __asm__("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(y) : "f"(x));
 #elif NVIDIA
 #define GOOD_BITS 20
-  asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(y) : "d"(x));
+  __asm__("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(y) : "d"(x));
 #elif VECTOR_BYTES == 64 && defined(__AVX512F__) && BITS == 32
 #define GOOD_BITS 14
   y = __builtin_ia32_rsqrt14ps512_mask(x, x, -1);
@@ -94,9 +96,9 @@ INLINE real inverse_root(real x) {
 #endif
   const int wanted_bits = BITS == 32 ? 23 : 53;
   if (GOOD_BITS >= wanted_bits) return y;
+  if (2 * GOOD_BITS >= wanted_bits) return (0.5f * y) * (3 - (x * y) * y);
   const real e = 1 - (x * y) * y;
-  real series = 0.5f;
-  if (2 * GOOD_BITS < wanted_bits) series += e * (3 * GOOD_BITS < wanted_bits ? 0.3125f * e + 0.375f : 0.375f);
+  const real series = 0.5f + e * (3 * GOOD_BITS >= wanted_bits ? 0.375f : 0.3125f * e + 0.375f);
   return (y * e) * series + y;
 #undef GOOD_BITS
 }

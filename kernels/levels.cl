@@ -28,11 +28,10 @@ INLINE Motion take_step(const Stage* stage, const local Plan* plan, Motion m0, F
     *wanted_level = 0;
   } else {
     const double a2 = floored_a2(p, m1.a, m1.x);
-    Derivatives d = ORDER == 6 ? fit_quintic(m0, m1, h) : fit_cubic(m1.a - m0.a, m0.j, m1.j, h);
-    if (ORDER == 6) d.s = rough.s;
+    const Derivatives d = ORDER == 6 ? fit_quintic(m0, m1, h) : fit_cubic(m1.a - m0.a, m0.j, m1.j, h);
     m1.c = d.c;
-    *wanted_level = level_of(plan, ORDER == 6 ? sixth_order_step(p->eta, a2, rough.j, d)
-                                              : aarseth_step(p->eta, a2, rough.j, d));
+    *wanted_level = level_of(
+        plan, ORDER == 6 ? sixth_order_step(p, m1.mass, a2, rough, d) : aarseth_step(p->eta, a2, rough.j, d));
     *level = next_level(plan, *wanted_level, level_of(plan, root_exponent(h, 1)));
   }
   return m1;

@@ -26,33 +26,53 @@ INLINE Quad transpose(const double4* rows) {
 
 INLINE Vector in_every_lane(double3 v) { return (Vector){(real)v.x, (real)v.y, (real)v.z}; }
 
-/// Each team sums the force on its star, for team_force() to find under `place`. A list has room for a
-/// whole number of team loads, and holds valid stars beyond its count too.
-INLINE void sum_neighbours(const Stage* stage, local Workspace* w, int place, int star, const global int* list,
-                           int count) {
-  const double now = w->clock.plan.now;
+/// A star at the time of the block. A small block predicts only the stars that it needs.
+INLINE Motion predicted(const Stage* stage, uint star, double now, const bool all_predicted) {
+  if (!all_predicted) return predict(load_motion(stage->motion + star), now);
+  const global Prediction* p = stage->predictions + star;
+  return (Motion){.x = LOAD_VECTOR(p->x), .v = LOAD_VECTOR(p->v), .a = LOAD_VECTOR(p->a), .mass = p->mass};
+}
+
+/// This item's share of a list. The sum of the squared relative speeds takes the place of the potential.
+/// A list has room for a whole number of team loads, and holds valid stars beyond its count too.
+INLINE Sums sum_list(const Stage* stage, double now, int star, const global int* list, int count,
+                     const bool all_predicted) {
   const real softening2 = softened(stage->p.softening2);
   // On a GPU, each entry is fetched before it is known to be needed.
   int entry = list[item_in_team() * LANES];
-  const Motion own = predict(load_motion(stage->motion + star), now);
+  const Motion own = predicted(stage, star, now, all_predicted);
   Sums sum = {0};
+  real speed2 = 0;
   for (int k = item_in_team() * LANES; k < count; k += TEAM_SIZE * LANES) {
     double4 x[LANES], v[LANES], a[LANES];
     UNROLLED
     for (int lane = 0; lane < LANES; ++lane) {
-      const Motion other = predict(load_motion(stage->motion + (uint)(lane == 0 ? entry : list[k + lane])), now);
+      const Motion other = predicted(stage, LANES == 1 ? entry : list[k + lane], now, all_predicted);
       x[lane] = (double4)(other.x, other.mass);
       v[lane] = other.v.xyzz;
       a[lane] = other.a.xyzz;
     }
-    entry = list[min(k + TEAM_SIZE * LANES, stage->p.list_capacity - 1)];
+    if (LANES == 1) entry = list[min(k + TEAM_SIZE, stage->p.list_capacity - 1)];
     const Quad position = transpose(x);
     const Vector r = minus(xyz_of(position), in_every_lane(own.x));
+    const Vector dv = minus(xyz_of(transpose(v)), in_every_lane(own.v));
+    const Vector da = minus(xyz_of(transpose(a)), in_every_lane(own.a));
     const Mask listed = lane_numbers() < count - k;
-    add_pair(&sum, ORDER, listed ? position.w : 0, listed ? inner(r, r, softening2) : 1, r,
-             minus(xyz_of(transpose(v)), in_every_lane(own.v)), minus(xyz_of(transpose(a)), in_every_lane(own.a)));
+    add_pair(&sum, ORDER, listed ? position.w : 0, listed ? inner(r, r, softening2) : 1, r, dv, da);
+    speed2 += listed ? inner(dv, dv, -0.0f) : 0;
   }
-  total_sums(w, place, &sum, ORDER);
+  sum.potential = speed2;
+  return sum;
+}
+
+/// Each team sums the force on its star, for team_force() to find under place 0. A far step also gets the
+/// speeds, and knows that all stars are predicted.
+INLINE void sum_neighbours(const Stage* stage, local Workspace* w, int star, const global int* list,
+                           int count, const bool far_step) {
+  const local Plan* plan = &w->clock.plan;
+  const Sums sum = far_step || plan->predicted ? sum_list(stage, plan->now, star, list, count, true)
+                                               : sum_list(stage, plan->now, star, list, count, false);
+  total_sums(w, 0, &sum, ORDER, far_step);
 }
 
 #undef BITS

@@ -13,16 +13,16 @@ typedef struct {
   int capacity;
 } Findings;
 
-/// A star is a neighbour if it is within reach now, or will be after the look-ahead time t. Leaving the
-/// term t^2 v^2 out of its squared distance errs towards yes, and catches a star that would fly right through.
+/// Neighbours lie in a sphere of squared radius R^2 + t^2 v^2 about their relative position at the look-ahead
+/// time t, the middle of the far step. So no other star, however fast, comes close during that step. And as
+/// each stream of stars leaves out a sphere, its mean pull is linear in time, and is integrated exactly.
 INLINE Mask is_neighbour(real r2, real r_dot_v, real twice_look_ahead, real reach2) {
-  return (r2 < reach2) | (twice_look_ahead * r_dot_v + r2 < reach2);
+  return twice_look_ahead * r_dot_v + r2 < reach2;
 }
 
 /// Appends the neighbours that this item saw in the tiles from `first_tile` on: bit k of a lane of `seen`
-/// stands for that lane's source k tiles later.
-INLINE void list_neighbours(Findings found, int target, uint star, int first_tile, Mask seen) {
-  if (!any(seen != 0 ? (Mask)-1 : (Mask)0)) return;
+/// stands for that lane's source k tiles later. It is `alone` if no other item adds to this list.
+INLINE void list_neighbours(Findings found, int target, uint star, int first_tile, Mask seen, bool alone) {
   union {
     Mask all;
 #if BITS == 64 && LANES > 1
@@ -31,6 +31,10 @@ INLINE void list_neighbours(Findings found, int target, uint star, int first_til
     int lane[LANES];
 #endif
   } bits = {seen};
+  uint any_bits = 0;
+  UNROLLED
+  for (int lane = 0; lane < LANES; ++lane) any_bits |= (uint)bits.lane[lane];
+  if (any_bits == 0) return;
   const uint own_bit = star / TILE - first_tile;
   if (own_bit < 32 && star % TILE / LANES == item_in_team()) bits.lane[star % LANES] &= ~(1U << own_bit);
 
@@ -39,9 +43,9 @@ INLINE void list_neighbours(Findings found, int target, uint star, int first_til
   UNROLLED
   for (int lane = 0; lane < LANES; ++lane) {
     count += popcount((uint)bits.lane[lane]);
-    lanes_left |= ((uint)bits.lane[lane] != 0) << lane;
+    lanes_left |= (uint)bits.lane[lane] != 0 ? 1 << lane : 0;
   }
-  int place = atomic_add(found.counts + target, count);
+  int place = alone ? (found.counts[target] += count) - count : atomic_add(found.counts + target, count);
   if (place + count > found.capacity) return;
   global int* list = found.members + target * found.capacity;
   while (lanes_left != 0) {

@@ -11,8 +11,9 @@ namespace tucana::shared {
 
 typedef struct {
   int tiles;
-  int bundle;       ///< targets in a job
-  int wanted_jobs;  ///< enough to fill the device
+  int tiles_per_turn;  ///< divides the tiles, and every chunk of them
+  int bundle;          ///< targets in a job
+  int wanted_jobs;     ///< enough to fill the device
   int least_chunks, most_chunks;
   int most_targets;  ///< in a batch, which is one launch at most
   int most_partials;
@@ -39,8 +40,8 @@ static inline Pass next_batch(Pass pass, PassLimits limits) {
 
 static inline Pass first_batch(int targets, PassLimits limits) {
   const int filling = lesser(limits.wanted_jobs / divide_up(targets, limits.bundle), limits.most_chunks);
-  const int chunk_tiles =
-      divide_up(limits.tiles, filling > limits.least_chunks ? filling : limits.least_chunks);
+  const int chunks = filling > limits.least_chunks ? filling : limits.least_chunks;
+  const int chunk_tiles = limits.tiles_per_turn * divide_up(limits.tiles, chunks * limits.tiles_per_turn);
   const Pass pass = {targets, limits.tiles, divide_up(limits.tiles, chunk_tiles), chunk_tiles, 0, 0, 0};
   return next_batch(pass, limits);
 }

@@ -25,7 +25,7 @@ INLINE void group_barrier(void) {
 /// Every team of the group must come here, although only each team's own items may be waited for.
 INLINE void team_barrier(void) {
 #if NVIDIA
-  asm volatile("bar.warp.sync 0xffffffff;" ::: "memory");
+  __asm__ volatile("bar.warp.sync 0xffffffff;" ::: "memory");
 #else
   group_barrier();
 #endif
@@ -34,7 +34,7 @@ INLINE void team_barrier(void) {
 /// Orders this item's memory accesses as other groups see them.
 INLINE void device_fence(void) {
 #if RESIDENT && NVIDIA
-  asm volatile("fence.acq_rel.gpu;" ::: "memory");
+  __asm__ volatile("fence.acq_rel.gpu;" ::: "memory");
 #elif RESIDENT
   __atomic_thread_fence(__ATOMIC_ACQ_REL);
 #endif
@@ -50,7 +50,7 @@ INLINE void spin_pause(void) {
 INLINE long device_clock(void) {
   long time = 0;
 #if NVIDIA
-  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(time));
+  __asm__ volatile("mov.u64 %0, %%globaltimer;" : "=l"(time));
 #elif VECTOR_BYTES && defined(__x86_64__)
   time = __builtin_readcyclecounter();
 #endif

@@ -18,37 +18,56 @@ enum {
   quads_per_source = position_remainder + SPLIT_POSITIONS,
 };
 
-typedef Quad SourceQuad;
 typedef scalar SumScalar;
 
-/// Neighbouring items of a team, and the lanes of a vector, read neighbouring addresses.
-INLINE uint quad_index(uint tile, int quad, int item) { return (tile * quads_per_source + quad) * TEAM_SIZE + item; }
-
-INLINE void store_quad(global Quad* sources, uint star, int quad, double3 v, double w) {
-  global Quad* to = sources + quad_index(star / TILE, quad, star % TILE / LANES);
-#if LANES == 1
-  *to = (Quad)((scalar)v.x, (scalar)v.y, (scalar)v.z, (scalar)w);
+/// What an item loads at once: one number of every lane on a CPU, 16 bytes of a quad on a GPU. A tile holds
+/// the first piece of every item, then the second, and so on, so that a team reads consecutive addresses.
+#if LANES > 1
+typedef real Piece;
+#elif BITS == 32
+typedef float4 Piece;
 #else
-  global scalar* lane = (global scalar*)to + star % LANES;
-  lane[0] = v.x;
-  lane[LANES] = v.y;
-  lane[2 * LANES] = v.z;
-  lane[3 * LANES] = w;
+typedef double2 Piece;
 #endif
+
+#define NUMBERS_PER_PIECE (uint)(sizeof(Piece) / sizeof(real))
+#define PIECES_PER_TILE (quads_per_source * 4 / NUMBERS_PER_PIECE * TEAM_SIZE)
+
+/// `pieces` points to this item's first piece of a tile.
+INLINE Quad load_quad(const global Piece* pieces, int quad) {
+#if LANES > 1
+  return (Quad){pieces[4 * quad], pieces[4 * quad + 1], pieces[4 * quad + 2], pieces[4 * quad + 3]};
+#elif BITS == 32
+  return pieces[quad * TEAM_SIZE];
+#else
+  return (Quad)(pieces[2 * quad * TEAM_SIZE], pieces[(2 * quad + 1) * TEAM_SIZE]);
+#endif
+}
+
+/// Where one number of one star lies, counted in scalars.
+INLINE uint number_index(uint star, int quad, int component) {
+  const int number = 4 * quad + component;
+  const uint piece =
+      star / TILE * PIECES_PER_TILE + number / NUMBERS_PER_PIECE * TEAM_SIZE + star % TILE / LANES;
+  return (piece * NUMBERS_PER_PIECE + number % NUMBERS_PER_PIECE) * LANES + star % LANES;
+}
+
+INLINE void store_quad(global Piece* sources, uint star, int quad, double3 v, double w) {
+  global scalar* numbers = (global scalar*)sources;
+  numbers[number_index(star, quad, 0)] = v.x;
+  numbers[number_index(star, quad, 1)] = v.y;
+  numbers[number_index(star, quad, 2)] = v.z;
+  numbers[number_index(star, quad, 3)] = w;
 }
 
 /// One star's vector, in every lane.
-INLINE Vector load_target_vector(const global Quad* sources, uint star, int quad) {
-  const global Quad* from = sources + quad_index(star / TILE, quad, star % TILE / LANES);
-#if LANES == 1
-  return xyz_of(*from);
-#else
-  const global scalar* lane = (const global scalar*)from + star % LANES;
-  return (Vector){(real)lane[0], (real)lane[LANES], (real)lane[2 * LANES]};
-#endif
+INLINE Vector load_target_vector(const global Piece* sources, uint star, int quad) {
+  const global scalar* numbers = (const global scalar*)sources;
+  return (Vector){(real)numbers[number_index(star, quad, 0)], (real)numbers[number_index(star, quad, 1)],
+                  (real)numbers[number_index(star, quad, 2)]};
 }
 
-INLINE void store_source(global Quad* sources, int star, double mass, float weight, double3 x, double3 v,
+INLINE void store_source(global Piece* sources, int star, double mass, float weight, double3 x, double3 v,
                          double3 a) {
   store_quad(sources, star, position_and_mass, x, mass);
   if (SUM_ORDER >= 4) store_quad(sources, star, velocity_and_weight, v, weight);
@@ -58,6 +77,8 @@ INLINE void store_source(global Quad* sources, int star, double mass, float weig
 }
 
 /// Fills a place in the last tile with a source that has no mass and is nobody's neighbour.
-INLINE void store_padding(global Quad* sources, int place) { store_source(sources, place, 0, 0, 1e15, 0, 0); }
+INLINE void store_padding(global Piece* sources, int place) {
+  store_source(sources, place, 0, 0, 1e15, 0, 0);
+}
 
 #undef BITS

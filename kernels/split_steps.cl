@@ -12,10 +12,9 @@ INLINE Force extrapolate(const global FarForce* far, double now) {
 
 INLINE Force add_forces(Force f, Force g) { return (Force){f.a + g.a, f.j + g.j, f.s + g.s}; }
 
-/// A first far step: the time in which stars cross a small part of the neighbour sphere.
-INLINE double first_far_step(const Parameters* p, Motion m, double radius) {
-  const double speed2 = square(m.v) + p->typical_speed * p->typical_speed + radius * sqrt(square(m.a));
-  return p->far_eta * radius / sqrt(speed2);
+/// The longest far step: stars of this squared speed then cross a set part of the neighbour sphere.
+INLINE double crossing_step(const Parameters* p, double radius, double speed2) {
+  return p->far_crossing * radius * rsqrt(speed2);
 }
 
 INLINE void set_far_level(const Stage* stage, const local Plan* plan, int star, int old_level, int level) {
@@ -45,10 +44,10 @@ INLINE void near_steps(const Stage* stage, local Workspace* w, int first, int en
     const Motion m0 = load_motion(stage->motion + star);
     const Force far = extrapolate(stage->far + star, plan->now);
     const int far_exponent = stage->far[star].step_exponent;
-    const double radius = stage->far[star].radius;
+    const Search search = {stage->far[star].radius, stage->far[star].look_ahead, slot};
 
-    sum_neighbours(stage, w, 0, team_star, stage->neighbours + (size_t)team_star * stage->p.list_capacity,
-                   first + team_in_group() < end ? count : 0);
+    sum_neighbours(stage, w, team_star, stage->neighbours + (size_t)team_star * stage->p.list_capacity,
+                   first + team_in_group() < end ? count : 0, false);
     group_barrier();
     if (has_star) {
       const Force near = team_force(w, 0, ORDER);
@@ -60,12 +59,8 @@ INLINE void near_steps(const Stage* stage, local Workspace* w, int first, int en
         store_motion(&outcome->motion, m1);
         outcome->level = level;
         outcome->wanted_level = wanted_level;
-        const double far_step = plan->kind == first_forces ? first_far_step(&stage->p, m0, radius) : power_of_two(far_exponent);
-        add_target(stage, 0, star, (Search){radius, stage->p.tune[1] * min(far_step, 1e6), slot}, m1.x);
+        add_target(stage, 0, star, search, m1.x);
       } else {
-        // The far force's error acts on a close pair like a tide, so the far step follows a very short near one.
-        const int lag = stage->p.tune[2];
-        if (plan->kind == ordinary_block) set_far_level(stage, plan, star, far_level, max(far_level, wanted_level - lag));
         arrive(stage, plan, slot, star, m1, max(level, far_level), wanted_level);
       }
     }
@@ -97,7 +92,7 @@ INLINE double next_radius(const Parameters* p, float radius, int count) {
 
 /// Ends a far step. `near` and `far` are the forces under the new list, and `m` has taken its near step.
 INLINE void finish_far_step(const Stage* stage, const local Plan* plan, int star, Search search, int count,
-                            Force near, Force far) {
+                            Force near, Force far, double speed2) {
   const Parameters* p = &stage->p;
   const global Outcome* outcome = stage->outcomes + search.slot;
   global FarForce* stored = stage->far + star;
@@ -108,23 +103,27 @@ INLINE void finish_far_step(const Stage* stage, const local Plan* plan, int star
   // force gives it without comparing the lists.
   const double H = plan->now - stored->time;
   const double3 da = near.a + far.a - m.a, dj = near.j + far.j - m.j;
-  m.x += H * H * (0.15 * da - H * (1.0 / 30) * dj);
+  // The shift in position is that of a free body. In a close encounter it would be wrong, and change the
+  // energy.
+  const bool moves_freely = H * H * square(m.j) < p->tune[2] * square(m.a);
+  if (moves_freely) m.x += H * H * (0.15 * da - H * (1.0 / 30) * dj);
   m.v += H * (0.5 * da - H * (1.0 / 12) * dj);
   m.a += da;
   m.j += dj;
 
-  int far_level = 0;
+  const double longest = min(crossing_step(p, search.radius, speed2), 1e6);
+  int far_level = level_of(plan, root_exponent(min(longest, (double)p->tune[1] * search.look_ahead), 1));
   if (plan->kind == ordinary_block) {
     Derivatives d = fit_cubic(da, 0, dj, H);
     m.s += d.s;
     d.s += LOAD_VECTOR(stored->s);
     if (ORDER == 6) far.s = m.s - near.s;
-    int exponent = aarseth_step(p->far_eta, floored_a2(p, far.a, m.x), far.j, d);
-    // An overflow has shrunk the sphere, and stars cross it sooner than the last step can tell.
-    exponent += root_exponent(1.4 * search.radius / stored->radius, 1);
-    far_level = next_level(plan, max(level_of(plan, exponent), outcome->wanted_level - (int)p->tune[2]), old_level);
+    const int smooth_level = level_of(plan, aarseth_step(p->far_eta, floored_a2(p, far.a, m.x), far.j, d));
+    far_level = next_level(plan, max(far_level, smooth_level), old_level);
   } else {
-    far_level = level_of(plan, root_exponent(first_far_step(p, m, search.radius), 1));
+    // Nothing is known yet of how the far force changes.
+    const double falling = crossing_step(p, search.radius, search.radius * sqrt(square(m.a)));
+    far_level = max(far_level, level_of(plan, root_exponent(min(falling, 0.0625), 1))) + 1;
   }
   far_level = min(far_level, (int)last_level);
   int level = outcome->level;
@@ -137,6 +136,7 @@ INLINE void finish_far_step(const Stage* stage, const local Plan* plan, int star
   STORE_VECTOR(stored->s, far.s);
   stored->time = plan->stored_now;
   stored->radius = next_radius(p, search.radius, count);
+  stored->look_ahead = min(longest, 2 * power_of_two(plan->era_exponent - far_level)) / p->tune[1] * 1.0001;
   stored->neighbours = count;
   set_far_level(stage, plan, star, old_level, far_level);
 }
@@ -159,17 +159,19 @@ INLINE void finish_far_steps(const Stage* stage, local Workspace* w, int first, 
     const int team_found = stage->found_counts[team_target];
     const int team_count = team_is_busy && team_found <= capacity ? team_found : 0;
     global int* found = stage->found_members + team_target * capacity;
-    global int* list = plan->kind == sampling_block ? found : stage->neighbours + (size_t)team_star * capacity;
+    global int* list =
+        plan->kind == sampling_block ? found : stage->neighbours + (size_t)team_star * capacity;
     total_partials(stage, w, 1, team_target);
     sort_list(w, found, team_count, list);
-    sum_neighbours(stage, w, 0, team_star, list, team_count);
+    sum_neighbours(stage, w, team_star, list, team_count, true);
     group_barrier();
     if (has_star) {
       stage->found_counts[target] = 0;
       if (count <= capacity) {
-        finish_far_step(stage, plan, star, search, count, team_force(w, 0, ORDER), team_force(w, 1, 4));
+        finish_far_step(stage, plan, star, search, count, team_force(w, 0, ORDER), team_force(w, 1, 4),
+                        w->totals[0][item_in_group()][3 * ORDER / 2] / max(count, 1));
       } else {
-        const float shrink = native_powr((float)stage->p.wanted_neighbours / count, 1.0f / 3);
+        const float shrink = cbrt((float)stage->p.wanted_neighbours / count);
         search.radius *= shrink;
         search.look_ahead *= shrink;
         add_target(stage, stage->p.stars - plan->target_list, star, search,

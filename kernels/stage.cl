@@ -5,6 +5,8 @@
 #include "step_state.h"
 
 #define AS_MEMBER(Type, name) global Type* name;
+#define AS_PARAMETER(Type, name) , global Type* name
+#define AS_VALUE(Type, name) , name
 
 typedef struct {
   Parameters p;
@@ -26,11 +28,12 @@ typedef struct {
 #define BITS 64
 
 /// Adds up each team's sums; after a group barrier team_force() finds them under `place`.
-INLINE void total_sums(local Workspace* w, int place, const Sums* sum, const int order) {
+INLINE void total_sums(local Workspace* w, int place, const Sums* sum, const int order,
+                       const bool with_potential) {
   local Board* board = &w->team[team_in_group()].board;
-  post_sums(board, sum, order, false);
+  post_sums(board, sum, order, with_potential);
   team_barrier();
-  for (int term = item_in_team(); term < 3 * order / 2; term += TEAM_SIZE) {
+  for (int term = item_in_team(); term < 3 * order / 2 + with_potential; term += TEAM_SIZE) {
     w->totals[place][team_in_group()][term] = team_total(board, term);
   }
   team_barrier();
@@ -63,43 +66,41 @@ INLINE void total_partials(const Stage* stage, local Workspace* w, int place, in
 INLINE Force team_force(const local Workspace* w, int place, const int order) {
   const local double* total = w->totals[place][item_in_group()];
   const double3 none = 0;
-  return (Force){vload3(0, total), order >= 4 ? vload3(1, total) : none, order >= 6 ? vload3(2, total) : none};
+  return (Force){vload3(0, total), order >= 4 ? vload3(1, total) : none,
+                 order >= 6 ? vload3(2, total) : none};
 }
 
 /// The batch of the pass in hand.
 INLINE Batch batch_of(const Stage* stage, Pass pass, int target_list) {
   const int first = target_list + pass.first;
-  return (Batch){pass,
-                 stage->sources,
-                 (NEIGHBOURS ? stage->targets : stage->order) + first,
-                 stage->partials,
-                 stage->p.softening2,
-                 {stage->searches + first, stage->found_counts, stage->found_members, stage->p.list_capacity}};
+  return (Batch){
+      pass,
+      stage->sources,
+      (NEIGHBOURS ? stage->targets : stage->order) + first,
+      stage->partials,
+      stage->p.softening2,
+      !NEIGHBOURS || stage->counters->needs_remainders,
+      {stage->searches + first, stage->found_counts, stage->found_members, stage->p.list_capacity}};
 }
 
-/// Jobs `first` to `end` of the batch.
-INLINE void sum_jobs(const Stage* stage, const Batch* batch, local Board* board, int first, int end,
-                     const int bundle) {
-  const bool split = SPLIT_POSITIONS && (!NEIGHBOURS || stage->counters->needs_remainders);
-  for (int job = first; job < end; job += TEAMS) {
-    if (split) {
-      sum_job(batch, job + team_in_group(), board, bundle, true);
-    } else {
-      sum_job(batch, job + team_in_group(), board, bundle, false);
-    }
-  }
-}
-
-/// Stars `first` to `end` become the sources of a pass, at the time of the block.
-INLINE void predict_sources(const Stage* stage, double now, int first, int end) {
+/// Predicts stars `first` to `end`, for the near steps and, if there is a pass, as its sources.
+INLINE void predict_stars(const Stage* stage, const local Plan* plan, int first, int end) {
   for (int star = first + item_in_group(); star < end; star += GROUP_SIZE) {
-    if (star < stage->p.stars) {
-      const Motion m = predict(load_motion(stage->motion + star), now);
-      // A heavy star is a neighbour from as far as it pulls like an average one.
-      const float weight = (float)(m.mass * stage->p.inverse_mean_mass);
-      store_source(stage->sources, star, m.mass, weight < 1 ? 1 : weight > stage->p.tune[0] ? stage->p.tune[0] : weight, m.x, m.v, m.a);
-    } else {
+    if (star >= stage->p.stars) {
       store_padding(stage->sources, star);
+      continue;
     }
+    const Motion m = predict(load_motion(stage->motion + star), plan->now);
+    if (NEIGHBOURS) {
+      global Prediction* to = stage->predictions + star;
+      STORE_VECTOR(to->x, m.x);
+      STORE_VECTOR(to->v, m.v);
+      STORE_VECTOR(to->a, m.a);
+      to->mass = m.mass;
+    }
+    // A heavy star is a neighbour from as far as it pulls like an average one, within limits.
+    const float heavy = (float)(m.mass * stage->p.inverse_mean_mass);
+    const float weight = heavy < 1 ? 1 : heavy > 8 ? 8 : heavy;
+    if (plan->far_targets > 0) store_source(stage->sources, star, m.mass, weight, m.x, m.v, m.a);
   }
 }

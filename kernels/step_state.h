@@ -24,12 +24,17 @@ typedef struct __attribute__((aligned(16))) {
   double time;  ///< since the era began
 } StoredMotion;
 
+/// A star at the time of the block.
+typedef struct __attribute__((aligned(16))) {
+  double x[3], mass, v[3], a[3];
+} Prediction;
+
 /// The force on a star from all but its neighbours, at the time of its last far step.
 typedef struct __attribute__((aligned(16))) {
   double a[3], j[3], s[3];
   double time;
-  double radius;      ///< for the next search
-  int step_exponent;  ///< the far step is 2 to this power
+  double radius, look_ahead;  ///< for the next search
+  int step_exponent;          ///< the far step is 2 to this power
   int neighbours;
 } FarForce;
 
@@ -42,7 +47,7 @@ typedef struct __attribute__((aligned(16))) {
   int wanted_level;
 } Outcome;
 
-enum Phase { idle_phase, predict_phase, sum_phase, finish_phase, commit_phase, phase_count };
+enum Phase { idle_phase, predict_phase, near_phase, sum_phase, finish_phase, commit_phase, phase_count };
 
 enum BlockKind {
   first_forces,  ///< a step of no length, which finds a and j
@@ -61,9 +66,9 @@ typedef struct __attribute__((aligned(16))) {
   int top_level;  ///< the longest step that ends now
   int phase;
   int tickets;
-  int share;         ///< stars or jobs for each ticket
-  int near_tickets;  ///< in the predict phase, the first so many tickets are near steps
-  int near_share;
+  int share;      ///< stars or jobs for each ticket
+  int predicted;  ///< whether the block began by predicting all stars
+  int far_targets;
   int target_list;  ///< where the targets of the pass begin
   int wide;         ///< whether the pass has launches of its own
   Pass pass;
@@ -83,8 +88,6 @@ typedef struct __attribute__((aligned(16))) {
   int status;
   int call;
   int deepest_level;
-  int far_targets;  ///< in this block
-  int unused;
   int at_or_below[level_count];  ///< how many stars are on this level or a deeper one
   Int64 phase_calls[phase_count], phase_time[phase_count];
   double narrow_pairs, wide_pairs;
@@ -108,9 +111,9 @@ typedef struct {
 typedef struct {
   double until;  ///< for a sample, counted from the beginning of the era
   double softening2;
-  double eta, far_eta;
-  double rounding_floor;  ///< see hermite.cl
-  double least_mass, inverse_mean_mass, typical_speed, greatest_speed;
+  double eta, far_eta, far_crossing;
+  double rounding_floor, inverse_energy_scale;  ///< see hermite.cl
+  double least_mass, inverse_mean_mass, greatest_speed;
   double work_between_checks;
   double wide_pairs;  ///< larger passes get launches of their own
   Costs costs;
@@ -133,8 +136,9 @@ typedef struct {
   X(int, order)         /* the stars, deepest level first */                               \
   X(int, shortest_step) /* the least exponent of 2 that each star has wanted */            \
   X(Outcome, outcomes)  /* by slot, a star's place in `order` */                           \
-  X(SourceQuad, sources)                                                                   \
+  X(Piece, sources)                                                                        \
   X(SumScalar, partials)                                                                   \
+  X(Prediction, predictions)                                                               \
   X(FarForce, far)                                                                         \
   X(int, neighbours) /* a list of list_capacity for each star */                           \
   X(int, targets)    /* two lists of stars: of this pass, and of those that must repeat */ \

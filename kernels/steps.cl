@@ -1,29 +1,25 @@
-// The step loop. The host enqueues `advance` and `spread` in turn, far ahead, and reads nothing in between.
+// The step loop. The host enqueues `spread` and `advance` in turn, far ahead, and reads nothing in between.
 // `advance` runs phase after phase until one is better off with a launch of its own, which `spread` is.
-// Once the clock has paused, both return at once. The host defines NARROW_BUNDLE, the targets in a job of
-// `advance`.
+// Once the clock has paused, both return at once.
 #include "block_clock.cl"
 #include "crew.cl"
 #include "direct_steps.cl"
 #include "split_steps.cl"
 
-#define AS_PARAMETER(Type, name) , global Type* name
-#define AS_VALUE(Type, name) , name
-
-INLINE void run_ticket(const Stage* stage, local Workspace* w, int ticket, const int bundle) {
+INLINE void run_ticket(const Stage* stage, local Workspace* w, int ticket) {
   const local Plan* plan = &w->clock.plan;
   const int first = ticket * plan->share, end = first + plan->share;
   if (plan->phase == commit_phase) {
     commit(stage, w, first, min(end, plan->active));
-  } else if (NEIGHBOURS && plan->phase == predict_phase && ticket < plan->near_tickets) {
-    near_steps(stage, w, ticket * plan->near_share, min((ticket + 1) * plan->near_share, plan->active));
+  } else if (NEIGHBOURS && plan->phase == near_phase) {
+    near_steps(stage, w, first, min(end, plan->active));
   } else if (plan->phase == predict_phase) {
-    const int skipped = plan->near_tickets * plan->share;
-    predict_sources(stage, plan->now, first - skipped, min(end - skipped, stage->p.narrow.tiles * TILE));
+    predict_stars(stage, plan, first, min(end, stage->p.narrow.tiles * TILE));
   } else if (plan->phase == sum_phase) {
     const Batch batch = batch_of(stage, plan->pass, plan->target_list);
-    sum_jobs(stage, &batch, &w->team[team_in_group()].board, first,
-             min(end, plan->pass.bundles * plan->pass.chunks), bundle);
+    for (int job = first; job < min(end, batch.pass.bundles * batch.pass.chunks); job += TEAMS) {
+      sum_job(&batch, job + team_in_group(), &w->team[team_in_group()].board);
+    }
   } else if (NEIGHBOURS) {
     finish_far_steps(stage, w, first, min(end, plan->pass.count));
   } else {
@@ -54,9 +50,8 @@ INLINE int lead(const Stage* stage, local Workspace* w, Lead* state) {
   if (stage->p.timed) {
     const long now = device_clock();
     if (state->own_tickets > 0) {
-      const int row = plan->phase == predict_phase && clock->far_targets == 0 ? idle_phase : plan->phase;
-      clock->phase_calls[row] += 1;
-      clock->phase_time[row] += now - state->began;
+      clock->phase_calls[plan->phase] += 1;
+      clock->phase_time[plan->phase] += now - state->began;
     }
     state->began = now;
   }
@@ -103,7 +98,7 @@ KERNEL void advance(Parameters parameters STEP_BUFFERS(AS_PARAMETER)) {
     group_barrier();
     const int ticket = w.ticket;
     if (ticket == NO_TICKET) break;
-    run_ticket(&stage, &w, ticket, NARROW_BUNDLE);
+    run_ticket(&stage, &w, ticket);
     group_barrier();
     if (speaks && !leads) report_finished(counters);
   }
@@ -123,21 +118,8 @@ KERNEL void spread(Parameters parameters STEP_BUFFERS(AS_PARAMETER)) {
   group_barrier();
   const int tickets = clock->status == handed_over ? w.clock.plan.tickets : 0;
   for (int ticket = get_group_id(0); ticket < tickets; ticket += get_num_groups(0)) {
-    run_ticket(&stage, &w, ticket, WIDE_BUNDLE);
+    run_ticket(&stage, &w, ticket);
     group_barrier();
-  }
-}
-
-#elif !VECTOR_BYTES
-
-/// Only wide passes come here, and they need far fewer registers than the other phases.
-KERNEL void spread(Parameters parameters STEP_BUFFERS(AS_PARAMETER)) {
-  local Board boards[TEAMS];
-  const Stage stage = {parameters STEP_BUFFERS(AS_VALUE)};
-  const Batch batch = batch_of(&stage, clock->plan.pass, clock->plan.target_list);
-  const int jobs = clock->status == handed_over ? batch.pass.bundles * batch.pass.chunks : 0;
-  for (int job = get_group_id(0) * TEAMS; job < jobs; job += get_num_groups(0) * TEAMS) {
-    sum_jobs(&stage, &batch, boards + team_in_group(), job, job + 1, WIDE_BUNDLE);
   }
 }
 

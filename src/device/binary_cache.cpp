@@ -21,12 +21,14 @@ std::string fingerprint(std::string_view bytes) {
   return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
 }
 
-BinaryCache::BinaryCache() {
-  if (const char* cache = std::getenv("XDG_CACHE_HOME"); cache != nullptr && *cache != '\0') {
-    folder_ = std::filesystem::path(cache) / "tucana";
-  } else if (const char* home = std::getenv("HOME")) {
-    folder_ = std::filesystem::path(home) / ".cache/tucana";
-  }
+std::filesystem::path user_cache_folder() {
+  if (const char* cache = std::getenv("XDG_CACHE_HOME"); cache != nullptr && *cache != '\0') return cache;
+  const char* home = std::getenv("HOME");
+  return home == nullptr ? "" : std::filesystem::path(home) / ".cache";
+}
+
+BinaryCache::BinaryCache() : folder_(user_cache_folder()) {
+  if (!folder_.empty()) folder_ /= "tucana";
 }
 
 Binary BinaryCache::load(const std::string& key) const {

@@ -12,11 +12,14 @@ using Binary = std::vector<unsigned char>;
 /// A 128-bit hash, as 32 hexadecimal digits.
 std::string fingerprint(std::string_view bytes);
 
+/// XDG_CACHE_HOME or ~/.cache; empty if the user has neither.
+std::filesystem::path user_cache_folder();
+
 /// Compiled programs on disk, one file for each key. Any number of processes may share the folder. A cache
 /// only saves time, so nothing here fails: what cannot be read or written is a miss.
 class BinaryCache {
  public:
-  /// `tucana` under XDG_CACHE_HOME or ~/.cache.
+  /// `tucana` in the user's cache folder.
   BinaryCache();
   explicit BinaryCache(std::filesystem::path folder) : folder_(std::move(folder)) {}
 

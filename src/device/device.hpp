@@ -23,7 +23,7 @@ struct DeviceInfo {
   bool fast_fp64 = false;     ///< at about half the rate of fp32, not a 32nd or less
   unsigned vector_bytes = 0;  ///< of the native vector registers
   int nvidia_capability = 0;  ///< ten times the compute capability; 0 on other devices
-  std::string unusable;  ///< why the device cannot be used; empty if it can
+  std::string unusable;       ///< why the device cannot be used; empty if it can
 
   bool is_cpu() const { return type == "cpu"; }
 };
@@ -32,7 +32,7 @@ struct DeviceOptions {
   std::string selector;              ///< "gpu", "cpu", an index or part of a name; empty for the best
   std::filesystem::path kernel_dir;  ///< its files replace the embedded kernel sources
   bool timing = false;
-  bool portable_kernels = false;  ///< use standard OpenCL alone, as for a GPU of unknown make
+  bool portable_kernels = false;   ///< use standard OpenCL alone, as for a GPU of unknown make
   Notify notify = ignore_message;  ///< told which device is used, and when kernels are compiled
 };
 

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "core/errors.hpp"
+#include "device/binary_cache.hpp"
 #include "device/choice.hpp"
 
 namespace tucana {
@@ -72,8 +73,8 @@ std::vector<cl::Device> find_devices() {
   if (devices.empty()) {
     throw Error(
         "the OpenCL driver '{}' offers no device. PoCL does this when it cannot create its cache directory "
-        "(under XDG_CACHE_HOME or ~/.cache): set POCL_CACHE_DIR to a writable one",
-        platforms.front().getInfo<CL_PLATFORM_NAME>());
+        "under '{}': set POCL_CACHE_DIR to a writable one",
+        platforms.front().getInfo<CL_PLATFORM_NAME>(), user_cache_folder().string());
   }
   return devices;
 }

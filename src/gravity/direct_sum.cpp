@@ -26,7 +26,7 @@ void DirectSum::load(std::span<const shared::Body> bodies) {
   if (n != bodies_.size()) {
     sources_.resize(shape_.source_bytes(n));
     totals_.resize(n * shape_.sum.terms());
-    if (n > 0) limits_ = shape_.limits(n, PassWidth::wide);
+    if (n > 0) limits_ = shape_.limits(n);
     partials_.resize(shape_.sum.scalar_bytes() * shape_.sum.terms() * limits_.most_partials);
     std::vector<int> every_body(n);
     std::iota(every_body.begin(), every_body.end(), 0);
@@ -37,7 +37,7 @@ void DirectSum::load(std::span<const shared::Body> bodies) {
   if (n == 0) return;
   bodies_.write(bodies);
   const shared::SumJob job{.bodies = static_cast<int>(n), .pass = {.tiles = limits_.tiles}};
-  load_sources_(one_item_each(n + shape_.tile), job, bodies_, sources_);
+  load_sources_(one_item_each(shape_.padded(n)), job, bodies_, sources_);
 }
 
 void DirectSum::enqueue(std::size_t targets, double softening) {

@@ -33,11 +33,11 @@ class DirectSum {
 
   KernelShape shape_;
   Program program_;
-  Kernel<shared::SumJob, Mirror<shared::Body>, Mirror<shared::SourceQuad>> load_sources_;
-  Kernel<shared::SumJob, Mirror<shared::SourceQuad>, Mirror<int>, Mirror<shared::SumScalar>> sum_pairs_;
+  Kernel<shared::SumJob, Mirror<shared::Body>, Mirror<shared::Piece>> load_sources_;
+  Kernel<shared::SumJob, Mirror<shared::Piece>, Mirror<int>, Mirror<shared::SumScalar>> sum_pairs_;
   Kernel<shared::SumJob, Mirror<shared::SumScalar>, Mirror<double>> add_partials_;
   Mirror<shared::Body> bodies_;
-  Mirror<shared::SourceQuad> sources_;
+  Mirror<shared::Piece> sources_;
   Mirror<int> targets_;
   Mirror<shared::SumScalar> partials_;
   Mirror<double> totals_;

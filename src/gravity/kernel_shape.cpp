@@ -8,7 +8,8 @@ namespace tucana {
 
 using shared::divide_up;
 
-KernelShape::KernelShape(const Device& device, PairSum pair_sum) : sum(pair_sum) {
+KernelShape::KernelShape(const Device& device, PairSum pair_sum, PassWidth width)
+    : sum(pair_sum), wide_(width == PassWidth::wide) {
   const DeviceInfo& info = device.info();
   const bool portable = device.options().portable_kernels;
   cpu_ = info.is_cpu();
@@ -17,18 +18,21 @@ KernelShape::KernelShape(const Device& device, PairSum pair_sum) : sum(pair_sum)
   nvidia = info.nvidia_capability >= 70 && !portable;
   resident = nvidia || (vectors && info.platform == "Portable Computing Language");
   compute_units = static_cast<int>(info.compute_units);
-  group_size = vectors ? 1 : nvidia ? static_cast<int>(tune("T_GROUP", 256)) : 128;
+  group_size = vectors ? 1 : !nvidia ? 128 : wide_ ? tune("T_WGROUP", 128) : tune("T_GROUP", 256);
   team_size = vectors ? 1 : 32;
   vector_bytes = vectors ? static_cast<int>(std::clamp(info.vector_bytes, 16U, 64U)) : 0;
   tile = vectors ? vector_bytes / static_cast<int>(sum.scalar_bytes()) : team_size;
+  // As many targets as the registers hold, since each source that is loaded serves them all.
+  bundle_ = nvidia && !wide_ ? tune("T_NARROW", 2)
+                             : tune("T_BUNDLE", sum.order > 2                       ? 2
+                                                : nvidia && sum.scalar_bytes() == 4 ? 6
+                                                                                    : 4);
+  tiles_per_turn_ = tune("T_UNROLL", cpu_ ? 1 : 4);
 }
 
-/// As many targets as the registers hold: each source that is loaded serves them all.
-int KernelShape::bundle(PassWidth width) const {
-  if (vectors) return static_cast<int>(tune("T_BUNDLE", sum.order <= 2 ? 4 : 2));
-  if (width == PassWidth::narrow) return static_cast<int>(tune("T_NARROW", 2));
-  const bool doubles = sum.precision == Precision::double_precision;
-  return static_cast<int>(tune("T_BUNDLE", sum.order <= 2 ? (doubles ? 4 : 8) : doubles ? 2 : 4));
+std::size_t KernelShape::padded(std::size_t sources) const {
+  const auto turn = static_cast<std::size_t>(tile) * tiles_per_turn_;
+  return (sources + turn - 1) / turn * turn;
 }
 
 Defines KernelShape::defines() const {
@@ -42,9 +46,8 @@ Defines KernelShape::defines() const {
           {"SUM_ORDER", sum.order},
           {"SUM_POTENTIAL", sum.potential},
           {"NEIGHBOURS", sum.neighbours},
-          {"WIDE_BUNDLE", bundle(PassWidth::wide)},
-          {"NARROW_BUNDLE", bundle(PassWidth::narrow)},
-          {"UNROLL_TILES", static_cast<int>(tune("T_UNROLL", cpu_ ? 1 : 4))}};
+          {"BUNDLE", bundle_},
+          {"TILES_PER_TURN", tiles_per_turn_}};
 }
 
 double KernelShape::seconds_per_pair() const {
@@ -54,23 +57,22 @@ double KernelShape::seconds_per_pair() const {
   return operations / (per_unit * compute_units) * (!doubles ? 1 : fast_fp64_ ? 2 : 48);
 }
 
-shared::PassLimits KernelShape::limits(std::size_t sources, PassWidth width) const {
+shared::PassLimits KernelShape::limits(std::size_t sources) const {
   // A float sum stays accurate, and a CPU's cache holds the chunk, up to this length.
   constexpr int longest_chunk = 16384;
   // Far below the limit of a display's watchdog.
   constexpr double longest_launch = 0.1;
-  const bool wide = width == PassWidth::wide;
   const int n = static_cast<int>(sources);
-  const int shortest_chunk = vectors ? 2048 : wide ? 512 : static_cast<int>(tune("T_CHUNK", 128));
+  const int shortest_chunk = vectors ? 2048 : wide_ ? 512 : static_cast<int>(tune("T_CHUNK", 128));
   const int least_chunks = divide_up(n, longest_chunk);
   const int most_chunks = std::max(least_chunks, std::min(divide_up(n, shortest_chunk), 256));
-  const int wanted_jobs =
-      vectors ? 32 : compute_units * teams() * (wide ? static_cast<int>(tune("T_WAVES", 12)) : 1);
+  const int wanted_jobs = vectors ? 32 : compute_units * (wide_ ? tune("T_JOBS", 96) : teams());
   const int most_targets = static_cast<int>(
       std::clamp(longest_launch / (seconds_per_pair() * n), 256.0, sum.neighbours ? 16384.0 : 131072.0));
-  const int most_partials = std::max({2 * n, 2 * wanted_jobs * bundle(width), 16 * most_chunks});
-  return {.tiles = divide_up(n, tile),
-          .bundle = bundle(width),
+  const int most_partials = std::max({2 * n, 2 * wanted_jobs * bundle_, 16 * most_chunks});
+  return {.tiles = static_cast<int>(padded(sources)) / tile,
+          .tiles_per_turn = tiles_per_turn_,
+          .bundle = bundle_,
           .wanted_jobs = wanted_jobs,
           .least_chunks = least_chunks,
           .most_chunks = most_chunks,
@@ -80,7 +82,7 @@ shared::PassLimits KernelShape::limits(std::size_t sources, PassWidth width) con
 
 std::size_t KernelShape::source_bytes(std::size_t sources) const {
   const std::size_t quads = std::max(1, sum.order / 2) + (sum.precision == Precision::double_single ? 1 : 0);
-  return (sources + tile) * quads * 4 * sum.scalar_bytes();
+  return padded(sources) * quads * 4 * sum.scalar_bytes();
 }
 
 }  // namespace tucana

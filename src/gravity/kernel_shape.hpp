@@ -25,11 +25,13 @@ enum class PassWidth { narrow, wide };
 /// fixes the order of the sums.
 class KernelShape {
  public:
-  KernelShape(const Device& device, PairSum sum);
+  KernelShape(const Device& device, PairSum sum, PassWidth width = PassWidth::wide);
 
   /// For kernels/platform.cl, sources.cl and all_pairs.cl.
   Defines defines() const;
-  shared::PassLimits limits(std::size_t sources, PassWidth width) const;
+  shared::PassLimits limits(std::size_t sources) const;
+  /// With the dummies that fill the last tiles.
+  std::size_t padded(std::size_t sources) const;
   std::size_t source_bytes(std::size_t sources) const;
   /// A rough cost, for sizing launches.
   double seconds_per_pair() const;
@@ -46,9 +48,9 @@ class KernelShape {
   int teams() const { return group_size / team_size; }
 
  private:
-  int bundle(PassWidth width) const;
-
-  bool cpu_, fast_fp64_;
+  bool wide_, cpu_, fast_fp64_;
+  int bundle_;
+  int tiles_per_turn_;
 };
 
 }  // namespace tucana

@@ -10,7 +10,7 @@ namespace tucana {
 enum class Scheme { hermite4, hermite6, leapfrog };
 constexpr std::array<std::string_view, 3> scheme_names{"hermite4", "hermite6", "leapfrog"};
 constexpr std::string_view name(Scheme scheme) { return scheme_names[static_cast<int>(scheme)]; }
-constexpr double default_eta(Scheme scheme) { return scheme == Scheme::hermite6 ? 0.4 : 0.14; }
+constexpr double default_eta(Scheme scheme) { return scheme == Scheme::hermite6 ? 0.75 : 0.14; }
 
 enum class Neighbours { automatic, on, off };
 constexpr std::array<std::string_view, 3> neighbours_names{"auto", "on", "off"};

@@ -5,6 +5,8 @@
 #include <cstring>
 #include <numeric>
 
+#include "core/median.hpp"
+
 namespace tucana {
 namespace {
 
@@ -38,6 +40,7 @@ StepBuffers::StepBuffers(Device& owner, const StepDesign& design) : device(owner
   sources.resize(design.shape.source_bytes(n));
   partials.resize(sum.scalar_bytes() * sum.terms() * std::max(p.narrow.most_partials, p.wide.most_partials));
   if (!sum.neighbours) return;
+  predictions.resize(n + 1);  // a vector load may reach past the last
   far.resize(n);
   neighbours.resize(n * list_capacity);
   targets.resize(2 * n);
@@ -70,8 +73,12 @@ void StepBuffers::start(const Particles& stars, double time, double era) {
 
   std::vector<FarForce> forces;
   if (far.size() > 0) {
-    for (const double radius : guess_neighbour_radii(stars.position, wanted_neighbours)) {
-      forces.push_back({.radius = radius, .step_exponent = std::ilogb(era)});
+    const double speed = median_distance(stars.velocity, {});
+    const std::vector<double> radii = guess_neighbour_radii(stars.position, wanted_neighbours);
+    for (std::size_t i = 0; i < radii.size(); ++i) {
+      const double crossing = radii[i] / std::hypot(speed, norm(stars.velocity[i]));
+      forces.push_back(
+          {.radius = radii[i], .look_ahead = std::min(crossing, era) / 4, .step_exponent = std::ilogb(era)});
     }
   }
   write_far_forces(forces);

@@ -14,8 +14,9 @@ struct StepBuffers {
   using Counters = shared::Counters;
   using FarForce = shared::FarForce;
   using Outcome = shared::Outcome;
+  using Prediction = shared::Prediction;
   using Search = shared::Search;
-  using SourceQuad = shared::SourceQuad;
+  using Piece = shared::Piece;
   using StoredMotion = shared::StoredMotion;
   using SumScalar = shared::SumScalar;
 

@@ -54,16 +54,12 @@ IntegratorSettings resolve(IntegratorSettings settings, const DeviceInfo& device
 }
 
 StepDesign::StepDesign(const Device& device, const Particles& stars, const IntegratorSettings& settings)
-    : shape(device, pair_sum(settings)), defines(shape.defines()) {
+    : shape(device, pair_sum(settings), PassWidth::narrow),
+      wide_shape(device, shape.sum),
+      order_(order_of(settings.scheme)) {
   const auto n = static_cast<double>(stars.size());
   const bool split = shape.sum.neighbours;
   const bool cpu = device.info().is_cpu();
-  defines.insert({{"ORDER", order_of(settings.scheme)},
-                  {"MOST_NEIGHBOURS", split ? most_neighbours : 1},
-                  {"NEAR_GRAIN", shape.vectors ? tune("T_NEAR_GRAIN", 8) : shape.teams()},
-                  {"STAR_GRAIN", shape.vectors ? 256 : shape.group_size},
-                  {"PREDICT_GRAIN", shape.vectors ? 512 : tune("T_PREDICT_GRAIN", 128)},
-                  {"SUM_GRAIN", shape.vectors ? 512 : 1}});
   first_era = settings.scheme == Scheme::leapfrog ? settings.dt : tune("T_ERA", 0.25);
 
   const int useful_groups = 1 + static_cast<int>(stars.size()) / (shape.vectors ? 128 : shape.teams() + 1);
@@ -72,7 +68,7 @@ StepDesign::StepDesign(const Device& device, const Particles& stars, const Integ
   const double wide_pairs = shape.vectors ? INFINITY : tune("T_WIDE", 20e-6) / shape.seconds_per_pair();
   const int sharing_groups = shape.resident && !shape.vectors ? advance_groups : 8 * shape.compute_units;
   spread_groups = !shape.resident      ? sharing_groups
-                  : n * n > wide_pairs ? static_cast<int>(tune("T_WAVES", 12)) * shape.compute_units
+                  : n * n > wide_pairs ? static_cast<int>(tune("T_WAVES", 24)) * shape.compute_units
                                        : 0;
 
   shared::Parameters& p = parameters_;
@@ -80,25 +76,32 @@ StepDesign::StepDesign(const Device& device, const Particles& stars, const Integ
   p.groups = sharing_groups;
   p.softening2 = settings.softening * settings.softening;
   p.eta = settings.eta;
-  p.far_eta = tune("T_FAR_ETA", 0.2) * settings.eta / default_eta(settings.scheme);
+  p.far_eta = tune("T_FAR_ETA", std::clamp(0.2 * std::pow(n / 4096, 1.0 / 6), 0.1, 0.25)) *
+              (getenv("T_ETA") ? 1 : settings.eta / default_eta(settings.scheme));
+  p.far_crossing = tune("T_CROSS", 2.5) * p.far_eta;
   p.wide_pairs = wide_pairs;
-  p.narrow = shape.limits(stars.size(), PassWidth::narrow);
-  p.wide = shape.limits(stars.size(), PassWidth::wide);
+  p.narrow = shape.limits(stars.size());
+  p.wide = wide_shape.limits(stars.size());
   p.wanted_neighbours = wanted_neighbours(n);
   p.list_capacity = std::min(most_neighbours, 32 * shared::divide_up(2 * p.wanted_neighbours + 32, 32));
-  p.tune[0] = tune("T_WEIGHT", 1e4);
-  p.tune[1] = tune("T_LOOK", 1);
-  p.tune[2] = tune("T_LAG", 6);
+  p.tune[0] = tune("T_MANY0", cpu ? 0 : 1e5);
+  p.tune[4] = tune("T_MANY", 3);
+  p.tune[1] = 1 / tune("T_LOOK", 0.5);
+  p.tune[2] = tune("T_LAG", 16);
   p.tune[3] = tune("T_ADAPT", 0.25);
 
   const double mass = std::reduce(stars.mass.begin(), stars.mass.end());
   p.inverse_mean_mass = mass > 0 ? n / mass : 0;
+  // A thousandth of the energy of all pairs at a distance of 1.
+  const double own_pairs =
+      std::transform_reduce(stars.mass.begin(), stars.mass.end(), stars.mass.begin(), 0.0);
+  const double energy = (mass * mass - own_pairs) / 2;
+  p.inverse_energy_scale = energy > 0 ? tune("T_U", 1000) / energy : 0;
   p.least_mass = INFINITY;
   for (std::size_t i = 0; i < stars.size(); ++i) {
     if (stars.mass[i] > 0) p.least_mass = std::min(p.least_mass, stars.mass[i]);
     p.greatest_speed = std::max(p.greatest_speed, norm(stars.velocity[i]));
   }
-  p.typical_speed = median_distance(stars.velocity, {});
 
   // A check is a pass in double precision, and a trip to the host with every star.
   const double near_pair = KernelShape(device, {.order = 6}).seconds_per_pair() * (cpu ? 4 : 12);
@@ -109,10 +112,22 @@ StepDesign::StepDesign(const Device& device, const Particles& stars, const Integ
   p.work_between_checks = 40 * check;
 }
 
+Defines StepDesign::defines(const KernelShape& program) const {
+  Defines defines = program.defines();
+  defines.insert({{"ORDER", order_},
+                  {"MOST_NEIGHBOURS", shape.sum.neighbours ? most_neighbours : 1},
+                  {"NEAR_GRAIN", shape.vectors ? tune("T_NEAR_GRAIN", 8) : shape.teams()},
+                  {"STAR_GRAIN", shape.vectors ? 256 : shape.group_size},
+                  {"PREDICT_GRAIN", shape.vectors ? 512 : tune("T_PREDICT_GRAIN", 128)},
+                  {"SUM_GRAIN", shape.vectors ? 512 : 1}});
+  return defines;
+}
+
 shared::Parameters StepDesign::parameters(double factor) const {
   shared::Parameters p = parameters_;
   p.eta *= factor;
   p.far_eta *= factor;
+  p.far_crossing *= factor;
   p.leapfrog_level = -std::ilogb(factor);
   const double rounding = shape.sum.precision == Precision::double_precision ? 0x1p-53 : 0x1p-24;
   p.rounding_floor = std::min(2000 * rounding / (p.eta * p.eta), 0.1);

@@ -18,13 +18,16 @@ struct StepDesign {
   /// The parameters with steps shortened by `factor`.
   shared::Parameters parameters(double factor) const;
 
-  KernelShape shape;
-  Defines defines;
+  /// Of the program with this shape.
+  Defines defines(const KernelShape& program) const;
+
+  KernelShape shape, wide_shape;
   double first_era;
   int advance_groups;
   int spread_groups;  ///< 0 if no phase ever gets a launch of its own
 
  private:
+  int order_;
   shared::Parameters parameters_{};
 };
 

@@ -9,41 +9,56 @@ StepLoop::StepLoop(Device& device, const StepDesign& design)
     : buffers(device, design),
       design_(design),
       timed_(device.options().timing),
-      program_(device, "steps.cl", design.defines),
+      program_(device, "steps.cl", design.defines(design.shape)),
       advance_(program_, "advance") {
-  if (design.spread_groups > 0) spread_.emplace(program_, "spread");
+  if (!design.shape.resident) {
+    spread_.emplace(program_, "spread");
+  } else if (design.spread_groups > 0) {
+    spread_.emplace(Program(device, "wide_pass.cl", design.defines(design.wide_shape)), "spread");
+  }
+
+  // Some drivers finish compiling at the first launch. That is build time, so spend it now, on a paused
+  // clock.
+  const Stopwatch stopwatch;
+  buffers.host_clock().status = shared::reached;
+  buffers.clock.upload();
+  enqueue_turn(design.parameters(1));
+  device.context().finish();
+  device.context().profiler.add_build(stopwatch.seconds());
+}
+
+void StepLoop::enqueue_turn(const shared::Parameters& parameters) {
+  const auto grid = [](std::size_t groups, const KernelShape& shape) {
+    return Grid{groups, static_cast<std::size_t>(shape.group_size)};
+  };
+  if (spread_) (*spread_)(grid(design_.spread_groups, design_.wide_shape), parameters, buffers);
+  advance_(grid(design_.advance_groups, design_.shape), parameters, buffers);
 }
 
 void StepLoop::run(shared::Parameters parameters) {
   const shared::Clock& clock = buffers.host_clock();
   parameters.call = clock.call + 1;
   parameters.timed = timed_ ? 1 : 0;
-  const auto group_size = static_cast<std::size_t>(design_.shape.group_size);
-  const Grid advance_grid{static_cast<std::size_t>(design_.advance_groups), group_size};
-  const Grid spread_grid{static_cast<std::size_t>(design_.spread_groups), group_size};
 
   // Launches past a pause are wasted, and so is the device while the host looks: start with few, then more.
-  constexpr int most_ahead = 64;
-  int ahead = 4;
+  const int most_ahead = spread_ ? 64 : 1;
+  int ahead = std::min(4, most_ahead);
   do {
-    for (int k = 0; spread_ && k < ahead; ++k) {
-      advance_(advance_grid, parameters, buffers);
-      (*spread_)(spread_grid, parameters, buffers);
-    }
-    advance_(advance_grid, parameters, buffers);
+    for (int turn = 0; turn < ahead; ++turn) enqueue_turn(parameters);
     buffers.clock.download();
-    if (spread_ && clock.status == shared::handed_over) (*spread_)(spread_grid, parameters, buffers);
     ahead = std::min(2 * ahead, most_ahead);
   } while (clock.status == shared::handed_over);
   if (timed_) report_phases();
 }
 
 void StepLoop::report_phases() {
-  // The row of the idle phase counts blocks of near steps alone.
   const bool split = design_.shape.sum.neighbours;
-  const std::array<const char*, shared::phase_count> names{
-      "near steps", split ? "near steps, predict" : "predict", split ? "far force" : "force",
-      split ? "far steps" : "correct", "commit, next block"};
+  const std::array<const char*, shared::phase_count> names{"idle",
+                                                           "predict",
+                                                           "near steps",
+                                                           split ? "far force" : "force",
+                                                           split ? "far steps" : "correct",
+                                                           "commit, next block"};
   shared::Clock& clock = buffers.host_clock();
   for (int phase = 0; phase < shared::phase_count; ++phase) {
     advance_.add_phase(

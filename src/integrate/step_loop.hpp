@@ -19,6 +19,7 @@ class StepLoop {
   StepBuffers buffers;
 
  private:
+  void enqueue_turn(const shared::Parameters& parameters);
   void report_phases();
 
   const StepDesign& design_;
