@@ -20,9 +20,10 @@ add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 
 include(cmake/Dependencies.cmake)
 include(cmake/Layers.cmake)
+include(cmake/Modules.cmake)
 
 # Each layer is a folder of src/, and may use only the layers that it names.
-tucana_layer(core fmt::fmt FastFloat::fast_float)
+tucana_layer(core fmt::fmt FastFloat::fast_float ${CMAKE_DL_LIBS})
 tucana_layer(device tucana_core OpenCL::OpenCL PkgConfig::xxhash)
 tucana_layer(gravity tucana_device)
 tucana_layer(integrate tucana_gravity)
@@ -30,6 +31,7 @@ tucana_layer(io tucana_core hdf5::hdf5 Threads::Threads)
 tucana_layer(models tucana_core)
 tucana_layer(run tucana_integrate tucana_io tucana_models tomlplusplus::tomlplusplus PkgConfig::xxhash)
 
+set_target_properties(tucana_core PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_definitions(tucana_core PUBLIC TUCANA_VERSION="${PROJECT_VERSION}")
 tucana_embed_kernels(tucana_device)
 
