@@ -77,6 +77,19 @@ class DeviceIntegrator final : public Integrator {
     return sample;
   }
 
+  Sample glimpse() override {
+    const double now = time_in_era(), outer_time = time();
+    Sample sample;
+    for (const shared::StoredMotion& motion : loop_.buffers.motion.read()) {
+      const double dt = now - motion.time;
+      const Vec3 x = as_vec3(motion.x), v = as_vec3(motion.v), a = as_vec3(motion.a), j = as_vec3(motion.j);
+      sample.position.push_back(
+          frame_.position_outward(x + dt * (v + dt / 2 * (a + dt / 3 * j)), outer_time));
+      sample.velocity.push_back(frame_.velocity_outward(v + dt * (a + dt / 2 * j)));
+    }
+    return sample;
+  }
+
   void mark() override {
     mark_ = {stars_at(0), clock().era};
     loop_.buffers.forget_shortest_steps();

@@ -60,6 +60,10 @@ class Integrator {
   /// by a corrected partial step on a copy.
   virtual Sample sample(double time) = 0;
 
+  /// The stars near enough to `time()` for a picture, with no pair sum: only positions and velocities, by
+  /// prediction. At any pause.
+  virtual Sample glimpse() = 0;
+
   /// Keeps the present state as the one to rewind to. Only at `check_due`; at first it is the start.
   virtual void mark() = 0;
   /// Goes back to the marked state, and starts every star's step afresh. Counts go on rising.

@@ -46,6 +46,8 @@ class ScriptedIntegrator : public Integrator {
             .internal_potential = -1};
   }
 
+  Sample glimpse() override { return sample(now_.time); }
+
   void mark() override { marked_ = now_; }
   void rewind() override {
     now_ = marked_;
