@@ -156,6 +156,9 @@ void read_set(Input& input, const hdf5::Object& set) {
   const std::size_t n = stars.id.size();
   if (n == 0) return;
   const hdf5::Object attributes = set.open("attributes");
+  if (!attributes.has("x") && attributes.has("eccentricity")) {
+    input.fail("it holds orbital elements, but tucana needs positions and velocities");
+  }
   input.state_units(units_of(attributes));
 
   std::vector<std::string> unread = attributes.members();

@@ -83,7 +83,7 @@ ColumnName parse_column_name(std::string_view text) {
 ColumnNames parse_column_list(std::string_view list) {
   ColumnNames names;
   for (const std::string_view name : split(list, ',')) {
-    names.push_back(name.empty() || name == "-" ? ColumnName{"-", Role::skip} : parse_column_name(name));
+    names.push_back(name.empty() || name == "skip" ? ColumnName{"-", Role::skip} : parse_column_name(name));
   }
   settle_roles(names);
   return names;

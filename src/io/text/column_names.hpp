@@ -36,7 +36,7 @@ using ColumnNames = std::vector<ColumnName>;
 /// Understands `Mass`, `pos_x`, `x [pc]`, `x_[pc]`, `x(pc)`, `x_pc` and the like.
 ColumnName parse_column_name(std::string_view text);
 
-/// The value of --columns: names with commas between, and `-` for a column to drop.
+/// The value of --columns: names with commas between, and `skip` for a column to drop.
 ColumnNames parse_column_list(std::string_view list);
 
 /// Leaves each role with at most one column, and checks that the needed ones are there. Throws InputError.

@@ -59,7 +59,7 @@ std::string load(const std::filesystem::path& file) {
       throw InputError("cannot read {}: {}", file.string(), std::generic_category().message(errno));
     const std::string_view piece(buffer.data(), stream.gcount());
     if (!is_utf16(text.empty() ? piece : text) && piece.find('\0') != std::string_view::npos) {
-      refuse_layout(file, "it is binary, but not HDF5");
+      refuse_layout(file, "it has NUL bytes, so it is not text, and it is not HDF5");
     }
     if (piece.size() == buffer.size() && piece.find_first_of("\r\n") == std::string_view::npos) {
       throw InputError("{}, line {}: longer than the limit of {} bytes", file.string(),

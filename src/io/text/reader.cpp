@@ -41,7 +41,7 @@ class TextReader {
   void read() {
     refuse_nested_formats();
     const Counts counts = read_counts();
-    input_.stars.time = preamble_.time.value_or(counts.time);
+    input_.stars.time = counts.format.empty() ? preamble_.time.value_or(0) : counts.time;
     input_.format = options_.format.empty() ? format_by_content(counts) : options_.format;
     if (input_.format == "nemo") return read_nemo(counts);
     if (table_.start.at_end()) refuse_empty();

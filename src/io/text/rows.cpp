@@ -22,7 +22,7 @@ std::string_view Cursor::take_line() {
 }
 
 bool is_comment(std::string_view line) {
-  line = trimmed(line);
+  line.remove_prefix(std::min(line.find_first_not_of(" \t"), line.size()));
   if (!line.starts_with('#')) return line.starts_with("```");
   constexpr std::string_view errors[] = {"#N/A", "#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"};
   return std::ranges::none_of(errors, [&](std::string_view error) { return line.starts_with(error); });

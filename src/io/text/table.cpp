@@ -10,11 +10,15 @@
 namespace tucana::text {
 namespace {
 
-/// Cells up to the last that may hold text can have a `#` in them.
+/// A comment may follow the last cell, unless that may be text with a `#` in it.
 std::size_t first_comment_column(const ColumnNames& names) {
-  std::size_t column = names.size();
-  while (column > 0 && is_quantity(names[column - 1].role)) --column;
-  return column;
+  return names.size() - (is_quantity(names.back().role) ? 1 : 0);
+}
+
+bool may_group_thousands(std::string_view number) {
+  if (number.starts_with('-') || number.starts_with('+')) number.remove_prefix(1);
+  if (number.size() < 5 || number.size() > 7 || number.starts_with('0')) return false;
+  return number.find_last_not_of("0123456789") == number.size() - 4 && number.find_first_of(".,") == number.size() - 4;
 }
 
 bool has_role(const ColumnNames& names, Role role) {
@@ -50,7 +54,7 @@ class TableReader {
       if (names_[k].role == Role::id) keep_ids(k);
       if (names_[k].role == Role::extra) keep_column(k, names_[k].text);
     }
-    if (comma_line_ != 0) input_.details.emplace_back("commas are decimal marks");
+    if (seen_comma_) input_.details.emplace_back("commas are decimal marks");
   }
 
  private:
@@ -92,16 +96,21 @@ class TableReader {
           "column {} ({}) {}", column + 1, excerpt(names_[column].text),
           cell.empty() ? "is empty" : fmt::format("holds '{}', not a finite number", excerpt(cell))));
     }
-    // Where both marks occur, one of them groups thousands, and there is no telling which.
-    if (point_line_ == 0 && cell.find('.') != std::string_view::npos) point_line_ = line_;
-    if (cell.find(',') != std::string_view::npos && comma_line_ == 0) comma_line_ = line_;
-    if (point_line_ != 0 && comma_line_ != 0) {
-      fail(
-          fmt::format("'{}' is ambiguous, since line {} has numbers with points and line {} with commas; use "
-                      "one decimal mark, and none between thousands",
-                      excerpt(cell), point_line_, comma_line_));
-    }
+    check_marks(cell);
     return *value;
+  }
+
+  /// In a file with both marks, 1,234 or 1.234 may as well be a thousand and more.
+  void check_marks(std::string_view cell) {
+    seen_point_ = seen_point_ || cell.find('.') != std::string_view::npos;
+    seen_comma_ = seen_comma_ || cell.find(',') != std::string_view::npos;
+    if (doubtful_line_ == 0 && may_group_thousands(cell)) {
+      doubtful_ = cell;
+      doubtful_line_ = line_;
+    }
+    if (!seen_point_ || !seen_comma_ || doubtful_line_ == 0) return;
+    input_.fail(fmt::format("'{}' is ambiguous, since the file's numbers have both points and commas; use one "
+                            "decimal mark, and none between thousands", doubtful_), doubtful_line_);
   }
 
   void take_time(double time) {
@@ -160,7 +169,9 @@ class TableReader {
   bool has_radius_, has_time_;
   bool noted_comment_ = false;
   std::size_t line_ = 0;
-  std::size_t point_line_ = 0, comma_line_ = 0;  ///< where each was first seen in a number
+  bool seen_point_ = false, seen_comma_ = false;
+  std::string_view doubtful_;  ///< the first number that may have a mark between thousands
+  std::size_t doubtful_line_ = 0;
 };
 
 }  // namespace
