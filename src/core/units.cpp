@@ -102,7 +102,8 @@ std::optional<Unit> find_unit(std::string_view text, Dimension dimension) {
   const auto [number, name] = number_and_rest(text);
   const auto unit = find_named(name, dimension);
   if (!unit || number.empty()) return unit;
-  const double factor = parse_real(number);
+  double factor = 0;
+  fast_float::from_chars(number.data(), number.data() + number.size(), factor);
   if (factor <= 0 || !std::isnormal(factor * unit->si)) return {};
   return Unit{fmt::format("{}{}", factor, unit->name), factor * unit->si};
 }

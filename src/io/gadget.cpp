@@ -116,7 +116,9 @@ void read_gadget(Input& input, const hdf5::Object& root) {
       input.fail(fmt::format("the header says {} particles in /{}, but there are {}", counts[type], name, n));
     }
     if (n == 0) continue;
-    if (type == 0) input.fail("it holds gas (/PartType0), which tucana does not simulate; remove that group");
+    if (type == 0)
+      input.fail(
+          "it holds gas (/PartType0), which tucana does not simulate; write a file of the stars alone");
     if (stars.size() + n > limits::stars)
       input.fail(fmt::format("more than the limit of {} stars", limits::stars));
 

@@ -14,7 +14,7 @@ Options read_options(ReadOptions& options) {
   return {
       row("units", "U", "nbody (G = 1), or mass,length,speed such as Msun,pc,km/s", options.units),
       row("format", "F", "The layout, where the content cannot tell: " + format_names(), options.format),
-      row("columns", "LIST", "The columns of a table, such as x,y,z,vx,vy,vz,m; - drops one",
+      row("columns", "LIST", "The columns of a table, such as x,y,z,vx,vy,vz,m; the name skip drops one",
           options.columns),
   };
 }

@@ -38,6 +38,7 @@ TEST(Units, NamesWhatIsWrong) {
   EXPECT_ERROR(InputError, Units::parse("Msun,pc,Myr"), "pc/Myr");
   EXPECT_ERROR(InputError, Units::parse("Msun,mpc,km/s"), "'mpc' is not a unit of length");
   EXPECT_ERROR(InputError, Units::parse("-1Msun,pc,km/s"), "not a unit of mass");
+  EXPECT_ERROR(InputError, Units::parse("Msun,1e999pc,km/s"), "not a unit of length");
   EXPECT_ERROR(InputError, Units::parse("Msun,pc,km/s,G=0"), "G would be 0");
 }
 
