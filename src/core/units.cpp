@@ -100,7 +100,7 @@ std::pair<std::string_view, std::string_view> number_and_rest(std::string_view t
 
 std::optional<Unit> find_unit(std::string_view text, Dimension dimension) {
   const auto [number, name] = number_and_rest(text);
-  const auto unit = find_named(name, dimension);
+  auto unit = find_named(name, dimension);
   if (!unit || number.empty()) return unit;
   double factor = 0;
   fast_float::from_chars(number.data(), number.data() + number.size(), factor);

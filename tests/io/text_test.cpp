@@ -43,26 +43,27 @@ std::string zeros(int count) {
 TEST(Text, SameStarsHoweverTheFileWasSaved) {
   std::string utf16 = "\xFF\xFE";
   for (const char c : rows) utf16 += {c, '\0'};
-  for (const std::string& text : Texts{
-           rows,
-           csv_rows,
-           utf16,
-           "\xEF\xBB\xBF" + row_a + "\r\n" + row_b,
-           row_a + '\r' + row_b + '\r',
-           "# a remark\n\n  " + row_a + " # the first\n \n#" + row_a + '\n' + row_b + "\n\n",
-           "0.5\t1 2 3\t-4 5 6\n1.5\t\t-1 0 0.25\t0 1 0\n",
-           "0.5, 1, 2, 3, -4, 5, 6,\n,,,,,,,\n1.5, -1, 0, 0.25, 0, 1, 0 # the second, at last\n",
-           "sep=;\nM;X;Y;Z;VX;VY;VZ\n0,5;1;2;3;\u22124;5;6\n1,5;-1;0;0,25;0;1;0\n;;;;;;\n",
-           "0,5 1,0 2,0 3,0 -4,0 5,0 6,0\n1,5 -1,0 0,0 0,25 0,0 1,0 0,0\n",
-           "\"m\",\"x\",\"y\",\"z\",\"vx\",\"vy\",\"vz\"\n\"0,5\",\"1\",2,3,-4,5,6\n\"1,5\",-1,0,\"0,25\",0,1,0\n",
-           "5.0D-01 +1. 2 3 -0.4d+001 0.5+001 6\n" + row_b,
-           "King model with N = 2 and W0 = 6\n\n" + rows,
-           "My cluster,,,,,,\nExported,2024\n\nMass,pos_x,pos_y,pos_z,Vel X,Vel Y,Vel Z\n" + csv_rows,
-           "# mass, x, y, z, vx, vy, vz\n" + rows,
-           "# x y z are positions\n" + rows,
-           "# The columns are x y z vx vy vz m in that order\n1 2 3 -4 5 6 0.5\n-1 0 0.25 0 1 0 1.5\n",
-           "vz vy vx z y x m\n-- -- -- - - - -\n6 5 -4 3 2 1 0.5\n0 1 0 0.25 0 -1 1.5\n",
-       }) {
+  const Texts cases{
+      rows,
+      csv_rows,
+      utf16,
+      "\xEF\xBB\xBF" + row_a + "\r\n" + row_b,
+      row_a + '\r' + row_b + '\r',
+      "# a remark\n\n  " + row_a + " # the first\n \n#" + row_a + '\n' + row_b + "\n\n",
+      "0.5\t1 2 3\t-4 5 6\n1.5\t\t-1 0 0.25\t0 1 0\n",
+      "0.5, 1, 2, 3, -4, 5, 6,\n,,,,,,,\n1.5, -1, 0, 0.25, 0, 1, 0 # the second, at last\n",
+      "sep=;\nM;X;Y;Z;VX;VY;VZ\n0,5;1;2;3;\u22124;5;6\n1,5;-1;0;0,25;0;1;0\n;;;;;;\n",
+      "0,5 1,0 2,0 3,0 -4,0 5,0 6,0\n1,5 -1,0 0,0 0,25 0,0 1,0 0,0\n",
+      "\"m\",\"x\",\"y\",\"z\",\"vx\",\"vy\",\"vz\"\n\"0,5\",\"1\",2,3,-4,5,6\n\"1,5\",-1,0,\"0,25\",0,1,0\n",
+      "5.0D-01 +1. 2 3 -0.4d+001 0.5+001 6\n" + row_b,
+      "King model with N = 2 and W0 = 6\n\n" + rows,
+      "My cluster,,,,,,\nExported,2024\n\nMass,pos_x,pos_y,pos_z,Vel X,Vel Y,Vel Z\n" + csv_rows,
+      "# mass, x, y, z, vx, vy, vz\n" + rows,
+      "# x y z are positions\n" + rows,
+      "# The columns are x y z vx vy vz m in that order\n1 2 3 -4 5 6 0.5\n-1 0 0.25 0 1 0 1.5\n",
+      "vz vy vx z y x m\n-- -- -- - - - -\n6 5 -4 3 2 1 0.5\n0 1 0 0.25 0 -1 1.5\n",
+  };
+  for (const std::string& text : cases) {
     SCOPED_TRACE(text);
     const Input input = read(text);
     EXPECT_EQ(input.stars, two_stars());
@@ -76,22 +77,24 @@ TEST(Text, RecognisesEachLayout) {
     double time = 0;
   };
   const auto petar = [](const std::string& header, int before_id, int after_id) {
-    return header + row_a + zeros(before_id) + " 1" + zeros(after_id) + '\n' + row_b + zeros(before_id) + " 2" + zeros(after_id);
+    return header + row_a + zeros(before_id) + " 1" + zeros(after_id) + '\n' + row_b + zeros(before_id) +
+           " 2" + zeros(after_id);
   };
-  for (const auto& [format, text, time] : std::vector<Case>{
-           {"plain", rows},
-           {"counted", "2\n" + rows},
-           {"counted", "2 1.5\n" + rows, 1.5},
-           {"nbabel", "-1 " + row_a + "\n-1 " + row_b},
-           {"nbabel", "1.0e+00 " + row_a + "\n0000000002 " + row_b},
-           {"phigrape", "7\n2\n0.25\n1 " + row_a + "\n2 " + row_b, 0.25},
-           {"nemo", "2\n3\n4.0\n0.5\n1.5\n1 2 3\n-1 0 0.25\n-4 5 6\n0 1 0\n-0.1\n-0.2\n", 4},
-           {"petar", petar("0 2 8.0\n", 2, 10), 8},
-           {"petar", petar("0 2 8.0\n", 6, 10), 8},
-           {"petar", petar("0 2 8.0\n", 16, 10), 8},
-           {"petar", petar("0 2 8.0 0 0 0 0 0 0\n", 2, 11), 8},
-           {"named", "m x y z vx vy vz time\n" + row_a + " 3\n" + row_b + " 3\n", 3},
-       }) {
+  const std::vector<Case> cases{
+      {"plain", rows},
+      {"counted", "2\n" + rows},
+      {"counted", "2 1.5\n" + rows, 1.5},
+      {"nbabel", "-1 " + row_a + "\n-1 " + row_b},
+      {"nbabel", "1.0e+00 " + row_a + "\n0000000002 " + row_b},
+      {"phigrape", "7\n2\n0.25\n1 " + row_a + "\n2 " + row_b, 0.25},
+      {"nemo", "2\n3\n4.0\n0.5\n1.5\n1 2 3\n-1 0 0.25\n-4 5 6\n0 1 0\n-0.1\n-0.2\n", 4},
+      {"petar", petar("0 2 8.0\n", 2, 10), 8},
+      {"petar", petar("0 2 8.0\n", 6, 10), 8},
+      {"petar", petar("0 2 8.0\n", 16, 10), 8},
+      {"petar", petar("0 2 8.0 0 0 0 0 0 0\n", 2, 11), 8},
+      {"named", "m x y z vx vy vz time\n" + row_a + " 3\n" + row_b + " 3\n", 3},
+  };
+  for (const auto& [format, text, time] : cases) {
     SCOPED_TRACE(text);
     const Input input = read(text);
     EXPECT_EQ(input.format, format);
@@ -108,15 +111,16 @@ TEST(Text, AddsPetarsCentreToEveryStar) {
 }
 
 TEST(Text, FindsUnitsWhereverTheyAreWritten) {
-  for (const std::string& text : Texts{
-           "m [Msun],x [pc],y [pc],z [pc],vx [km/s],vy [km/s],vz [km/s]\n" + csv_rows,
-           "m [Msun] x [pc] y [pc] z [pc] vx [km s-1] vy (km/s) vz(km/s)\n" + rows,
-           "mass_msun,x_pc,y_pc,z_pc,vx_km_s,vy_kms,vz_km/s\n" + csv_rows,
-           "m,x,y,z,vx,vy,vz\nMsun,pc,pc,pc,km/s,km/s,km/s\n" + csv_rows,
-           "# id m x y z vx vy vz\n# [Msun] [pc] [pc] [pc] [km/s] [km/s] [km/s]\n1 " + row_a + "\n2 " + row_b,
-           "# Units: Msun, pc, km/s\n" + rows,
-           "#Mass_[Msun]\tx_[pc]\t\t\ty_[pc]\t\t\tz_[pc]\t\t\tvx_[km/s]\t\tvy_[km/s]\t\tvz_[km/s]\n" + rows,
-       }) {
+  const Texts cases{
+      "m [Msun],x [pc],y [pc],z [pc],vx [km/s],vy [km/s],vz [km/s]\n" + csv_rows,
+      "m [Msun] x [pc] y [pc] z [pc] vx [km s-1] vy (km/s) vz(km/s)\n" + rows,
+      "mass_msun,x_pc,y_pc,z_pc,vx_km_s,vy_kms,vz_km/s\n" + csv_rows,
+      "m,x,y,z,vx,vy,vz\nMsun,pc,pc,pc,km/s,km/s,km/s\n" + csv_rows,
+      "# id m x y z vx vy vz\n# [Msun] [pc] [pc] [pc] [km/s] [km/s] [km/s]\n1 " + row_a + "\n2 " + row_b,
+      "# Units: Msun, pc, km/s\n" + rows,
+      "#Mass_[Msun]\tx_[pc]\t\t\ty_[pc]\t\t\tz_[pc]\t\t\tvx_[km/s]\t\tvy_[km/s]\t\tvz_[km/s]\n" + rows,
+  };
+  for (const std::string& text : cases) {
     SCOPED_TRACE(text);
     const Input input = read(text);
     EXPECT_EQ(input.stars, two_stars(Units::astronomical()));
@@ -125,8 +129,9 @@ TEST(Text, FindsUnitsWhereverTheyAreWritten) {
 }
 
 TEST(Text, BringsColumnsToCommonUnits) {
-  const Particles stars =
-      read("m[Msun] x[pc] y[kpc] z[pc] vx[km/s] vy[m/s] vz[km/s] radius[au] t[Myr]\n" + row_a + " 206264.806 1").stars;
+  const Particles stars = read("m[Msun] x[pc] y[kpc] z[pc] vx[km/s] vy[m/s] vz[km/s] radius[au] t[Myr]\n" +
+                               row_a + " 206264.806 1")
+                              .stars;
   EXPECT_DOUBLE_EQ(stars.position[0].y, 2000);
   EXPECT_DOUBLE_EQ(stars.velocity[0].y, 0.005);
   EXPECT_NEAR(stars.radius[0], 1, 1e-8);
@@ -170,61 +175,65 @@ TEST(Text, ColumnsOptionSettlesTheOrder) {
 
 TEST(Text, KeepsIdsThatCannotServeAsAColumn) {
   const std::string header = "id m x y z vx vy vz\n";
-  EXPECT_THAT(read(header + "18446744073709551615 " + row_a + "\n0 " + row_b).stars.id, ElementsAre(UINT64_MAX, 0));
+  EXPECT_THAT(read(header + "18446744073709551615 " + row_a + "\n0 " + row_b).stars.id,
+              ElementsAre(UINT64_MAX, 0));
 
   const Input repeated = read(header + "7 " + row_a + "\n7 " + row_b);
   EXPECT_THAT(repeated.stars.id, ElementsAre(1, 2));
   EXPECT_THAT(repeated.stars.extra, ElementsAre(Column{"input_id", std::vector<std::int64_t>{7, 7}}));
   EXPECT_THAT(repeated.notes, ElementsAre(HasSubstr("IDs repeat")));
-  EXPECT_THAT(read(header + "Sun " + row_a + "\nEarth " + row_b).stars.extra, ElementsAre(Column{"input_id", Texts{"Sun", "Earth"}}));
+  EXPECT_THAT(read(header + "Sun " + row_a + "\nEarth " + row_b).stars.extra,
+              ElementsAre(Column{"input_id", Texts{"Sun", "Earth"}}));
 }
 
 TEST(Text, CellsBetweenTabsMayBeEmptyOrHaveBlanks) {
-  const Particles stars = read("name\tm\tx\ty\tz\tvx\tvy\tvz\n47 Tuc\t1\t0\t0\t0\t0\t0\t0\n\t2\t1\t0\t0\t0\t0\t0\n").stars;
+  const Particles stars =
+      read("name\tm\tx\ty\tz\tvx\tvy\tvz\n47 Tuc\t1\t0\t0\t0\t0\t0\t0\n\t2\t1\t0\t0\t0\t0\t0\n").stars;
   EXPECT_THAT(stars.extra, ElementsAre(Column{"name", Texts{"47 Tuc", ""}}));
   EXPECT_THAT(stars.mass, ElementsAre(1, 2));
 }
 
 TEST(Text, NamesTheLineAndTheCause) {
   const std::string header = "m,x,y,z,vx,vy,vz\n";
-  for (const auto& [text, message] : std::vector<std::pair<std::string, std::string>>{
-           {row_a + "\n1 2 3 4 5 6\n" + row_b, "stars, line 2: found 6 columns, but expected 7"},
-           {"1 2 3 4 5 6\n" + rows, "line 1: found 6 columns, but expected 7"},
-           {"1 2 3\n" + rows, "line 1: found 3 columns, but expected 7"},
-           {"1 2 3 ? ? ? ?\n" + rows, "line 1: column 4 (z) holds '?'"},
-           {row_a + " 1\n" + row_b + " 1\n", "line 1: found 8 columns, but expected 7"},
-           {rows + row_a + " 1\n", "line 3: found 8 columns, but expected 7"},
-           {row_a + " 1 2\n", "--columns"},
-           {"\n# remark\n" + rows + "1 NaN 0 0 0 0 0\n", "line 5: column 2 (x) holds 'NaN'"},
-           {rows + "1 0 0 1e999 0 0 0\n", "line 3: column 4 (z) holds '1e999'"},
-           {header + "1,0,,0,0,0,0\n", "line 2: column 3 (y) is empty"},
-           {header + "1,(2),(3),(4),(5),0,0\n" + csv_rows, "line 2: column 2 (x) holds '(2)'"},
-           {header + csv_rows + "#N/A,0,0,0,0,0,0\n", "line 4: column 1 (m) holds '#N/A'"},
-           {header + csv_rows + "-1,0,0,0,0,0,0\n", "line 4: the mass is negative"},
-           {"name," + header + "\"two\nlines\",1,0,0,0,0,0,0\nb,1\n", "line 4: found 2 columns"},
-           {"id," + header + "1,1,0,0,0,0,0,0\nTotal,1,0,0,0,0,0,0\n", "line 3: this row is a total"},
-           {"0,5;1;2;3;4;5;6\n1;1.234;0;0;0;0;0\n", "line 2: '1.234' is ambiguous"},
-           {"1 0 0 0 0 0 3\n2 1 0 0 0 0 3\n", "the last column is 3 all the way down"},
-           {"m x y z u v w\n" + rows, "line 1: there is no column for vx vy vz"},
-           {"a,b,c,d,f,g,h\n" + csv_rows, "--columns"},
-           {"m x x z vx vy vz\n" + rows, "could be x"},
-           {"m x[ly] y z vx vy vz\n" + rows, "the unit of 'x[ly]' is not known"},
-           {"# m a e i node peri anomaly\n" + rows, "orbital elements"},
-           {"t m x y z vx vy vz\n0 " + row_a + "\n1 " + row_a, "line 3: the time is 1 here, but 0 above"},
-           {"3\n" + rows, "line 1: the header says 3 stars, but 2 rows follow"},
-           {"2\n3\n0\n0.5\n1.5\n1 2 3\n", "it ends before the position"},
-           {"", "no stars"},
-           {header, "no stars"},
-           {"0\n", "no stars"},
-           {"Dear colleague,\nplease find attached\n", "no row of seven numbers"},
-           {"\x92\x09\0\0binary"s, "tucana reads text tables"},
-           {"(Particle\n  N = 2\n", "Starlab"},
-           {"char History[9] \"mkplummer\"\nset SnapShot\n", "tsf"},
-           {"1000000000000\n" + rows, "the header says 1000000000000 stars"},
-           {"1000000000000\n3\n0\n0.5\n", "the limit is 1 to 100000000"},
-           {rows + std::string(3 * limits::line_bytes, '1'), "line 3: longer than the limit"},
-           {zeros(limits::columns + 1), "limit of 1000 columns"},
-       }) {
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {row_a + "\n1 2 3 4 5 6\n" + row_b, "stars, line 2: found 6 columns, but expected 7"},
+      {"1 2 3 4 5 6\n" + rows, "line 1: found 6 columns, but expected 7"},
+      {"1 2 3\n" + rows, "line 1: found 3 columns, but expected 7"},
+      {"1 2 3 ? ? ? ?\n" + rows, "line 1: column 4 (z) holds '?'"},
+      {row_a + " 1\n" + row_b + " 1\n", "line 1: found 8 columns, but expected 7"},
+      {rows + row_a + " 1\n", "line 3: found 8 columns, but expected 7"},
+      {row_a + " 1 2\n", "--columns"},
+      {"\n# remark\n" + rows + "1 NaN 0 0 0 0 0\n", "line 5: column 2 (x) holds 'NaN'"},
+      {rows + "1 0 0 1e999 0 0 0\n", "line 3: column 4 (z) holds '1e999'"},
+      {header + "1,0,,0,0,0,0\n", "line 2: column 3 (y) is empty"},
+      {header + "1,(2),(3),(4),(5),0,0\n" + csv_rows, "line 2: column 2 (x) holds '(2)'"},
+      {header + csv_rows + "#N/A,0,0,0,0,0,0\n", "line 4: column 1 (m) holds '#N/A'"},
+      {header + csv_rows + "-1,0,0,0,0,0,0\n", "line 4: the mass is negative"},
+      {"name," + header + "\"two\nlines\",1,0,0,0,0,0,0\nb,1\n", "line 4: found 2 columns"},
+      {"id," + header + "1,1,0,0,0,0,0,0\nTotal,1,0,0,0,0,0,0\n", "line 3: this row is a total"},
+      {"0,5;1;2;3;4;5;6\n1;1.234;0;0;0;0;0\n", "line 2: '1.234' is ambiguous"},
+      {"1 0 0 0 0 0 3\n2 1 0 0 0 0 3\n", "the last column is 3 all the way down"},
+      {"m x y z u v w\n" + rows, "line 1: there is no column for vx vy vz"},
+      {"a,b,c,d,f,g,h\n" + csv_rows, "--columns"},
+      {"m x x z vx vy vz\n" + rows, "could be x"},
+      {"m x[ly] y z vx vy vz\n" + rows, "the unit of 'x[ly]' is not known"},
+      {"# m a e i node peri anomaly\n" + rows, "orbital elements"},
+      {"t m x y z vx vy vz\n0 " + row_a + "\n1 " + row_a, "line 3: the time is 1 here, but 0 above"},
+      {"3\n" + rows, "line 1: the header says 3 stars, but 2 rows follow"},
+      {"2\n3\n0\n0.5\n1.5\n1 2 3\n", "it ends before the position"},
+      {"", "no stars"},
+      {header, "no stars"},
+      {"0\n", "no stars"},
+      {"Dear colleague,\nplease find attached\n", "no row of seven numbers"},
+      {"\x92\x09\0\0binary"s, "tucana reads text tables"},
+      {"(Particle\n  N = 2\n", "Starlab"},
+      {"char History[9] \"mkplummer\"\nset SnapShot\n", "tsf"},
+      {"1000000000000\n" + rows, "the header says 1000000000000 stars"},
+      {"1000000000000\n3\n0\n0.5\n", "the limit is 1 to 100000000"},
+      {rows + std::string(3 * limits::line_bytes, '1'), "line 3: longer than the limit"},
+      {zeros(limits::columns + 1), "limit of 1000 columns"},
+  };
+  for (const auto& [text, message] : cases) {
     SCOPED_TRACE(text.substr(0, 200));
     const std::string& content = text;
     EXPECT_ERROR(InputError, read(content), message);
@@ -255,7 +264,11 @@ Particles awkward_stars(std::mt19937_64& random, const Units& units) {
     ages.push_back(static_cast<double>(random() % 3));
     sources.push_back(static_cast<std::int64_t>(random()));
   }
-  stars.extra = {{"star name", names}, {"v_los [km/s]", ages}, {"=source", sources}, {"Z", ages}, {"Coordinates", names}};
+  stars.extra = {{"star name", names},
+                 {"v_los [km/s]", ages},
+                 {"=source", sources},
+                 {"Z", ages},
+                 {"Coordinates", names}};
   return stars;
 }
 
@@ -292,15 +305,18 @@ TEST(Writing, AssumedUnitsStayAssumed) {
 }
 
 TEST(Checks, NamesStarsAtOnePointUnlessBothAreMassless) {
-  EXPECT_ERROR(InputError, refuse_coincident_stars(read("# stars\n" + rows + "2 1 2 3 0 0 0\n")), "line 2 and line 4");
-  EXPECT_ERROR(InputError, refuse_coincident_stars(read("0 0 0 0 0 0 0\n1 -0 0 0 0 0 0\n")), "line 1 and line 2");
+  EXPECT_ERROR(InputError, refuse_coincident_stars(read("# stars\n" + rows + "2 1 2 3 0 0 0\n")),
+               "line 2 and line 4");
+  EXPECT_ERROR(InputError, refuse_coincident_stars(read("0 0 0 0 0 0 0\n1 -0 0 0 0 0 0\n")),
+               "line 1 and line 2");
   EXPECT_NO_THROW(refuse_coincident_stars(read(rows + "0 9 9 9 0 0 0\n0 9 9 9 1 0 0\n")));
 }
 
 TEST(Checks, DoubtsUnitsOnlyWhereNoneWereStatedAndOthersFit) {
   // Two unit masses one unit apart have U = -G and K = v^2.
   const auto likely = [](double v, const ReadOptions& options = {}) {
-    const auto found = likely_units(read(fmt::format("1 0 0 0 100 {} 0\n1 1 0 0 100 {} 0\n", v, -v), options), [] { return -1; });
+    const auto found = likely_units(read(fmt::format("1 0 0 0 100 {} 0\n1 1 0 0 100 {} 0\n", v, -v), options),
+                                    [] { return -1; });
     return found ? found->units.name() : "";
   };
   EXPECT_EQ(likely(0.046), "Msun,pc,km/s");
@@ -309,7 +325,8 @@ TEST(Checks, DoubtsUnitsOnlyWhereNoneWereStatedAndOthersFit) {
   EXPECT_EQ(likely(0.7), "");
   EXPECT_EQ(likely(0.001), "");
   EXPECT_EQ(likely(0), "");
-  EXPECT_ERROR(InputError, refuse_doubtful_units(read("1 0 0 0 0 0.046 0\n1 1 0 0 0 -0.046 0\n"), [] { return -1; }),
+  EXPECT_ERROR(InputError,
+               refuse_doubtful_units(read("1 0 0 0 0 0.046 0\n1 1 0 0 0 -0.046 0\n"), [] { return -1; }),
                "--units Msun,pc,km/s, or --units nbody");
 }
 
