@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
+#include "core/stopwatch.hpp"
 #include "run/checkpoint.hpp"
-#include "run/stopwatch.hpp"
 
 namespace tucana::app {
 

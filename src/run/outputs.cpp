@@ -1,7 +1,7 @@
 #include "run/outputs.hpp"
 
+#include "core/stopwatch.hpp"
 #include "io/atomic_file.hpp"
-#include "run/stopwatch.hpp"
 
 namespace tucana {
 namespace {

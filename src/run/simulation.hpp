@@ -2,9 +2,9 @@
 
 #include <functional>
 
+#include "core/stopwatch.hpp"
 #include "integrate/integrator.hpp"
 #include "run/checkpoint.hpp"
-#include "run/stopwatch.hpp"
 
 namespace tucana {
 

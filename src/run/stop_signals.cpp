@@ -1,6 +1,6 @@
 #include "run/stop_signals.hpp"
 
-#include "run/stopwatch.hpp"
+#include "core/stopwatch.hpp"
 
 namespace tucana {
 
