@@ -24,6 +24,7 @@ struct IntegratorSettings {
   double eta = 0;                                 ///< Hermite only; 0 for the scheme's default
   double dt = 0;                                  ///< leapfrog only, which needs it
   double softening = 0;
+  bool groups = true;  ///< whether tight pairs and multiples leave the block clock
 };
 
 }  // namespace tucana
