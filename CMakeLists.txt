@@ -30,6 +30,7 @@ tucana_layer(integrate tucana_gravity)
 tucana_layer(io tucana_core hdf5::hdf5 Threads::Threads)
 tucana_layer(models tucana_core)
 tucana_layer(run tucana_integrate tucana_io tucana_models tomlplusplus::tomlplusplus PkgConfig::xxhash)
+tucana_layer(bench tucana_run)
 
 set_target_properties(tucana_core PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_definitions(tucana_core PUBLIC TUCANA_VERSION="${PROJECT_VERSION}")
@@ -37,7 +38,7 @@ tucana_embed_kernels(tucana_device)
 
 file(GLOB app_sources CONFIGURE_DEPENDS app/*.cpp)
 add_executable(tucana ${app_sources})
-target_link_libraries(tucana PRIVATE tucana_run CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(tucana PRIVATE tucana_bench tucana_run CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 if(TUCANA_TESTS)
   enable_testing()

@@ -10,7 +10,8 @@ namespace {
 // Without -w, PoCL prints a count of warnings straight to standard error.
 constexpr const char* build_options = "-cl-std=CL1.2 -w";
 
-/// Null if the driver will not have the binary.
+}  // namespace
+
 cl::Program from_binary(const Context& context, const Binary& binary) {
   if (binary.empty()) return {};
   cl_int status = CL_SUCCESS;
@@ -31,8 +32,6 @@ cl::Program from_source(const Context& context, const std::string& file, const s
           : "\nPoCL fails like this when its cache directory is read-only: set POCL_CACHE_DIR.";
   throw Error("cannot build {} for {}. The compiler says:\n{}{}", file, context.info.name, log, hint);
 }
-
-}  // namespace
 
 Program::Program(Device& device, const std::string& file, const Defines& defines)
     : context(device.context()) {

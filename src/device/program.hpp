@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "device/binary_cache.hpp"
 #include "device/context.hpp"
 #include "device/program_source.hpp"
 
@@ -15,5 +16,10 @@ struct Program {
   Context& context;
   cl::Program handle;
 };
+
+// The two ways to a program, past tucana's caches.
+cl::Program from_source(const Context& context, const std::string& file, const std::string& source);
+/// Null if the driver will not have the binary.
+cl::Program from_binary(const Context& context, const Binary& binary);
 
 }  // namespace tucana

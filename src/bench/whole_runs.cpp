@@ -1,0 +1,86 @@
+#include "bench/whole_runs.hpp"
+
+#include <sys/resource.h>
+
+#include <cstdlib>
+#include <cstring>
+
+#include "core/median.hpp"
+#include "device/context.hpp"
+
+namespace tucana::bench {
+namespace {
+
+class TemporaryFolder {
+ public:
+  TemporaryFolder() {
+    std::error_code error;
+    std::string name = std::filesystem::temp_directory_path(error) / "tucana-bench-XXXXXX";
+    if (error || mkdtemp(name.data()) == nullptr) {
+      throw Error("cannot make a temporary folder: {}. Set TMPDIR to a writable one",
+                  error ? error.message() : std::strerror(errno));
+    }
+    path_ = name;
+  }
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  ~TemporaryFolder() {
+    std::error_code ignored;
+    std::filesystem::remove_all(path_, ignored);
+  }
+
+  const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+};
+
+std::uint64_t peak_host_bytes() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return 1024 * static_cast<std::uint64_t>(usage.ru_maxrss);
+}
+
+}  // namespace
+
+RunResult time_run(Device& device, RunSettings settings, const PotentialSum& potentials,
+                   const Monitor& monitor) {
+  const TemporaryFolder temporary;
+  settings.out = temporary.path() / "run";
+  settings.resolve({.units = settings.model.units()});
+  Particles stars = make_model(settings.model, potentials);
+
+  const Stopwatch startup;
+  const auto integrator = make_integrator(device, stars, settings.integrator());
+  const double startup_seconds = startup.seconds();
+  settings.adopt(integrator->settings());
+  const RunFolder folder = RunFolder::create(settings.out, false);
+  const Checkpoint run =
+      simulate(Checkpoint::at_start(settings, std::move(stars)), *integrator, folder, monitor);
+  if (!run.is_finished()) throw Error("the run was stopped at t = {:.8g}", run.tally.time);
+
+  const Errors errors = run.ledger.errors(run.tally.latest);
+  return {.seed = settings.model.seed,
+          .settings = integrator->settings(),
+          .seconds = run.tally.seconds,
+          .energy_error = std::abs(errors.energy),
+          .cluster_energy_error = std::abs(errors.cluster_energy),
+          .counts = run.tally.counts,
+          .redos = run.tally.redos,
+          .startup_seconds = startup_seconds,
+          .device_bytes = device.context().allocated,
+          .peak_host_bytes = peak_host_bytes()};
+}
+
+RunResult median_run(std::vector<RunResult> runs) {
+  std::ranges::sort(runs, {}, &RunResult::seconds);
+  RunResult middle = runs.at(runs.size() / 2);
+  for (const auto error : {&RunResult::energy_error, &RunResult::cluster_energy_error}) {
+    std::vector<double> errors(runs.size());
+    std::ranges::transform(runs, errors.begin(), error);
+    middle.*error = median(std::move(errors));
+  }
+  middle.peak_host_bytes = std::ranges::max(runs, {}, &RunResult::peak_host_bytes).peak_host_bytes;
+  return middle;
+}
+
+}  // namespace tucana::bench
