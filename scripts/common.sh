@@ -34,7 +34,7 @@ install_packages() {
 install_dependencies() {
   install_packages cmake g++ make pkg-config \
     libcli11-dev libfast-float-dev libfmt-dev libhdf5-dev libtomlplusplus-dev libxxhash-dev nlohmann-json3-dev \
-    ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd libgmock-dev libgtest-dev
+    libnanoflann-dev ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd libgmock-dev libgtest-dev
 }
 
 # Builds the target that is named first. Further arguments are for CMake.

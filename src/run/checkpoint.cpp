@@ -35,7 +35,7 @@ void transfer_table(auto& file, std::size_t table, auto& run) {
   if constexpr (requires { file.has(name); }) {
     if (!file.has(name + "/marked_size")) return;  // the table is newer than the checkpoint
   }
-  file(name + "/marked_size", run.trajectory.marked_output.table_size[table]);
+  file(name + "/marked_size", run.marked_table_size[table]);
   file(name + "/unchecked_rows", run.unchecked_rows[table]);
 }
 

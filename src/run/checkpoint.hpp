@@ -17,7 +17,8 @@ struct OutputPosition {
   std::uint64_t snapshots = 0;
   double snapshot_time = 0;      ///< of the last one
   double logged_check_time = 0;  ///< of the last check that got a row in the log
-  PerTable<std::uint64_t> table_size{};
+  /// How often each table was added to since `Outputs` opened it. Sizes are known only once rows are written.
+  PerTable<std::size_t> table_additions{};
 };
 
 /// All that decides where the stars go from here. Neither --every nor --until has a say in it.
@@ -49,6 +50,7 @@ struct Checkpoint {
   Trajectory trajectory;
   Tally tally;
   OutputPosition output;
+  PerTable<std::uint64_t> marked_table_size{};  ///< in bytes, at the mark
   /// What each table gained since the mark. A redo may have erased it from the file by the time this
   /// checkpoint is resumed.
   PerTable<std::string> unchecked_rows;

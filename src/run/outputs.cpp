@@ -29,6 +29,10 @@ std::size_t bytes_of(const State& state) {
 
 }  // namespace
 
+std::size_t bytes_of(const Sample& sample) {
+  return sample.position.size() * (2 * sizeof(Vec3) + sizeof(double));
+}
+
 Outputs::Outputs(const RunFolder& folder, Checkpoint& run, const Notify& notify)
     : folder_(folder), stars_(run.stars), attributes_(attributes_of(run)), position_(run.output) {
   folder.remove_from_snapshot(position_.snapshots);
@@ -37,16 +41,19 @@ Outputs::Outputs(const RunFolder& folder, Checkpoint& run, const Notify& notify)
   for (std::size_t table = 0; table < table_files.size(); ++table) {
     const std::filesystem::path path = folder.table(Table{table});
     AppendedFile& file = tables_.emplace_back(path);
-    std::uint64_t& marked_size = run.trajectory.marked_output.table_size[table];
+    const std::uint64_t marked_size = run.marked_table_size[table];
     const std::uint64_t found = file.cut_to_whole_lines(marked_size);
     if (found < marked_size) {
       notify(fmt::format("warning: {} was changed or removed, so rows are missing from it", path.string()));
     }
     const std::string_view header = found == 0 ? table_files[table].header : "";
     file.append(header);
-    marked_size = found + header.size();
-    file.append(run.unchecked_rows[table]);
-    position_.table_size[table] = marked_size + std::exchange(run.unchecked_rows[table], {}).size();
+    const std::string_view today = table_files[table].header;
+    columns_[table] = OlderColumns(file.read(0, today.size()), today);
+    sizes_[table] = {found + header.size()};
+    run.trajectory.marked_output.table_additions[table] = 0;
+    append(Table{table}, std::exchange(run.unchecked_rows[table], {}));
+    position_.table_additions[table] = 1;
   }
 }
 
@@ -54,17 +61,29 @@ void Outputs::go_back(const OutputPosition& position) {
   position_ = position;
   queue_.add(0, [this, position] {
     for (std::size_t table = 0; table < tables_.size(); ++table) {
-      tables_[table].cut_to(position.table_size[table]);
+      sizes_[table].resize(position.table_additions[table] + 1);
+      tables_[table].cut_to(sizes_[table].back());
     }
   });
 }
 
 void Outputs::add_row(Table table, std::string row) {
-  position_.table_size[table] += row.size();
-  queue_.add(0, [this, table, row = std::move(row)] { tables_[table].append(row); });
+  add_row(table, 0, [row = std::move(row)] { return row; });
 }
 
-void Outputs::add_snapshot(Sample sample, double time) {
+void Outputs::add_row(Table table, std::size_t bytes, std::function<std::string()> make_row) {
+  ++position_.table_additions[table];
+  queue_.add(bytes, [this, table, make_row = std::move(make_row)] {
+    append(table, columns_[table].fit(make_row()));
+  });
+}
+
+void Outputs::append(Table table, std::string_view text) {
+  tables_[table].append(text);
+  sizes_[table].push_back(sizes_[table].back() + text.size());
+}
+
+void Outputs::add_snapshot(std::shared_ptr<const Sample> sample, double time) {
   write_stars(folder_.snapshot(position_.snapshots++), std::move(sample), time);
   position_.snapshot_time = time;
 }
@@ -80,9 +99,9 @@ void Outputs::write_checkpoint(Checkpoint checkpoint) {
   queue_.add(bytes, [this, run = std::move(checkpoint)]() mutable {
     const Stopwatch watch;
     for (std::size_t table = 0; table < tables_.size(); ++table) {
-      const std::uint64_t marked_size = run.trajectory.marked_output.table_size[table];
-      run.unchecked_rows[table] =
-          tables_[table].read(marked_size, run.output.table_size[table] - marked_size);
+      const std::uint64_t marked_size = sizes_[table].at(run.trajectory.marked_output.table_additions[table]);
+      run.marked_table_size[table] = marked_size;
+      run.unchecked_rows[table] = tables_[table].read(marked_size, sizes_[table].back() - marked_size);
       tables_[table].flush_to_disk();
     }
     tucana::write_checkpoint(folder_, run);
@@ -92,17 +111,17 @@ void Outputs::write_checkpoint(Checkpoint checkpoint) {
 
 void Outputs::write_last_good(Sample sample, double time) {
   queue_.add(0, [this, first = position_.snapshots] { folder_.remove_from_snapshot(first); });
-  write_stars(folder_.last_good(), std::move(sample), time);
+  write_stars(folder_.last_good(), std::make_shared<const Sample>(std::move(sample)), time);
 }
 
-void Outputs::write_stars(std::filesystem::path file, Sample sample, double time) {
-  const std::size_t bytes = stars_->size() * (2 * sizeof(Vec3) + sizeof(double));
-  queue_.add(bytes, [this, file = std::move(file), sample = std::move(sample), time]() mutable {
+void Outputs::write_stars(std::filesystem::path file, std::shared_ptr<const Sample> sample, double time) {
+  const std::size_t bytes = bytes_of(*sample);
+  queue_.add(bytes, [this, file = std::move(file), sample = std::move(sample), time] {
     Particles stars = *stars_;
     stars.time = time;
-    stars.position = std::move(sample.position);
-    stars.velocity = std::move(sample.velocity);
-    write_snapshot(file, stars, sample.potential, attributes_);
+    stars.position = sample->position;
+    stars.velocity = sample->velocity;
+    write_snapshot(file, stars, sample->potential, attributes_);
   });
 }
 

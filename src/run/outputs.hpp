@@ -9,14 +9,17 @@
 #include "run/appended_file.hpp"
 #include "run/background_queue.hpp"
 #include "run/checkpoint.hpp"
+#include "run/older_columns.hpp"
 
 namespace tucana {
+
+std::size_t bytes_of(const Sample& sample);
 
 /// Writes the files of a run, in the order asked for, while the caller goes on. A failure is thrown by a
 /// later call.
 class Outputs {
  public:
-  /// Brings the folder back to where it was at `run`, whose table sizes are set to what is then on disk.
+  /// Brings the folder back to where it was at `run`, whose marked position is then counted from here.
   Outputs(const RunFolder& folder, Checkpoint& run, const Notify& notify);
 
   const OutputPosition& position() const { return position_; }
@@ -24,8 +27,10 @@ class Outputs {
   void go_back(const OutputPosition& position);
 
   void add_row(Table table, std::string row);
+  /// For a row that takes work: `make_row` is called on the writing thread. `bytes` is the memory it holds.
+  void add_row(Table table, std::size_t bytes, std::function<std::string()> make_row);
   void note_logged_check(double time) { position_.logged_check_time = time; }
-  void add_snapshot(Sample sample, double time);
+  void add_snapshot(std::shared_ptr<const Sample> sample, double time);
   void write_settings(std::string toml);
   /// Its output position is the present one. All earlier output is on disk before the checkpoint is.
   void write_checkpoint(Checkpoint checkpoint);
@@ -38,13 +43,16 @@ class Outputs {
   void finish() { queue_.finish(); }
 
  private:
-  void write_stars(std::filesystem::path file, Sample sample, double time);
+  void write_stars(std::filesystem::path file, std::shared_ptr<const Sample> sample, double time);
+  void append(Table table, std::string_view text);
 
   const RunFolder& folder_;
   std::shared_ptr<const Particles> stars_;
   RunAttributes attributes_;
   OutputPosition position_;
   std::vector<AppendedFile> tables_;
+  PerTable<OlderColumns> columns_;
+  PerTable<std::vector<std::uint64_t>> sizes_;  ///< after each addition; only for the writing thread
   std::atomic<double> checkpoint_seconds_ = 0;
   BackgroundQueue queue_;  ///< last, so that its jobs end before what they use does
 };

@@ -7,6 +7,7 @@
 #include "run/outputs.hpp"
 #include "run/pacer.hpp"
 #include "run/setback.hpp"
+#include "run/structure_columns.hpp"
 
 namespace tucana {
 namespace {
@@ -133,7 +134,8 @@ class Simulation {
     if (time == next_snapshot) {
       output(std::move(sample));
     } else if (worth_a_row) {
-      log();
+      const std::size_t bytes = bytes_of(sample);
+      log(std::make_shared<const Sample>(std::move(sample)), bytes);
     }
 
     const double factor = trajectory_.guard.step_factor();
@@ -188,19 +190,26 @@ class Simulation {
 
   /// Of the latest reading.
   void output(Sample sample) {
-    outputs_.add_snapshot(std::move(sample), run_.tally.latest.time);
-    log();
+    const auto shared = std::make_shared<const Sample>(std::move(sample));
+    outputs_.add_snapshot(shared, run_.tally.latest.time);
+    log(shared, 0);
   }
 
-  void log() {
+  /// `bytes` is the sample's memory, unless a snapshot accounts for it.
+  void log(std::shared_ptr<const Sample> sample, std::size_t bytes) {
     const Tally& tally = run_.tally;
     const Reading& reading = tally.latest;
     const Errors errors = run_.ledger.errors(reading);
-    outputs_.add_row(
-        log_table, fmt::format("{},{},{},{},{},{},{},{},{},{},{},{:.6f}\n", reading.time, reading.energy(),
-                               errors.energy, errors.cluster_energy, errors.momentum, errors.angular_momentum,
-                               reading.kinetic, reading.potential, tally.counts.steps, tally.counts.blocks,
-                               trajectory_.guard.step_factor(), tally.seconds));
+    std::string cells = fmt::format("{},{},{},{},{},{},{},{},{},{},{}", reading.time, reading.energy(),
+                                    errors.energy, errors.cluster_energy, errors.momentum,
+                                    errors.angular_momentum, reading.kinetic, reading.potential,
+                                    tally.counts.steps, tally.counts.blocks, trajectory_.guard.step_factor());
+    outputs_.add_row(log_table, bytes,
+                     [cells = std::move(cells), stars = run_.stars, sample = std::move(sample),
+                      softening = integrator_.settings().softening, seconds = tally.seconds] {
+                       return fmt::format("{},{},{:.6f}\n", cells,
+                                          structure_columns(*stars, *sample, softening), seconds);
+                     });
   }
 
   Trajectory present() {

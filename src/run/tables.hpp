@@ -16,7 +16,9 @@ struct TableFile {
 constexpr std::array<TableFile, 2> table_files{{
     {"log.csv",
      "time,energy,energy_error,cluster_energy_error,momentum_error,angular_momentum_error,kinetic,potential,"
-     "steps,blocks,step_factor,wall_time\n"},
+     "steps,blocks,step_factor,"
+     "core_radius,core_density,r01,r05,r10,r25,r50,r75,r90,bound_mass,binaries,hard_binaries,hardest_binary,"
+     "centre_x,centre_y,centre_z,wall_time\n"},
     {"redos.csv", "time,jump,step_factor,id1,id2,shortest_step\n"},
 }};
 

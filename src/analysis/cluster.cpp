@@ -1,0 +1,24 @@
+#include "analysis/cluster.hpp"
+
+#include <algorithm>
+
+namespace tucana {
+
+Cluster find_cluster(const Particles& stars, double softening) {
+  Multiples multiples = find_multiples(stars, softening);
+  std::vector<Body>& bodies = multiples.bodies;
+  if (const auto core = find_core(bodies)) return {std::move(multiples), true, *core};
+  if (bodies.empty()) return {std::move(multiples)};
+
+  const Core centre{.centre = centre_of_mass(bodies).position,
+                    .velocity = std::ranges::max(bodies, {}, &Body::mass).velocity};
+  bodies.clear();
+  for (std::size_t row = 0; row < stars.size(); ++row) {
+    if (stars.mass[row] == 0) continue;
+    multiples.body_of_star[row] = bodies.size();
+    bodies.push_back({stars.mass[row], stars.position[row], stars.velocity[row]});
+  }
+  return {std::move(multiples), false, centre};
+}
+
+}  // namespace tucana
