@@ -65,6 +65,18 @@ void remove_files(const std::vector<fs::path>& files) {
 
 }  // namespace
 
+bool is_snapshot_name(const std::string& name) { return snapshot_number(name).has_value(); }
+
+std::vector<fs::path> list_snapshots(const fs::path& folder) {
+  std::vector<fs::path> files = files_named(folder, is_snapshot_name);
+  if (files.empty()) {
+    throw InputError("{} is not a run folder: it holds no snapshot like {}", folder.string(),
+                     snapshot_name(0));
+  }
+  std::ranges::sort(files, {}, [](const fs::path& file) { return snapshot_number(file.filename()); });
+  return files;
+}
+
 void RunFolder::check(const Path& path, bool overwrite, const Path& input) {
   std::error_code absent;
   if (!fs::exists(path, absent)) return;

@@ -2,12 +2,19 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <string>
+#include <vector>
 
 #include "core/notify.hpp"
 #include "run/descriptor.hpp"
 #include "run/tables.hpp"
 
 namespace tucana {
+
+/// Like "snap_0012.hdf5".
+bool is_snapshot_name(const std::string& name);
+/// In order. Takes no lock, so the run may be going on. Throws InputError if there are none.
+std::vector<std::filesystem::path> list_snapshots(const std::filesystem::path& folder);
 
 /// The folder of one run, locked against other processes for as long as this object lives.
 class RunFolder {
