@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "core/errors.hpp"
+#include "core/text.hpp"
 #include "device/embedded_kernels.hpp"
 
 namespace tucana {
@@ -24,11 +25,12 @@ class Expansion {
     int number = 1;
     for (std::string line; std::getline(lines, line); ++number) {
       constexpr std::string_view include = "#include \"";
-      if (line.starts_with(include)) {
-        text +=
-            expand(line.substr(include.size(), line.find('"', include.size()) - include.size()), depth + 1);
+      const std::string_view code = trimmed(line);
+      if (code.starts_with(include)) {
+        const std::string_view rest = code.substr(include.size());
+        text += expand(std::string(rest.substr(0, rest.find('"'))), depth + 1);
         line = fmt::format("#line {} \"{}\"", number + 1, name);
-      } else if (line.starts_with("#pragma once")) {
+      } else if (code.starts_with("#pragma once")) {
         included_once_.insert(name);
         line.clear();
       }
@@ -44,7 +46,8 @@ class Expansion {
       if (!file) throw InputError("cannot read the kernel source '{}'", path.string());
       std::ostringstream text;
       text << file.rdbuf();
-      return text.str();
+      constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+      return text.str().substr(text.view().starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
     }
     const auto embedded = embedded_kernels().find(name);
     if (embedded == embedded_kernels().end()) throw InputError("there is no kernel source '{}'", name);

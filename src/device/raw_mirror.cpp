@@ -119,9 +119,11 @@ void RawMirror::download(Slice slice, Transfer transfer) {
 
 void RawMirror::write_bytes(Slice slice, const void* from, Transfer transfer) {
   if (slice.count == 0) return;
-  host_in_use_ = transfer == Transfer::asynchronous;
+  const bool blocking = transfer == Transfer::blocking;
+  // A driver may stage a blocking write and return while earlier transfers are still under way.
+  if (!blocking) host_in_use_ = true;
   cl::Event* event = context_.profiler.watch("host to device", static_cast<double>(bytes(slice.count)));
-  check(context_.queue.enqueueWriteBuffer(buffer_, host_in_use_ ? CL_FALSE : CL_TRUE, bytes(slice.first),
+  check(context_.queue.enqueueWriteBuffer(buffer_, blocking ? CL_TRUE : CL_FALSE, bytes(slice.first),
                                           bytes(slice.count), from, nullptr, event),
         "upload", label_);
 }
