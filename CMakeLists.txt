@@ -23,13 +23,13 @@ include(cmake/Layers.cmake)
 include(cmake/Modules.cmake)
 
 # Each layer is a folder of src/, and may use only the layers that it names.
-tucana_layer(core fmt::fmt FastFloat::fast_float ${CMAKE_DL_LIBS})
+tucana_layer(core nanoflann::nanoflann fmt::fmt FastFloat::fast_float ${CMAKE_DL_LIBS})
 tucana_layer(device tucana_core OpenCL::OpenCL PkgConfig::xxhash)
 tucana_layer(gravity tucana_device)
 tucana_layer(integrate tucana_gravity)
 tucana_layer(io tucana_core hdf5::hdf5 Threads::Threads)
 tucana_layer(models tucana_core)
-tucana_layer(analysis tucana_core nanoflann::nanoflann Threads::Threads)
+tucana_layer(analysis tucana_core Threads::Threads)
 tucana_layer(run tucana_analysis tucana_integrate tucana_io tucana_models tomlplusplus::tomlplusplus PkgConfig::xxhash)
 tucana_layer(bench tucana_run)
 

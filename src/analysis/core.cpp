@@ -3,9 +3,9 @@
 #include <numbers>
 #include <vector>
 
-#include "analysis/neighbour_tree.hpp"
 #include "analysis/parallel_for.hpp"
 #include "core/median.hpp"
+#include "core/neighbour_tree.hpp"
 
 namespace tucana {
 namespace {

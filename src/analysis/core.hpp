@@ -3,7 +3,7 @@
 #include <optional>
 #include <span>
 
-#include "analysis/body.hpp"
+#include "core/body.hpp"
 
 namespace tucana {
 

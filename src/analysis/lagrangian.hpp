@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/body.hpp"
+#include "core/body.hpp"
 
 namespace tucana {
 

@@ -5,8 +5,8 @@
 #include <optional>
 #include <tuple>
 
-#include "analysis/neighbour_tree.hpp"
 #include "analysis/parallel_for.hpp"
+#include "core/neighbour_tree.hpp"
 
 namespace tucana {
 namespace {

@@ -4,7 +4,7 @@
 #include <limits>
 #include <vector>
 
-#include "analysis/body.hpp"
+#include "core/body.hpp"
 #include "core/particles.hpp"
 
 namespace tucana {

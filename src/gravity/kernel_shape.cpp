@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "core/tune.hpp"
-
 namespace tucana {
 
 using shared::divide_up;
@@ -18,20 +16,21 @@ KernelShape::KernelShape(const Device& device, PairSum pair_sum, PassWidth width
   nvidia = info.nvidia_capability >= 70 && !portable;
   resident = nvidia || (vectors && info.platform == "Portable Computing Language");
   compute_units = static_cast<int>(info.compute_units);
-  group_size = vectors ? 1 : !nvidia ? 128 : wide_ ? tune("T_WGROUP", 128) : tune("T_GROUP", 256);
   team_size = vectors ? 1 : 32;
   vector_bytes = vectors ? static_cast<int>(std::clamp(info.vector_bytes, 16U, 64U)) : 0;
   tile = vectors ? vector_bytes / static_cast<int>(sum.scalar_bytes()) : team_size;
-  // As many targets as the registers hold, since each source that is loaded serves them all.
-  bundle_ = nvidia && !wide_ ? tune("T_NARROW", 2)
-                             : tune("T_BUNDLE", sum.order > 2                       ? 2
-                                                : nvidia && sum.scalar_bytes() == 4 ? 6
-                                                                                    : 4);
-  tiles_per_turn_ = tune("T_UNROLL", cpu_ ? 1 : 4);
+  // Each source that is loaded serves a bundle of targets, but too many cost registers, and so threads.
+  const bool streaming = nvidia && wide_ && !sum.neighbours;
+  const bool floats = sum.scalar_bytes() == 4;
+  bundle_ = sum.order <= 2 && wide_                 ? (streaming && floats ? 6 : 4)
+            : streaming && floats && sum.order == 4 ? 4
+                                                    : 2;
+  tiles_per_turn_ = cpu_ ? 1 : streaming && sum.order < 6 ? 8 : 4;
+  group_size = vectors ? 1 : streaming ? 64 : nvidia && !wide_ ? 256 : 128;
 }
 
 std::size_t KernelShape::padded(std::size_t sources) const {
-  const auto turn = static_cast<std::size_t>(tile) * tiles_per_turn_;
+  const auto turn = static_cast<std::size_t>(tile) * (cpu_ ? 1 : 8);
   return (sources + turn - 1) / turn * turn;
 }
 
@@ -63,10 +62,10 @@ shared::PassLimits KernelShape::limits(std::size_t sources) const {
   // Far below the limit of a display's watchdog.
   constexpr double longest_launch = 0.1;
   const int n = static_cast<int>(sources);
-  const int shortest_chunk = vectors ? 2048 : wide_ ? 512 : static_cast<int>(tune("T_CHUNK", 128));
+  const int shortest_chunk = vectors ? 2048 : wide_ ? 512 : 128;
   const int least_chunks = divide_up(n, longest_chunk);
   const int most_chunks = std::max(least_chunks, std::min(divide_up(n, shortest_chunk), 256));
-  const int wanted_jobs = vectors ? 32 : compute_units * (wide_ ? tune("T_JOBS", 96) : teams());
+  const int wanted_jobs = vectors ? 32 : compute_units * (wide_ ? 96 : teams());
   const int most_targets = static_cast<int>(
       std::clamp(longest_launch / (seconds_per_pair() * n), 256.0, sum.neighbours ? 16384.0 : 131072.0));
   const int most_partials = std::max({2 * n, 2 * wanted_jobs * bundle_, 16 * most_chunks});

@@ -27,7 +27,7 @@ PairSum pair_sum(const IntegratorSettings& settings) {
 
 /// A longer list makes far steps rarer and near steps dearer.
 int wanted_neighbours(double stars) {
-  return static_cast<int>(tune("T_NB", std::clamp(0.6 * std::sqrt(stars), 24.0, 200.0)));
+  return static_cast<int>(tune("T_NB", std::clamp(0.45 * std::sqrt(stars), 24.0, 200.0)));
 }
 
 }  // namespace
@@ -41,7 +41,7 @@ IntegratorSettings resolve(IntegratorSettings settings, const DeviceInfo& device
     settings.eta = default_eta(settings.scheme);
   }
   if (settings.neighbours == Neighbours::automatic) {
-    const std::size_t break_even = device.is_cpu() ? 256 : 1024;
+    const std::size_t break_even = 512;
     settings.neighbours = stars >= break_even ? Neighbours::on : Neighbours::off;
   }
   if (settings.precision == Precision::automatic) {
@@ -68,7 +68,7 @@ StepDesign::StepDesign(const Device& device, const Particles& stars, const Integ
   const double wide_pairs = shape.vectors ? INFINITY : tune("T_WIDE", 20e-6) / shape.seconds_per_pair();
   const int sharing_groups = shape.resident && !shape.vectors ? advance_groups : 8 * shape.compute_units;
   spread_groups = !shape.resident      ? sharing_groups
-                  : n * n > wide_pairs ? static_cast<int>(tune("T_WAVES", 24)) * shape.compute_units
+                  : n * n > wide_pairs ? wide_shape.limits(stars.size()).wanted_jobs / wide_shape.teams()
                                        : 0;
 
   shared::Parameters& p = parameters_;

@@ -5,7 +5,7 @@
 #include <memory>
 #include <span>
 
-#include "analysis/body.hpp"
+#include "core/body.hpp"
 
 namespace tucana {
 

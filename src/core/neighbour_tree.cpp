@@ -1,4 +1,4 @@
-#include "analysis/neighbour_tree.hpp"
+#include "core/neighbour_tree.hpp"
 
 #include <limits>
 #include <nanoflann.hpp>
