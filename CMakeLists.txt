@@ -32,6 +32,7 @@ tucana_layer(models tucana_core)
 tucana_layer(analysis tucana_core Threads::Threads)
 tucana_layer(run tucana_analysis tucana_integrate tucana_io tucana_models tomlplusplus::tomlplusplus PkgConfig::xxhash)
 tucana_layer(bench tucana_run)
+tucana_layer(view tucana_run)
 
 set_target_properties(tucana_core PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_definitions(tucana_core PUBLIC TUCANA_VERSION="${PROJECT_VERSION}")
@@ -39,7 +40,11 @@ tucana_embed_kernels(tucana_device)
 
 file(GLOB app_sources CONFIGURE_DEPENDS app/*.cpp)
 add_executable(tucana ${app_sources})
-target_link_libraries(tucana PRIVATE tucana_bench tucana_run CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(tucana PRIVATE tucana_bench tucana_view tucana_run CLI11::CLI11 nlohmann_json::nlohmann_json)
+
+tucana_module(paint SOURCES paint PACKAGES cairo egl libpng opengl
+              DEBIAN libcairo2-dev libegl-dev libgl-dev libopengl-dev libpng-dev)
+tucana_module(window SOURCES window PACKAGES glfw3 DEBIAN libglfw3-dev)
 
 if(TUCANA_TESTS)
   enable_testing()

@@ -10,7 +10,9 @@ void add_convert(CLI::App& program);
 void add_devices(CLI::App& program);
 void add_info(CLI::App& program);
 void add_make(CLI::App& program);
+void add_render(CLI::App& program);
 void add_resume(CLI::App& program);
 void add_run(CLI::App& program);
+void add_view(CLI::App& program);
 
 }  // namespace tucana::app

@@ -24,7 +24,7 @@ void tell_of_changes(const Checkpoint& run, const DeviceInfo& device) {
                   run.program_version, run.device, run.driver));
 }
 
-Exit resume(const std::filesystem::path& path, const OptionValues& changes) {
+Exit resume(const std::filesystem::path& path, const OptionValues& changes, LiveWindow* window) {
   const Stopwatch wall_clock;
   const RunFolder folder = RunFolder::open(path, tell);
   Checkpoint run = read_checkpoint(folder, tell);
@@ -39,7 +39,7 @@ Exit resume(const std::filesystem::path& path, const OptionValues& changes) {
     return Exit::done;
   }
 
-  RunDriver driver(run.settings, wall_clock);
+  RunDriver driver(run.settings, wall_clock, window);
   tell_of_changes(run, driver.device().info());
   const auto integrator = make_integrator(driver.device(), *run.stars, run.settings.integrator());
   return driver.carry_on(std::move(run), *integrator, folder);
@@ -51,13 +51,19 @@ void add_resume(CLI::App& program) {
   struct Arguments {
     GivenOptions options;
     std::filesystem::path folder;
+    bool view = false;
   };
   const auto arguments = std::make_shared<Arguments>();
   Command command(program, "resume", "Continue or extend a run, with the settings that it had");
   command.argument("DIR", "The run folder", true, [=](const std::string& text) { arguments->folder = text; });
+  add_view_flag(command, arguments->view);
   arguments->options.declare(command, can_change);
   command.footer("Examples:\n  tucana resume tucana-run\n  tucana resume cluster --until 200Myr");
-  command.action([=] { return resume(arguments->folder, arguments->options.values()); });
+  command.action([=] {
+    return with_window(arguments->view, [&](LiveWindow* window) {
+      return resume(arguments->folder, arguments->options.values(), window);
+    });
+  });
 }
 
 }  // namespace tucana::app

@@ -10,7 +10,7 @@
 namespace tucana::app {
 namespace {
 
-Exit run(const OptionValues& command_line, const std::filesystem::path& config) {
+Exit run(const OptionValues& command_line, const std::filesystem::path& config, LiveWindow* window) {
   const Stopwatch wall_clock;
   RunSettings settings = choose_settings(command_line, config.empty() ? OptionValues() : read_config(config));
   RunFolder::check(settings.out, settings.overwrite, settings.input);
@@ -20,7 +20,7 @@ Exit run(const OptionValues& command_line, const std::filesystem::path& config) 
   settings.resolve(input.stars);
   if (from_file && settings.integrator().softening == 0) refuse_coincident_stars(input);
 
-  RunDriver driver(settings, wall_clock);
+  RunDriver driver(settings, wall_clock, window);
   PairSums sums(driver.device());
   const auto sum = [&](const Particles& bodies, std::size_t targets) {
     return sums.potentials(bodies, targets);
@@ -48,17 +48,23 @@ void add_run(CLI::App& program) {
   struct Arguments {
     GivenOptions options;
     std::filesystem::path config;
+    bool view = false;
   };
   const auto arguments = std::make_shared<Arguments>();
   Command command(program, "run", "Simulate the stars of a file or a model, and write a run folder");
   command.option("--config", "FILE", "These options as TOML, such as a run.toml; the command line wins",
                  [=](const std::string& text) { arguments->config = text; });
+  add_view_flag(command, arguments->view);
   arguments->options.declare(command, [](const Option& /*option*/) { return true; });
   command.footer(
       "Examples:\n"
       "  tucana run --model plummer -n 1000 --until 10 --every 1\n"
       "  tucana run cluster.csv --units Msun,pc,km/s --until 100Myr --every 5Myr -o cluster");
-  command.action([=] { return run(arguments->options.values(), arguments->config); });
+  command.action([=] {
+    return with_window(arguments->view, [&](LiveWindow* window) {
+      return run(arguments->options.values(), arguments->config, window);
+    });
+  });
 }
 
 }  // namespace tucana::app

@@ -33,7 +33,7 @@ OptionValues GivenOptions::values() const {
   return values;
 }
 
-RunDriver::RunDriver(const RunSettings& settings, Stopwatch wall_clock)
+RunDriver::RunDriver(const RunSettings& settings, Stopwatch wall_clock, LiveWindow* window)
     : monitor_{.notify = [this](const std::string& message) { progress_.tell(message); },
                .progress = [this](const Checkpoint& run) { progress_.update(run); },
                .stop_requested = [this] { return told_to_stop(); },
@@ -42,13 +42,20 @@ RunDriver::RunDriver(const RunSettings& settings, Stopwatch wall_clock)
       device_({.selector = settings.device,
                .kernel_dir = settings.kernel_dir,
                .timing = settings.timing,
-               .notify = monitor_.notify}) {}
+               .notify = monitor_.notify}),
+      window_(window) {}
 
 Exit RunDriver::carry_on(Checkpoint run, Integrator& integrator, const RunFolder& folder) {
   const std::string resume = fmt::format("tucana resume {}", folder.path().string());
   run.device = device_.info().name;
   run.driver = device_.info().driver;
   run.program_version = TUCANA_VERSION;
+  if (window_ != nullptr) {
+    window_->await_opening();
+    monitor_.watch = [this](const Checkpoint& now, Integrator& moving) {
+      return window_->watch(now, moving, monitor_.notify);
+    };
+  }
   tell(run_heading(run));
   try {
     run = simulate(std::move(run), integrator, folder, monitor_);
@@ -69,6 +76,7 @@ Exit RunDriver::carry_on(Checkpoint run, Integrator& integrator, const RunFolder
     tell(fmt::format("stopped by {}; to go on: {}", told_to_stop() ? "a signal" : "--wall-limit", resume));
   }
   fmt::print("{}", run_report(run, device_.timing()));
+  if (window_ != nullptr && run.is_finished()) window_->note_finished(folder.path());
   return run.is_finished() ? Exit::done : Exit::stopped;
 }
 

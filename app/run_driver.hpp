@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "command.hpp"
+#include "live_window.hpp"
 #include "progress_line.hpp"
 #include "run/simulation.hpp"
 #include "run/stop_signals.hpp"
@@ -25,8 +26,8 @@ class GivenOptions {
 /// What `run` and `resume` share: signals, the device, progress, the report and the exit status.
 class RunDriver {
  public:
-  /// `wall_clock` was started with the command.
-  RunDriver(const RunSettings& settings, Stopwatch wall_clock);
+  /// `wall_clock` was started with the command. `window` may be null.
+  RunDriver(const RunSettings& settings, Stopwatch wall_clock, LiveWindow* window);
 
   Device& device() { return device_; }
   bool told_to_stop() const { return signals_.received(); }
@@ -37,6 +38,7 @@ class RunDriver {
   Monitor monitor_;
   StopSignals signals_;
   Device device_;
+  LiveWindow* window_;
 };
 
 }  // namespace tucana::app

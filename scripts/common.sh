@@ -30,11 +30,14 @@ install_packages() {
   "${apt[@]}" install --no-install-recommends "${missing[@]}" >&2
 }
 
-# Installs what tucana and its tests need. PoCL is the OpenCL driver that runs on any CPU.
+# Installs what tucana and its tests need. PoCL is the OpenCL driver that runs on any CPU, and Mesa
+# does the same for OpenGL.
 install_dependencies() {
   install_packages cmake g++ make pkg-config \
     libcli11-dev libfast-float-dev libfmt-dev libhdf5-dev libtomlplusplus-dev libxxhash-dev nlohmann-json3-dev \
-    libnanoflann-dev ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd libgmock-dev libgtest-dev
+    libnanoflann-dev ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd libgmock-dev libgtest-dev \
+    libcairo2-dev libegl-dev libgl-dev libglfw3-dev libopengl-dev libpng-dev fonts-dejavu-core \
+    libegl-mesa0 libgl1-mesa-dri
 }
 
 # Builds the target that is named first. Further arguments are for CMake.

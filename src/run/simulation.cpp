@@ -85,7 +85,9 @@ class Simulation {
   void advance() {
     const double target = run_.schedule.next_after(outputs_.position().snapshot_time);
     try {
-      const Pause pause = integrator_.advance(target);
+      const double stop = monitor_.watch ? std::min(target, monitor_.watch(run_, integrator_)) : target;
+      Pause pause = integrator_.advance(stop);
+      if (pause == Pause::reached && stop < target) pause = Pause::breather;
       run_.tally.seconds = now() - clock_origin_;
       run_.tally.counts = integrator_.counts();
       run_.tally.time = std::max(integrator_.time(), outputs_.position().snapshot_time);

@@ -19,6 +19,9 @@ struct Monitor {
   Notify notify = ignore_message;
   /// Called at every pause.
   std::function<void(const Checkpoint&)> progress = [](const Checkpoint& /*run*/) {};
+  /// If set, it is called before each stretch of steps and may take a glimpse. It returns the time at which
+  /// it would like the next pause, which has no effect on the results.
+  std::function<double(const Checkpoint&, Integrator&)> watch;
   std::function<bool()> stop_requested = [] { return false; };
   Stopwatch wall_clock;  ///< against which --wall-limit counts
 };

@@ -1,0 +1,103 @@
+#include "live_window.hpp"
+
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+#include <csignal>
+
+#include "view/viewer.hpp"
+
+namespace tucana::app {
+namespace {
+
+using Demand = view::LiveLink::Demand;
+using End = view::LiveLink::End;
+
+constexpr double frame_seconds = 1.0 / 30;
+/// Of the run's wall time, for fetching stars from the device and handing them over.
+constexpr double affordable_share = 0.015;
+/// A core that the run wants then gives the window about 1.5% of its time.
+constexpr int niceness = 19;
+constexpr double longest_opening_seconds = 5;
+
+[[noreturn]] void be_the_window(view::LiveLink& link) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  setpriority(PRIO_PROCESS, 0, niceness);
+  link.take(End::window);
+  try {
+    view::watch(link, tell);
+  } catch (const std::exception& error) {
+    tell(fmt::format("warning: the run goes on without a window: {}", error.what()));
+  }
+  _exit(0);
+}
+
+}  // namespace
+
+LiveWindow::LiveWindow() : process_(fork()) {
+  if (process_ < 0) throw Error("cannot start a process for the window: {}", system_failure());
+  if (process_ == 0) be_the_window(link_);
+  link_.take(End::run);
+}
+
+LiveWindow::~LiveWindow() {
+  if (process_ < 0) return;
+  kill(process_, SIGKILL);
+  waitpid(process_, nullptr, 0);
+}
+
+void LiveWindow::await_opening() { link_.demand(longest_opening_seconds); }
+
+double LiveWindow::watch(const Checkpoint& run, Integrator& integrator, const Notify& notify) {
+  if (!open_) return INFINITY;
+  const Instant now{clock_.seconds(), integrator.time()};
+  const double pace = (now.time - last_frame_.time) / (now.wall - last_frame_.wall);
+  if (now.wall >= next_frame_) {
+    const Demand demand = link_.demand();
+    open_ = demand != Demand::closed;
+    next_frame_ = now.wall + frame_seconds;
+    if (demand == Demand::moment) {
+      try {
+        link_.send(*run.stars, integrator.glimpse(), now.time,
+                   run.ledger.errors(run.tally.latest).cluster_energy);
+      } catch (const Error& error) {
+        notify(fmt::format("warning: the window will not be updated: {}", error.what()));
+        open_ = false;
+      }
+      next_frame_ = std::max(next_frame_, now.wall + (clock_.seconds() - now.wall) / affordable_share);
+      last_frame_ = now;
+    }
+  }
+  // Aim a little past the next frame. A pause that came before any step was asked for too soon.
+  const bool has_stepped = std::exchange(last_pause_time_, now.time) < now.time;
+  return has_stepped && pace > 0 ? now.time + pace * (next_frame_ - now.wall + frame_seconds / 10) : INFINITY;
+}
+
+void LiveWindow::linger() {
+  const bool attended = isatty(STDIN_FILENO) != 0 && isatty(STDERR_FILENO) != 0;
+  if (finished_run_.empty() || !attended || !open_ || link_.demand() == Demand::closed) return;
+  link_.send_folder(finished_run_);
+  std::fflush(stdout);
+  tell("the window now plays the run; close it to leave");
+  // The run has blocked these. Ctrl-C still reaches the window, and so ends the wait.
+  sigset_t endings;
+  sigemptyset(&endings);
+  for (const int signal : {SIGTERM, SIGHUP}) sigaddset(&endings, signal);
+  pthread_sigmask(SIG_UNBLOCK, &endings, nullptr);
+  waitpid(std::exchange(process_, -1), nullptr, 0);
+}
+
+void add_view_flag(Command& command, bool& wanted) {
+  command.flag("--view", "Watch the stars in a window; closing it leaves the run going", wanted);
+}
+
+Exit with_window(bool wanted, const std::function<Exit(LiveWindow*)>& work) {
+  if (!wanted) return work(nullptr);
+  LiveWindow window;
+  const Exit status = work(&window);
+  window.linger();
+  return status;
+}
+
+}  // namespace tucana::app

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <filesystem>
+
+#include "integrate/integrator.hpp"
+#include "run/descriptor.hpp"
+#include "view/moment.hpp"
+
+namespace tucana::view {
+
+/// Carries moments from a run to its window, which is another process. The window asks for each one, and
+/// the run leaves it in shared memory, so a slow or frozen window never holds the run up.
+///
+/// Make the link, fork, and then let each process take its end.
+class LiveLink {
+ public:
+  enum class End { run, window };
+  enum class Demand { none, moment, closed };
+
+  LiveLink();
+  void take(End end);
+
+  // At the run's end.
+
+  /// What the window wants, after waiting at most `seconds` for it to want anything.
+  Demand demand(double seconds = 0);
+  /// Meets a demand. `stars` are as they were at the start. Throws Error if there is no memory.
+  void send(const Particles& stars, const Sample& glimpse, double time, double energy_error);
+  /// Says that the run is finished, and where its snapshots are.
+  void send_folder(const std::filesystem::path& folder);
+
+  // At the window's end.
+
+  /// Waits for the run's next moment; nothing if there will be no more.
+  std::optional<Moment> receive();
+  /// Once there are no more moments: what `send_folder` sent, if anything.
+  const std::filesystem::path& folder() const { return folder_; }
+  /// From any thread: ends the wait in `receive`.
+  void hang_up() const;
+
+ private:
+  explicit LiveLink(std::array<int, 2> sockets);
+  int socket() const { return sockets_[static_cast<std::size_t>(end_)].value(); }
+
+  std::array<std::optional<Descriptor>, 2> sockets_;  ///< indexed by End
+  End end_ = End::run;
+  Descriptor memory_;
+  bool asked_ = false;
+  std::filesystem::path folder_;
+};
+
+}  // namespace tucana::view

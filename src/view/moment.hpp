@@ -1,0 +1,15 @@
+#pragma once
+
+#include <optional>
+
+#include "core/particles.hpp"
+
+namespace tucana::view {
+
+/// What there is to show of one time.
+struct Moment {
+  Particles stars;
+  std::optional<double> energy_error;  ///< the run's `cluster_energy_error`
+};
+
+}  // namespace tucana::view
