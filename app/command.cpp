@@ -40,6 +40,14 @@ void Command::argument(const std::string& name, const std::string& help, bool re
       ->required(required);
 }
 
+void Command::arguments(const std::string& name, const std::string& help, Handler handler) {
+  const auto each = [handle =
+                         naming_errors(name, std::move(handler))](const std::vector<std::string>& texts) {
+    for (const std::string& text : texts) handle(text);
+  };
+  command_->add_option_function<std::vector<std::string>>(name, each, help)->type_name("")->required();
+}
+
 void Command::flag(const std::string& names, const std::string& help, bool& target) {
   command_->add_flag(names, target, help)->group(heading_);
 }

@@ -24,6 +24,8 @@ class Command {
   void option(const std::string& names, const std::string& value, const std::string& help, Handler handler);
   /// An argument without a name in front.
   void argument(const std::string& name, const std::string& help, bool required, Handler handler);
+  /// One or more of them; the handler gets each in turn.
+  void arguments(const std::string& name, const std::string& help, Handler handler);
   void flag(const std::string& names, const std::string& help, bool& target);
   /// Later options stand under this heading in the help.
   void heading(const std::string& text) { heading_ = text; }

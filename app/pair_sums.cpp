@@ -1,7 +1,8 @@
 #include "pair_sums.hpp"
 
+#include <utility>
+
 #include "core/errors.hpp"
-#include "gravity/potential.hpp"
 
 namespace tucana::app {
 
@@ -17,16 +18,22 @@ std::vector<double> PairSums::potentials(const Particles& stars, std::size_t tar
     potential.resize(targets);
     return potential;
   }
+  return potentials_on_device(stars, targets, softening);
+}
+
+std::vector<double> PairSums::potentials_on_device(const Particles& stars, std::size_t targets,
+                                                   double softening) {
   if (device_ == nullptr) {
     opened_ = std::make_unique<Device>(DeviceOptions{.selector = selector_, .notify = tell});
     device_ = opened_.get();
   }
   const double pairs = static_cast<double>(stars.size()) * static_cast<double>(targets);
-  if (pairs > (device_->info().is_cpu() ? 1e10 : 1e12)) {
+  if (pairs > (device_->info().is_cpu() ? 1e10 : 1e12) && !std::exchange(warned_, true)) {
     tell(
         fmt::format("summing {:.2g} pairs in double precision for the potential; this takes a while", pairs));
   }
-  return tucana::potentials(*device_, stars, softening, targets);
+  if (!sum_) sum_.emplace(*device_);
+  return (*sum_)(stars, softening, targets);
 }
 
 }  // namespace tucana::app

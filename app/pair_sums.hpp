@@ -1,11 +1,12 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "command.hpp"
 #include "core/particles.hpp"
-#include "device/device.hpp"
+#include "gravity/potential.hpp"
 
 namespace tucana::app {
 
@@ -22,11 +23,15 @@ class PairSums {
 
   /// At each of the first `targets` stars, in the stars' units. Says so first if it will take long.
   std::vector<double> potentials(const Particles& stars, std::size_t targets, double softening = 0);
+  /// The same, however few the stars.
+  std::vector<double> potentials_on_device(const Particles& stars, std::size_t targets, double softening);
 
  private:
   std::string selector_;
   std::unique_ptr<Device> opened_;
   Device* device_ = nullptr;
+  std::optional<Potentials> sum_;
+  bool warned_ = false;
 };
 
 }  // namespace tucana::app

@@ -140,6 +140,9 @@ void read_gadget(Input& input, const hdf5::Object& root) {
 
   input.format = ours ? "tucana" : "gadget";
   stars.time = header.has_attribute("Time") ? header.attribute<double>("Time") : 0;
+  if (ours && root.open("Run").has_attribute("Softening")) {
+    input.softening = root.open("Run").attribute<double>("Softening");
+  }
   if (units) input.state_units(*units);
 }
 
