@@ -4,6 +4,7 @@
 //   NEIGHBOURS     1 to list neighbours and leave them out
 //   BUNDLE         targets in a job
 //   TILES_PER_TURN of the loop, so that loads are under way early
+// Where the targets are not among the sources, grape_probes.cl comes first and defines PROBES.
 #pragma once
 #include "neighbour_search.cl"
 #include "pass.h"
@@ -23,6 +24,9 @@ typedef struct {
   double softening2;
   bool needs_remainders;  ///< false where double-single would give what single does
   Findings found;
+#ifdef PROBES
+  Probes probes;
+#endif
 } Batch;
 
 typedef struct {
@@ -31,6 +35,9 @@ typedef struct {
   real radius2, twice_look_ahead;
   Mask seen;
   Sums sum;
+#ifdef PROBES
+  Watch watch;
+#endif
 } Target;
 
 INLINE Target load_target(const Batch* batch, int index) {
@@ -44,6 +51,9 @@ INLINE Target load_target(const Batch* batch, int index) {
     target.radius2 = search.radius * search.radius;
     target.twice_look_ahead = 2 * search.look_ahead;
   }
+#ifdef PROBES
+  target.watch = start_watch(batch->probes, index);
+#endif
   return target;
 }
 
@@ -60,9 +70,13 @@ INLINE void sum_tile(const global Piece* pieces, int tile, Mask bit, real soften
     Vector r = minus(xyz_of(x), target->x);
     if (split) r = plus(r, 1, minus(xyz_of(remainder), target->remainder));
     const Vector dv = minus(xyz_of(v), target->v);
-    const real r2 = inner(r, r, softening2);
     real mass = x.w;
+#ifdef PROBES
+    const real r2 = watch_pair(&target->watch, r, v.w, &mass, skip_self);
+#else
+    const real r2 = inner(r, r, softening2);
     if (skip_self) mass = lane_numbers() == target->star - tile * TILE - item_in_team() * LANES ? 0 : mass;
+#endif
     if (NEIGHBOURS) {
       const real reach2 = target->radius2 * v.w + softening2;
       const Mask near = is_neighbour(r2, inner(r, dv, -0.0f), target->twice_look_ahead, reach2);
@@ -104,7 +118,13 @@ INLINE void sum_job(const Batch* batch, uint job, local Board* board) {
     const int run_end = min(run + RUN, end_tile);
     bool meets_self = false;  // which only the potential would notice
     UNROLLED
-    for (int t = 0; t < BUNDLE; ++t) meets_self |= (uint)targets[t].star / TILE - run < RUN;
+    for (int t = 0; t < BUNDLE; ++t) {
+#ifdef PROBES
+      meets_self |= watch_run(&targets[t].watch, run, run_end);
+#else
+      meets_self |= (uint)targets[t].star / TILE - run < RUN;
+#endif
+    }
     if (SUM_POTENTIAL && meets_self) {
       sum_run(batch, targets, run, run_end, SPLIT_POSITIONS, true);
     } else if (SPLIT_POSITIONS && batch->needs_remainders) {
@@ -131,6 +151,10 @@ INLINE void sum_job(const Batch* batch, uint job, local Board* board) {
       partial[term] = team_total(board, term);
     }
     team_barrier();
+#ifdef PROBES
+    end_watch(&targets[t].watch, batch->probes, (first_target + t) * pass.chunks + chunk, t < real_targets,
+              board);
+#endif
   }
 }
 
