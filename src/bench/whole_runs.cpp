@@ -54,8 +54,14 @@ RunResult time_run(Device& device, RunSettings settings, const PotentialSum& pot
   const double startup_seconds = startup.seconds();
   settings.adopt(integrator->settings());
   const RunFolder folder = RunFolder::create(settings.out, false);
-  const Checkpoint run =
-      simulate(Checkpoint::at_start(settings, std::move(stars)), *integrator, folder, monitor);
+  Checkpoint run = Checkpoint::at_start(settings, std::move(stars));
+  try {
+    run = simulate(std::move(run), *integrator, folder, monitor);
+  } catch (const AccuracyError& error) {
+    // Its later lines point into the folder, which is about to go.
+    throw Error("with -n {} and --seed {}, {}", settings.model.n, settings.model.seed,
+                split(error.what(), '\n').front());
+  }
   if (!run.is_finished()) throw Error("the run was stopped at t = {:.8g}", run.tally.time);
 
   const Errors errors = run.ledger.errors(run.tally.latest);
