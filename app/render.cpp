@@ -1,6 +1,7 @@
 #include "commands.hpp"
 #include "core/numbers.hpp"
 #include "progress_line.hpp"
+#include "status_line.hpp"
 #include "view/film.hpp"
 #include "view_options.hpp"
 
@@ -16,8 +17,13 @@ struct RenderRequest {
 Exit render(const RenderRequest& request) {
   if (request.film.out.empty()) throw InputError("name the folder for the pictures, as in -o frames");
   const Stopwatch clock;
-  const view::Recording recording(request.path, request.reading, tell);
-  const view::FilmReport report = view::render(recording, request.film, [&](std::size_t) {});
+  StatusLine status;
+  const view::Recording recording(request.path, request.reading,
+                                  [&](const std::string& note) { status.tell(note); });
+  const view::FilmReport report = view::render(recording, request.film, [&](std::size_t drawn) {
+    if (status.due()) status.show(fmt::format("picture {} of {}", drawn, recording.files().size()));
+  });
+  status.erase();
   const std::size_t count = report.pictures.size();
   tell(fmt::format("drew {} in {} on {}",
                    count == 1 ? report.pictures.front().string()

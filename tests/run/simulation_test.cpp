@@ -86,6 +86,20 @@ TEST_F(Runs, LogHasARowForEachSnapshotAndCheck) {
   EXPECT_EQ(messages, "");
 }
 
+TEST_F(Runs, WatcherGetsItsPausesAndChangesNoOutput) {
+  script = encounter(0.625, 1e-4);
+  start("plain", {{"until", "3"}, {"every", "0.4"}});
+  int calls = 0, pauses_without_a_step = 0;
+  double before = -1;
+  monitor.watch = [&](const Checkpoint& /*run*/, Integrator& integrator) {
+    pauses_without_a_step += std::exchange(before, integrator.time()) == integrator.time() ? 1 : 0;
+    return integrator.time() + 0.02 * (calls++ % 7);
+  };
+  start("watched", {{"until", "3"}, {"every", "0.4"}});
+  EXPECT_GT(pauses_without_a_step, 40);
+  expect_same_output(scratch / "watched", scratch / "plain");
+}
+
 TEST_F(Runs, LogGrowsSlowlyOverManyChecks) {
   start("a", {{"until", "10000"}});
   EXPECT_LT(column("a/log.csv", "time").size(), 4000);  // of 20,000 checks

@@ -31,7 +31,7 @@ std::vector<std::string> environment_with(const std::map<std::string, std::strin
 
 Program::Program(const std::vector<std::string>& arguments, const Launch& launch) {
   // The tests have threads, so the child may not allocate: everything is made ready before the fork.
-  std::vector<std::string> words{TUCANA_BUILD_DIR "/tucana"};
+  std::vector<std::string> words{launch.program};
   words.insert(words.end(), arguments.begin(), arguments.end());
   std::vector<std::string> environment = environment_with(launch.environment);
   const std::vector<char*> argv = pointers_to(words);

@@ -27,9 +27,10 @@ struct Launch {
   std::filesystem::path folder;                    ///< to work in; empty for the test's own
   std::map<std::string, std::string> environment;  ///< on top of the test's own
   std::optional<std::uint64_t> max_file_size;      ///< in bytes; a write beyond it fails, as on a full disk
+  std::filesystem::path program = TUCANA_BUILD_DIR "/tucana";
 };
 
-/// The tucana program as a child process, which is killed if it is still running at the end.
+/// A program as a child process, which is killed if it is still running at the end.
 class Program {
  public:
   explicit Program(const std::vector<std::string>& arguments, const Launch& launch = {});
