@@ -34,7 +34,6 @@ tucana_layer(run tucana_analysis tucana_integrate tucana_io tucana_models tomlpl
 tucana_layer(bench tucana_run)
 tucana_layer(view tucana_run)
 
-set_target_properties(tucana_core PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_definitions(tucana_core PUBLIC TUCANA_VERSION="${PROJECT_VERSION}")
 tucana_embed_kernels(tucana_device)
 
@@ -45,6 +44,8 @@ target_link_libraries(tucana PRIVATE tucana_bench tucana_view tucana_run CLI11::
 tucana_module(paint SOURCES paint PACKAGES cairo egl libpng opengl
               DEBIAN libcairo2-dev libegl-dev libgl-dev libopengl-dev libpng-dev)
 tucana_module(window SOURCES window PACKAGES glfw3 DEBIAN libglfw3-dev)
+
+include(cmake/Grape.cmake)
 
 if(TUCANA_TESTS)
   enable_testing()

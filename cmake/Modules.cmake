@@ -11,7 +11,6 @@ set_source_files_properties(${PROJECT_SOURCE_DIR}/src/core/module.cpp
 # tucana_module(<name> SOURCES <folder of src/> PACKAGES <pkg-config names> DEBIAN <package names> [LINK <targets>])
 #
 # Builds the target tucana_<name>_module along with the program, or says what to install for it.
-# The layers that it links must be position-independent.
 function(tucana_module name)
   cmake_parse_arguments(PARSE_ARGV 1 module "" SOURCES "PACKAGES;DEBIAN;LINK")
   pkg_check_modules(${name}_libraries QUIET IMPORTED_TARGET ${module_PACKAGES})

@@ -36,3 +36,8 @@ if(TARGET tucana_paint_module AND TARGET tucana_window_module)
   target_compile_definitions(view_tests PRIVATE TUCANA_MODULES_FROM_PROGRAM="${modules_from_program}")
   add_dependencies(view_tests tucana)
 endif()
+
+tucana_tests(grape sapporo tucana_grape)
+add_dependencies(grape_tests sapporoG5 sapporoG6 sapporo6th g6)
+add_test(NAME grape_gpu_layout COMMAND grape_tests --gtest_filter=Grape6.*)
+set_tests_properties(grape_gpu_layout PROPERTIES ENVIRONMENT TUCANA_PORTABLE_KERNELS=1)

@@ -1,0 +1,89 @@
+#include "grape/mailbox.hpp"
+
+#include <algorithm>
+#include <atomic>
+
+#include "core/stopwatch.hpp"
+
+namespace tucana::grape {
+namespace {
+
+/// Longer messages are worth a transfer.
+constexpr std::size_t direct_bytes = 1 << 18;
+
+/// Marks a word that has not yet arrived. It is a NaN that no arithmetic gives; as an ID, or as half of a
+/// double, it only makes the wait longer.
+constexpr std::uint32_t awaited = 0xffa5'7463;
+
+/// A buffer whose mapping is the very memory that kernels use; null if the driver offers none.
+cl::Buffer buffer_on_host(const Context& context, const KernelShape& shape, std::size_t bytes) {
+  if (!shape.resident) return {};
+  if (!shape.nvidia) return {context.context, CL_MEM_ALLOC_HOST_PTR, bytes};
+  // The extension cl_nv_create_buffer.
+  using CreateBuffer = cl_mem (*)(cl_context, cl_mem_flags, cl_bitfield, std::size_t, void*, cl_int*);
+  constexpr cl_bitfield location_host = 1;
+  const auto create = reinterpret_cast<CreateBuffer>(clGetExtensionFunctionAddressForPlatform(
+      context.device.getInfo<CL_DEVICE_PLATFORM>(), "clCreateBufferNV"));
+  if (create == nullptr) return {};
+  return cl::Buffer(create(context.context(), CL_MEM_READ_WRITE, location_host, bytes, nullptr, nullptr));
+}
+
+}  // namespace
+
+Mailbox::Mailbox(Device& device, const KernelShape& shape, const std::string& name)
+    : context_(device.context()),
+      polls_(!device.info().is_cpu()),
+      direct_buffer_(buffer_on_host(context_, shape, direct_bytes)),
+      staged_(device, name, 0, HostMemory::pinned) {
+  if (direct_buffer_() == nullptr) return;
+  cl_int status = CL_SUCCESS;
+  void* memory = context_.queue.enqueueMapBuffer(direct_buffer_, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                                                 direct_bytes, nullptr, nullptr, &status);
+  check(status, "map", name);
+  direct_ = {static_cast<Word*>(memory), direct_bytes / sizeof(Word)};
+}
+
+Mailbox::~Mailbox() {
+  if (!direct_.empty()) context_.queue.enqueueUnmapMemObject(direct_buffer_, direct_.data());
+  context_.queue.finish();
+}
+
+void Mailbox::set_size(std::size_t bytes) {
+  const std::size_t count = bytes / sizeof(Word);
+  if (count > direct_.size() && count > staged_.size()) staged_.resize(count + count / 4);
+  count_ = count;
+}
+
+Mailbox::Word* Mailbox::host_side() { return is_direct() ? direct_.data() : staged_.host().data(); }
+
+void Mailbox::send() {
+  if (!is_direct()) staged_.upload({0, count_}, Transfer::asynchronous);
+}
+
+void Mailbox::expect(std::size_t bytes) {
+  set_size(bytes);
+  if (is_direct() && polls_) std::ranges::fill(direct_.first(count_), awaited);
+}
+
+void Mailbox::request() {
+  if (!is_direct()) staged_.download({0, count_}, Transfer::asynchronous);
+  check(context_.queue.flush(), "start the work on", context_.info.name);
+}
+
+/// Whether all numbers arrived within a millisecond. Past that, the driver's slower wait costs little, and it
+/// reports a kernel that failed.
+bool Mailbox::poll() const {
+  const Stopwatch waiting;
+  for (Word& word : direct_.first(count_)) {
+    while (std::atomic_ref(word).load(std::memory_order_acquire) == awaited) {
+      if (waiting.seconds() > 1e-3) return false;
+    }
+  }
+  return true;
+}
+
+void Mailbox::wait() {
+  if (!is_direct() || !polls_ || !poll()) context_.finish();
+}
+
+}  // namespace tucana::grape
