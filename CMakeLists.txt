@@ -1,8 +1,10 @@
 cmake_minimum_required(VERSION 3.22)
-project(tucana VERSION 0.1.0 LANGUAGES C CXX)
+project(tucana VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "A direct N-body simulator for star clusters and few-body systems")
 
 option(TUCANA_TESTS "Build the test suite" ON)
 option(TUCANA_WERROR "Treat compiler warnings as errors" OFF)
+option(TUCANA_GRAPE_ONLY "Build only the GRAPE libraries, which need fewer packages" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -11,6 +13,8 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# What is installed finds libraries outside the system's folders, such as conda's, with no help.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 # Fused multiply-adds would make results depend on the host compiler.
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off
@@ -20,12 +24,22 @@ add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 
 include(cmake/Dependencies.cmake)
 include(cmake/Layers.cmake)
+include(cmake/Libraries.cmake)
 include(cmake/Modules.cmake)
 
 # Each layer is a folder of src/, and may use only the layers that it names.
 tucana_layer(core nanoflann::nanoflann fmt::fmt FastFloat::fast_float ${CMAKE_DL_LIBS})
 tucana_layer(device tucana_core OpenCL::OpenCL PkgConfig::xxhash)
 tucana_layer(gravity tucana_device)
+target_compile_definitions(tucana_core PUBLIC TUCANA_VERSION="${PROJECT_VERSION}")
+tucana_embed_kernels(tucana_device)
+
+include(cmake/Grape.cmake)
+if(TUCANA_GRAPE_ONLY)
+  include(cmake/Install.cmake)
+  return()
+endif()
+
 tucana_layer(integrate tucana_gravity)
 tucana_layer(io tucana_core hdf5::hdf5 Threads::Threads)
 tucana_layer(models tucana_core)
@@ -33,9 +47,6 @@ tucana_layer(analysis tucana_core Threads::Threads)
 tucana_layer(run tucana_analysis tucana_integrate tucana_io tucana_models tomlplusplus::tomlplusplus PkgConfig::xxhash)
 tucana_layer(bench tucana_run)
 tucana_layer(view tucana_run)
-
-target_compile_definitions(tucana_core PUBLIC TUCANA_VERSION="${PROJECT_VERSION}")
-tucana_embed_kernels(tucana_device)
 
 file(GLOB app_sources CONFIGURE_DEPENDS app/*.cpp)
 add_executable(tucana ${app_sources})
@@ -45,7 +56,13 @@ tucana_module(paint SOURCES paint PACKAGES cairo egl libpng opengl
               DEBIAN libcairo2-dev libegl-dev libgl-dev libopengl-dev libpng-dev)
 tucana_module(window SOURCES window PACKAGES glfw3 DEBIAN libglfw3-dev)
 
-include(cmake/Grape.cmake)
+tucana_shared_library(tucana_library src/library/exports.map tucana_run)
+target_sources(tucana_library PRIVATE src/library/simulator.cpp)
+target_compile_features(tucana_library INTERFACE cxx_std_17)
+set_target_properties(tucana_library PROPERTIES OUTPUT_NAME tucana EXPORT_NAME tucana)
+
+include(cmake/Version.cmake)
+include(cmake/Install.cmake)
 
 if(TUCANA_TESTS)
   enable_testing()

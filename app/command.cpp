@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include "core/errors.hpp"
+#include "outline.hpp"
 
 namespace tucana::app {
 namespace {
@@ -20,6 +21,22 @@ Command::Handler naming_errors(const std::string& names, Command::Handler handle
       throw InputError("{}: {}", name, error.what());
     }
   };
+}
+
+std::vector<CommandOutline> outline(const CLI::App& program) {
+  std::vector<CommandOutline> commands;
+  for (const CLI::App* command : program.get_subcommands({})) {
+    commands.push_back({command->get_name(), command->get_description(), command->get_footer()});
+    for (const CLI::Option* option : command->get_options()) {
+      OptionOutline row{.help = option->get_description(), .heading = option->get_group()};
+      for (const std::string& name : option->get_snames()) row.flags.push_back('-' + name);
+      for (const std::string& name : option->get_lnames()) row.flags.push_back("--" + name);
+      if (option->get_items_expected_max() > 0) row.value = option->get_type_name();
+      if (row.flags.empty()) row.value = option->get_name();
+      commands.back().options.push_back(row);
+    }
+  }
+  return commands;
 }
 
 }  // namespace
@@ -60,9 +77,17 @@ void Command::action(std::function<Exit()> action) {
 
 Exit dispatch(int argc, char** argv, const std::function<void(CLI::App&)>& add_commands) {
   CLI::App program("A direct N-body simulator for star clusters and few-body systems", "tucana");
-  program.set_version_flag("--version", "tucana " TUCANA_VERSION);
+  program.set_version_flag("--version", version_text());
   program.require_subcommand(0, 1);
   add_commands(program);
+  // These two are for the build and for the shell.
+  const std::string_view first = argc > 1 ? argv[1] : "";
+  if (first == "--manual-page" || first == "--complete") {
+    const std::vector<std::string> words(argv + 2, argv + argc);
+    fmt::print("{}",
+               first == "--complete" ? completions(outline(program), words) : manual_page(outline(program)));
+    return Exit::done;
+  }
   try {
     program.parse(argc, argv);
   } catch (const Finished& finished) {

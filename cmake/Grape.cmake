@@ -14,14 +14,7 @@ endforeach()
 # The shared library lib<name>, which offers the fronts named by the remaining arguments.
 function(tucana_grape_library name)
   list(TRANSFORM ARGN PREPEND front_)
-  set(exports ${PROJECT_SOURCE_DIR}/src/grape/exports.map)
-  add_library(${name} SHARED)
-  target_include_directories(${name} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-  target_link_libraries(${name} PRIVATE ${ARGN} tucana_grape)
-  # With -Bsymbolic, a caller's own g6_open, which calls g6_open_, does not replace the one that g6_open_ calls.
-  target_link_options(${name} PRIVATE LINKER:--version-script=${exports},-Bsymbolic,--no-undefined)
-  set_target_properties(${name} PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0 LINK_DEPENDS ${exports})
-  set_property(GLOBAL APPEND PROPERTY tucana_libraries ${name})
+  tucana_shared_library(${name} src/grape/exports.map ${ARGN} tucana_grape)
 endfunction()
 
 tucana_grape_library(sapporo grape6 grape5 sixth_order device_count)

@@ -41,3 +41,10 @@ tucana_tests(grape sapporo tucana_grape)
 add_dependencies(grape_tests sapporoG5 sapporoG6 sapporo6th g6)
 add_test(NAME grape_gpu_layout COMMAND grape_tests --gtest_filter=Grape6.*)
 set_tests_properties(grape_gpu_layout PROPERTIES ENVIRONMENT TUCANA_PORTABLE_KERNELS=1)
+
+tucana_tests(library tucana_library)
+add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/check ${PROJECT_BINARY_DIR})
+
+# The example is built from the installation above; this is for the compiler's warnings and the linter.
+add_library(library_example OBJECT ${PROJECT_SOURCE_DIR}/examples/library/advance_cluster.cpp)
+target_link_libraries(library_example PRIVATE tucana_library)

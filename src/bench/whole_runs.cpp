@@ -2,37 +2,12 @@
 
 #include <sys/resource.h>
 
-#include <cstdlib>
-#include <cstring>
-
 #include "core/median.hpp"
+#include "core/temporary_folder.hpp"
 #include "device/context.hpp"
 
 namespace tucana::bench {
 namespace {
-
-class TemporaryFolder {
- public:
-  TemporaryFolder() {
-    std::error_code error;
-    std::string name = std::filesystem::temp_directory_path(error) / "tucana-bench-XXXXXX";
-    if (error || mkdtemp(name.data()) == nullptr) {
-      throw Error("cannot make a temporary folder: {}. Set TMPDIR to a writable one",
-                  error ? error.message() : std::strerror(errno));
-    }
-    path_ = name;
-  }
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  ~TemporaryFolder() {
-    std::error_code ignored;
-    std::filesystem::remove_all(path_, ignored);
-  }
-
-  const std::filesystem::path& path() const { return path_; }
-
- private:
-  std::filesystem::path path_;
-};
 
 std::uint64_t peak_host_bytes() {
   rusage usage{};

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <filesystem>
+
+namespace tucana {
+
+/// A new folder under TMPDIR, which is removed with all that it holds.
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+
+  const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+};
+
+}  // namespace tucana
