@@ -44,14 +44,16 @@ tucana_layer(integrate tucana_gravity)
 tucana_layer(io tucana_core hdf5::hdf5 Threads::Threads)
 tucana_layer(models tucana_core)
 tucana_layer(analysis tucana_core Threads::Threads)
+tucana_layer(plot tucana_analysis)
 tucana_layer(run tucana_analysis tucana_integrate tucana_io tucana_models tomlplusplus::tomlplusplus PkgConfig::xxhash)
 tucana_layer(bench tucana_run)
 tucana_layer(view tucana_run)
 
 file(GLOB app_sources CONFIGURE_DEPENDS app/*.cpp)
 add_executable(tucana ${app_sources})
-target_link_libraries(tucana PRIVATE tucana_bench tucana_view tucana_run CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(tucana PRIVATE tucana_plot tucana_bench tucana_view tucana_run CLI11::CLI11 nlohmann_json::nlohmann_json)
 
+tucana_module(chart SOURCES chart PACKAGES plplot DEBIAN libplplot-dev plplot-driver-cairo)
 tucana_module(paint SOURCES paint PACKAGES cairo egl libpng opengl
               DEBIAN libcairo2-dev libegl-dev libgl-dev libopengl-dev libpng-dev)
 tucana_module(window SOURCES window PACKAGES glfw3 DEBIAN libglfw3-dev)

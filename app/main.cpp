@@ -10,6 +10,8 @@ void add_commands(CLI::App& program) {
   add_make(program);
   add_info(program);
   add_convert(program);
+  add_analyze(program);
+  add_plot(program);
   add_view(program);
   add_render(program);
   add_devices(program);

@@ -10,15 +10,15 @@ namespace tucana {
 /// What every measurement starts from. docs/analysis.md has the definitions.
 struct Cluster {
   Multiples multiples;
-  /// False for a few-body system. Then `core` is the centre of mass, with neither radius nor density, and
-  /// the bodies of `multiples` are the single stars.
+  /// False for a few-body system. Then `core` is the centre of mass, with the velocity of the heaviest body
+  /// and neither radius nor density, and the bodies of `multiples` are the single stars.
   bool has_core = false;
   Core core;
 
   const std::vector<Body>& bodies() const { return multiples.bodies; }
 };
 
-/// Takes about 2 microseconds a star, and sums no pairs.
+/// Takes a few microseconds a star, and sums no pairs.
 Cluster find_cluster(const Particles& stars, double softening = 0);
 
 }  // namespace tucana

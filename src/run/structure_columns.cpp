@@ -17,12 +17,11 @@ std::string structure_columns(const Particles& stars, const Sample& sample, doub
   for (const double radius : lagrangian_radii(cluster.bodies(), core.centre, fractions)) {
     cells += fmt::format(",{:.8g}", radius);
   }
-  const std::vector<bool> bound =
-      find_bound(now, cluster, sample.potential, softening,
-                 potential_of_shells(cluster, now.units.gravitational_constant(), softening));
+  const std::vector<Body> bound =
+      bound_bodies(cluster, body_potentials(now, cluster, sample.potential, softening),
+                   quick_potential(cluster, now.units, softening));
   const Census census = cluster.multiples.census();
-  return fmt::format("{},{:.8g},{},{},{:.6g},{},{},{}", cells,
-                     centre_of_mass(marked(cluster.bodies(), bound)).mass, census.binaries,
+  return fmt::format("{},{:.8g},{},{},{:.6g},{},{},{}", cells, centre_of_mass(bound).mass, census.binaries,
                      census.hard_binaries, census.hardest, core.centre.x, core.centre.y, core.centre.z);
 }
 

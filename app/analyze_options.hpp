@@ -1,0 +1,41 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+#include "analysis/profile.hpp"
+#include "command.hpp"
+#include "io/read.hpp"
+#include "pair_sums.hpp"
+
+namespace tucana::app {
+
+struct AnalyzeOptions {
+  enum class Centre { density, mass };
+
+  std::vector<std::filesystem::path> paths;
+  bool binaries = false, hierarchies = false, profile = false;
+  std::optional<Vec3> line_of_sight;
+  std::vector<double> fractions;  ///< beside the standard ones
+  std::optional<std::size_t> bins;
+  std::vector<Quantity> edges;
+  std::optional<Centre> centre;
+  bool bound_only = false, last_only = false, json = false;
+  std::optional<Quantity> softening;
+  ReadOptions reading;
+  PairSums sums;
+
+  /// This object must outlive the command.
+  void declare(Command& command);
+  /// Throws InputError for an option that the chosen table would not use.
+  void check() const;
+
+  bool lists_pairs() const { return binaries || hierarchies; }
+  bool lists_bins() const { return profile || line_of_sight; }
+  /// The standard ones too, rising.
+  std::vector<double> all_fractions() const;
+  ProfileSettings profile_settings(const Units& units) const;
+};
+
+}  // namespace tucana::app

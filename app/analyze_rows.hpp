@@ -1,0 +1,35 @@
+#pragma once
+
+#include <vector>
+
+#include "analysis/cluster.hpp"
+#include "analysis/profile.hpp"
+#include "core/moments.hpp"
+#include "row_printer.hpp"
+
+/// The columns of each table of `tucana analyze`. docs/analysis.md defines them.
+namespace tucana::app {
+
+struct SnapshotSummary {
+  double time = 0;
+  std::size_t stars = 0;
+  Moments sums;
+  double potential = 0;
+  double body_kinetic = 0, body_potential = 0;  ///< with tight groups as single bodies
+  Vec3 centre;
+  bool is_density_centre = false;
+  Core core;
+  std::vector<double> fractions, radii;
+  double bound_mass = 0;
+  Census census;
+  double kT = 0;
+};
+
+Row summary_row(const SnapshotSummary& summary);
+Row profile_row(double time, const Bin& bin, bool projected);
+
+/// One for each binary, or else for each outer orbit of a hierarchy, in order of the smallest ID.
+std::vector<Row> pair_rows(const Particles& stars, const Multiples& multiples, bool binaries);
+Row example_pair_row(bool binaries);
+
+}  // namespace tucana::app

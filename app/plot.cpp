@@ -1,0 +1,55 @@
+#include <memory>
+
+#include "commands.hpp"
+#include "core/module.hpp"
+#include "core/option.hpp"
+#include "io/atomic_file.hpp"
+#include "io/read.hpp"
+#include "plot/run_figure.hpp"
+#include "run/folder.hpp"
+
+namespace tucana::app {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct PlotOptions {
+  fs::path folder, out;
+  FigureFormat format = FigureFormat::png;
+};
+
+Exit plot(const PlotOptions& options) {
+  std::error_code absent;
+  if (fs::is_regular_file(options.folder, absent)) {
+    throw InputError("{} is a file, but the charts are of a run: give its folder", options.folder.string());
+  }
+  const fs::path out = options.out.empty() ? options.folder / "plot.png" : options.out;
+  const Input last = read_particles(list_snapshots(options.folder).back());
+  if (out.has_parent_path() && !fs::is_directory(out.parent_path(), absent)) {
+    throw InputError("--out: there is no folder {}", out.parent_path().string());
+  }
+  const LogTable log(options.folder / table_files[log_table].name);
+  const Figure figure = run_figure(log, last.stars, last.softening);
+  write_atomically(out, load_module<ChartModule>().draw(figure, options.format));
+  tell(fmt::format("wrote {}", out.string()));
+  return Exit::done;
+}
+
+}  // namespace
+
+void add_plot(CLI::App& program) {
+  const auto options = std::make_shared<PlotOptions>();
+  Command command(program, "plot", "Chart a run: radii, density, energy error, bound mass and binaries");
+  command.argument("DIR", "A run folder; the run may still be going", true,
+                   [options](const std::string& text) { options->folder = text; });
+  command.option("-o,--out", "FILE", "A .png, .svg or .pdf file; default DIR/plot.png",
+                 [options](const std::string& text) {
+                   options->out = text;
+                   options->format =
+                       parse_choice<FigureFormat>(options->out.extension().string(), ".png|.svg|.pdf");
+                 });
+  command.footer("Example:\n  tucana plot tucana-run -o collapse.svg");
+  command.action([options] { return plot(*options); });
+}
+
+}  // namespace tucana::app

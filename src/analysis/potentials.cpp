@@ -1,0 +1,146 @@
+#include "analysis/potentials.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "analysis/parallel_for.hpp"
+
+namespace tucana {
+namespace {
+
+/// The host sums this many pairs before a device would be ready.
+constexpr double most_host_pairs = 1e8;
+
+double inverse_distance(Vec3 a, Vec3 b, double softening) {
+  return 1 / std::sqrt(dot(a - b, a - b) + softening * softening);
+}
+
+std::vector<double> sum_on_host(std::span<const Body> bodies, std::span<const std::size_t> sources, double G,
+                                double softening) {
+  const std::vector<Body> chosen = select(bodies, sources);
+  std::vector<double> potential(bodies.size());
+  parallel_for(bodies.size(), [&](std::size_t i) {
+    double sum = 0;
+    for (std::size_t k = 0; k < sources.size(); ++k) {
+      if (sources[k] != i)
+        sum += chosen[k].mass * inverse_distance(bodies[i].position, chosen[k].position, softening);
+    }
+    potential[i] = -G * sum;
+  });
+  return potential;
+}
+
+/// A device sums over every star that it is given, so the other bodies go in batches, and without mass.
+std::vector<double> sum_in_batches(std::span<const Body> bodies, std::span<const std::size_t> sources,
+                                   const Units& units, const DeviceSum& sum) {
+  std::vector<double> potential(bodies.size());
+  const auto sum_at = [&](std::span<const std::size_t> targets, std::span<const std::size_t> massless) {
+    Particles stars{.units = units};
+    for (const std::size_t i : massless) stars.add(0, bodies[i].position, {});
+    for (const std::size_t i : sources) stars.add(bodies[i].mass, bodies[i].position, {});
+    const std::vector<double> part = sum(stars, targets.size());
+    for (std::size_t k = 0; k < targets.size(); ++k) potential[targets[k]] = part[k];
+  };
+  sum_at(sources, {});
+
+  std::vector<bool> is_source(bodies.size());
+  for (const std::size_t i : sources) is_source[i] = true;
+  std::vector<std::size_t> others;
+  for (std::size_t i = 0; i < bodies.size(); ++i) {
+    if (!is_source[i]) others.push_back(i);
+  }
+  const std::size_t batch = std::max<std::size_t>(sources.size() / 4, 2048);
+  for (std::size_t first = 0; first < others.size(); first += batch) {
+    const auto targets = std::span(others).subspan(first, std::min(batch, others.size() - first));
+    sum_at(targets, targets);
+  }
+  return potential;
+}
+
+}  // namespace
+
+std::vector<double> body_potentials(const Particles& stars, const Cluster& cluster,
+                                    std::span<const double> star_potential, double softening) {
+  const double G = stars.units.gravitational_constant();
+  const Multiples& multiples = cluster.multiples;
+  constexpr std::size_t none = Multiples::no_body;
+  std::vector<double> potential(multiples.bodies.size());
+  // The stars of each body that were met so far, as a chain.
+  std::vector<std::size_t> latest(multiples.bodies.size(), none), earlier(stars.size(), none);
+  for (std::size_t i = 0; i < stars.size(); ++i) {
+    const std::size_t body = multiples.body_of_star[i];
+    if (body == none) continue;
+    double phi = star_potential[i];
+    earlier[i] = std::exchange(latest[body], i);
+    for (std::size_t k = earlier[i]; k != none; k = earlier[k]) {
+      phi += 2 * G * stars.mass[k] * inverse_distance(stars.position[i], stars.position[k], softening);
+    }
+    potential[body] += stars.mass[i] / multiples.bodies[body].mass * phi;
+  }
+  return potential;
+}
+
+PartialPotential potential_of_points(const Cluster& cluster, const Units& units, double softening,
+                                     DeviceSum sum) {
+  return [&cluster, units, softening, sum = std::move(sum)](std::span<const std::size_t> sources) {
+    const std::vector<Body>& bodies = cluster.bodies();
+    return static_cast<double>(bodies.size()) * static_cast<double>(sources.size()) <= most_host_pairs
+               ? sum_on_host(bodies, sources, units.gravitational_constant(), softening)
+               : sum_in_batches(bodies, sources, units, sum);
+  };
+}
+
+PartialPotential potential_of_shells(const Cluster& cluster, const Units& units, double softening) {
+  std::vector<double> radius;
+  for (const Body& body : cluster.bodies()) {
+    radius.push_back(std::hypot(norm(body.position - cluster.core.centre), softening));
+  }
+  return [&cluster, G = units.gravitational_constant(),
+          radius = std::move(radius)](std::span<const std::size_t> sources) {
+    const auto radius_of = [&](std::size_t i) { return radius[i]; };
+    std::vector<std::size_t> shells(sources.begin(), sources.end());
+    std::ranges::sort(shells, {}, radius_of);
+    // Of the shells before each place, their mass; of those from it on, the sum of mass over radius.
+    std::vector<double> inner(shells.size() + 1), outer(shells.size() + 1);
+    for (std::size_t k = 0; k < shells.size(); ++k)
+      inner[k + 1] = inner[k] + cluster.bodies()[shells[k]].mass;
+    for (std::size_t k = shells.size(); k-- > 0;) {
+      outer[k] = outer[k + 1] + cluster.bodies()[shells[k]].mass / radius[shells[k]];
+    }
+    std::vector<double> potential(radius.size());
+    for (std::size_t i = 0; i < radius.size(); ++i) {
+      const auto own = std::ranges::equal_range(shells, radius[i], {}, radius_of);
+      const double mass = inner[own.begin() - shells.begin()];
+      potential[i] = -G * ((mass > 0 ? mass / radius[i] : 0) + outer[own.end() - shells.begin()]);
+    }
+    return potential;
+  };
+}
+
+PartialPotential quick_potential(const Cluster& cluster, const Units& units, double softening) {
+  constexpr std::size_t most_points = 2048;
+  static_assert(most_points * most_points <= most_host_pairs);
+  return cluster.bodies().size() <= most_points ? potential_of_points(cluster, units, softening, {})
+                                                : potential_of_shells(cluster, units, softening);
+}
+
+std::span<const double> stored_potential(const Particles& stars, double softening) {
+  constexpr std::size_t samples = 16;
+  constexpr double tolerance = 1e-11;
+  const auto column = std::ranges::find(stars.extra, "Potential", &Column::name);
+  const auto* stored =
+      column == stars.extra.end() ? nullptr : std::get_if<std::vector<double>>(&column->values);
+  if (stored == nullptr) return {};
+  for (std::size_t i = 0; i < stars.size(); i += 1 + stars.size() / samples) {
+    double sum = 0;
+    for (std::size_t k = 0; k < stars.size(); ++k) {
+      if (k != i && stars.mass[k] > 0)
+        sum += stars.mass[k] * inverse_distance(stars.position[i], stars.position[k], softening);
+    }
+    const double depth = stars.units.gravitational_constant() * sum;
+    if (!(std::abs((*stored)[i] + depth) <= tolerance * depth)) return {};
+  }
+  return *stored;
+}
+
+}  // namespace tucana

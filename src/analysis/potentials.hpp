@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "analysis/cluster.hpp"
+
+namespace tucana {
+
+/// At each of the cluster's bodies, from the stars of all other bodies. `star_potential` is that at each
+/// star from all other stars.
+std::vector<double> body_potentials(const Particles& stars, const Cluster& cluster,
+                                    std::span<const double> star_potential, double softening);
+
+/// The potential at each of a cluster's bodies from those of them that are listed, a body's own left out.
+/// It refers to the cluster, which must outlive it.
+using PartialPotential = std::function<std::vector<double>(std::span<const std::size_t> sources)>;
+
+/// The potential at each of the first `targets` stars from all the others.
+using DeviceSum = std::function<std::vector<double>(const Particles& stars, std::size_t targets)>;
+
+/// Sums every pair: on the host if they are few, else through `sum`, which must use the same softening.
+PartialPotential potential_of_points(const Cluster& cluster, const Units& units, double softening,
+                                     DeviceSum sum);
+
+/// Spreads each source over a sphere about the cluster's centre, and so sums no pairs.
+PartialPotential potential_of_shells(const Cluster& cluster, const Units& units, double softening);
+
+/// Needs no device, and only microseconds a body: points for a small cluster, and shells for a large one.
+PartialPotential quick_potential(const Cluster& cluster, const Units& units, double softening);
+
+/// The column "Potential" that a run stored in a snapshot. Empty if there is none, or if sums at a few stars
+/// show that it is not of these stars and this softening.
+std::span<const double> stored_potential(const Particles& stars, double softening);
+
+}  // namespace tucana

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/particles.hpp"
+#include "plot/figure.hpp"
+#include "plot/log_table.hpp"
+
+namespace tucana {
+
+/// The standard charts of a run. `last` are the stars of its last snapshot.
+Figure run_figure(const LogTable& log, const Particles& last, double softening);
+
+}  // namespace tucana
