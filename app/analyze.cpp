@@ -55,12 +55,11 @@ class Analysis {
     return body_potentials(stars_, cluster_, potential(), softening_);
   }
 
-  std::vector<Body> find_bound(std::vector<double> phi) {
+  std::vector<Body> find_bound(const std::vector<double>& phi) {
     const auto sum = [this](const Particles& stars, std::size_t targets) {
       return options_.sums.potentials_on_device(stars, targets, softening_);
     };
-    return bound_bodies(cluster_, std::move(phi),
-                        potential_of_points(cluster_, stars_.units, softening_, sum));
+    return bound_bodies(cluster_, phi, potential_of_points(cluster_, stars_.units, softening_, sum));
   }
 
   bool uses_density_centre() const {

@@ -114,6 +114,7 @@ Row profile_row(double time, const Bin& bin, bool projected) {
           {"mass", bin.mass},
           {"enclosed_mass", bin.enclosed_mass},
           {projected ? "surface_density" : "density", bin.density},
+          {projected ? "surface_density_error" : "density_error", bin.density_error},
           {"mean_mass", bin.mass / static_cast<double>(bin.count)},
           {"v_r", motions.mean_radial},
           {"sigma_r", motions.sigma_radial},

@@ -11,13 +11,11 @@ std::vector<Body> marked(std::span<const Body> bodies, const std::vector<bool>& 
   return chosen;
 }
 
-}  // namespace
-
-std::vector<Body> bound_bodies(const Cluster& cluster, std::vector<double> phi,
-                               const PartialPotential& potential_from) {
+/// `frame` is the first guess at their velocity.
+std::vector<Body> iterate(const std::vector<Body>& bodies, Vec3 frame, std::vector<double> phi,
+                          const PartialPotential& potential_from) {
   // Later, bodies only leave, so that the search cannot go round in a circle.
   constexpr int rounds_with_returns = 100;
-  const std::vector<Body>& bodies = cluster.bodies();
   const auto add_potential = [&](std::span<const std::size_t> sources, double sign) {
     if (sources.empty()) return;
     const std::vector<double> part = potential_from(sources);
@@ -25,7 +23,6 @@ std::vector<Body> bound_bodies(const Cluster& cluster, std::vector<double> phi,
   };
 
   std::vector<bool> bound(bodies.size(), true);
-  Vec3 frame = cluster.core.velocity;
   for (int round = 0;; ++round) {
     std::vector<std::size_t> leaving, returning;
     for (std::size_t i = 0; i < bodies.size(); ++i) {
@@ -42,6 +39,18 @@ std::vector<Body> bound_bodies(const Cluster& cluster, std::vector<double> phi,
     add_potential(leaving, -1);
     add_potential(returning, +1);
   }
+}
+
+}  // namespace
+
+std::vector<Body> bound_bodies(const Cluster& cluster, const std::vector<double>& phi,
+                               const PartialPotential& potential_from) {
+  std::vector<Body> bound = iterate(cluster.bodies(), cluster.core.velocity, phi, potential_from);
+  if (cluster.has_core) return bound;
+  // Among a few bodies the heaviest is a good guess after an escape, but not during a close passage.
+  std::vector<Body> other =
+      iterate(cluster.bodies(), centre_of_mass(cluster.bodies()).velocity, phi, potential_from);
+  return centre_of_mass(other).mass > centre_of_mass(bound).mass ? other : bound;
 }
 
 }  // namespace tucana

@@ -8,7 +8,7 @@ namespace tucana {
 
 /// Those of the cluster's bodies that have negative energy in the potential and the frame of the bound ones
 /// alone. `phi` is from `body_potentials`.
-std::vector<Body> bound_bodies(const Cluster& cluster, std::vector<double> phi,
+std::vector<Body> bound_bodies(const Cluster& cluster, const std::vector<double>& phi,
                                const PartialPotential& potential_from);
 
 }  // namespace tucana

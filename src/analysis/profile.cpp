@@ -82,15 +82,18 @@ std::vector<Bin> radial_profile(std::span<const Body> bodies, Vec3 centre, const
   for (std::size_t k = 1; k < edges.size(); ++k) {
     const auto first = next;
     Bin bin{.inner = edges[k - 1], .outer = edges[k]};
-    double moment = 0;
+    double moment = 0, mass2 = 0;
     for (; next != sorted.end() && next->radius <= bin.outer; ++next) {
       bin.mass += next->mass;
+      mass2 += next->mass * next->mass;
       moment += next->mass * next->radius;
     }
     bin.count = next - first;
     bin.radius = bin.count > 0 ? moment / bin.mass : (bin.inner + bin.outer) / 2;
     bin.enclosed_mass = enclosed += bin.mass;
-    bin.density = bin.mass / (size_within(bin.outer) - size_within(bin.inner));
+    const double size = size_within(bin.outer) - size_within(bin.inner);
+    bin.density = bin.mass / size;
+    bin.density_error = std::sqrt(mass2) / size;
     if (bin.count > 1) bin.motions = motions_of({first, next}, bin.mass, settings.line_of_sight);
     bins.push_back(bin);
   }

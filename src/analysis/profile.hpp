@@ -34,6 +34,7 @@ struct Bin {
   std::size_t count = 0;
   double mass = 0, enclosed_mass = 0;
   double density = 0;              ///< per volume, or for rings per area
+  double density_error = 0;        ///< from the shot noise of the masses
   std::optional<Motions> motions;  ///< of two bodies or more
 };
 

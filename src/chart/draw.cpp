@@ -1,7 +1,7 @@
 #include <plplot.h>
 
 #include <algorithm>
-#include <cmath>
+#include <array>
 #include <cstdio>
 
 #include "chart/page.hpp"
@@ -62,7 +62,7 @@ class PanelDrawing {
 
  private:
   static Page::Ink ink(const Series& series) {
-    return series.colour == Series::Colour::blue ? Page::blue : Page::orange;
+    return std::array{Page::blue, Page::pale_blue, Page::orange}.at(static_cast<std::size_t>(series.colour));
   }
 
   /// `distance` is in points outwards from that side of the box; `along` and `justify` run from 0 to 1.

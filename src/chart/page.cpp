@@ -37,10 +37,13 @@ Page::Page(FigureFormat format) : dots_per_point_(format == FigureFormat::png ? 
   plsfile(file);
   plspage(0, 0, static_cast<PLINT>(width * dots_per_point_), static_cast<PLINT>(height * dots_per_point_), 0,
           0);
-  // In the order of Ink. The two colours are Okabe and Ito's, which the colour-blind can tell apart.
-  constexpr std::array<PLINT, 5> red{255, 0, 0, 213, 120}, green{255, 0, 114, 94, 120},
-      blues{255, 0, 178, 0, 120};
-  plscmap0(red.data(), green.data(), blues.data(), red.size());
+  plscol0(paper, 255, 255, 255);
+  plscol0(black, 0, 0, 0);
+  plscol0(grey, 120, 120, 120);
+  // Okabe and Ito's colours, which the colour-blind can tell apart.
+  plscol0(blue, 0, 114, 178);
+  plscol0(pale_blue, 86, 180, 233);
+  plscol0(orange, 213, 94, 0);
   plinit();
   open_ = true;
   pladv(0);

@@ -10,7 +10,7 @@ namespace tucana::chart {
 /// PLplot's one output stream, into memory. Lengths are in points.
 class Page {
  public:
-  enum Ink { paper, black, blue, orange, grey };
+  enum Ink { paper, black, blue, pale_blue, orange, grey };
 
   static constexpr double width = 518, height = 360;  ///< two columns of a journal
 

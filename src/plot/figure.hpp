@@ -19,7 +19,7 @@ struct Axis {
 
 /// Every value is finite, and above zero on a logarithmic axis.
 struct Series {
-  enum class Colour { blue, orange };
+  enum class Colour { blue, pale_blue, orange };
 
   std::string label;  ///< written at its right end
   Colour colour = Colour::blue;

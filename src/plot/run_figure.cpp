@@ -61,7 +61,8 @@ class RunCharts {
   Panel radii() const {
     Panel panel = against_time({fmt::format("radius [{}]", labels_.length), true});
     for (const double fraction : {0.01, 0.1, 0.25, 0.5, 0.75, 0.9}) {
-      add(panel, fmt::format("{:g}%", 100 * fraction), Colour::blue, log_.column(lagrangian_name(fraction)));
+      const Colour colour = panel.series.size() % 2 == 0 ? Colour::pale_blue : Colour::blue;
+      add(panel, fmt::format("{:g}%", 100 * fraction), colour, log_.column(lagrangian_name(fraction)));
     }
     add(panel, "core", Colour::orange, log_.column("core_radius"));
     return panel;
@@ -112,12 +113,11 @@ class RunCharts {
     }
     Series points;
     for (const Bin& bin : radial_profile(cluster.bodies(), cluster.core.centre)) {
-      if (bin.count < 2) continue;
-      const double poisson = bin.density / std::sqrt(static_cast<double>(bin.count));
+      if (bin.density_error >= bin.density) continue;
       points.x.push_back(bin.radius);
       points.y.push_back(bin.density);
-      points.low.push_back(bin.density - poisson);
-      points.high.push_back(bin.density + poisson);
+      points.low.push_back(bin.density - bin.density_error);
+      points.high.push_back(bin.density + bin.density_error);
     }
     panel.series.push_back(std::move(points));
     const double half_mass = lagrangian_radii(cluster.bodies(), cluster.core.centre, std::array{0.5}).front();

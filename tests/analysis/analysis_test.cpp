@@ -209,6 +209,11 @@ TEST(BoundMass, FewBodySystems) {
   EXPECT_EQ(bound_mass(stars), 0);
   add_binary(stars, 4, 5, 0.5, 0.9, {-10, 0, 0}, {-1, 0, 0});
   EXPECT_EQ(bound_mass(stars), 9);
+
+  Particles passage;  // the pair is at pericentre, where each of its stars is fast
+  add_binary(passage, 4, 5, 2, 0.99);
+  passage.add(3, {0, 0, 3}, {});
+  EXPECT_EQ(bound_mass(passage), 12);
 }
 
 TEST(BoundMass, BoundBodiesAreJustThoseWithNegativeEnergyAmongThemselves) {
@@ -277,6 +282,7 @@ TEST(Profile, ShellsAndRingsFollowThePlummerModel) {
     const double volume = 4 * pi / 3 * (std::pow(bin.outer, 3) - std::pow(bin.inner, 3));
     const double sigma = std::sqrt(1 / (6 * std::hypot(bin.radius, a)));
     const Motions motions = bin.motions.value_or(Motions{});
+    EXPECT_NEAR(bin.density_error * std::sqrt(static_cast<double>(bin.count)) / bin.density, 1, 1e-3);
     EXPECT_NEAR(bin.enclosed_mass, within(bin.outer), 0.01);
     EXPECT_NEAR(bin.density * volume / (within(bin.outer) - within(bin.inner)), 1, 0.08);
     EXPECT_NEAR(motions.sigma_radial / sigma, 1, 0.05);
