@@ -90,7 +90,8 @@ std::vector<double> AnalyzeOptions::all_fractions() const {
   std::vector<double> all{0.01, 0.1, 0.5, 0.9};
   all.insert(all.end(), fractions.begin(), fractions.end());
   std::ranges::sort(all);
-  all.erase(std::ranges::unique(all, {}, lagrangian_name).begin(), all.end());
+  const auto same_column = [](double a, double b) { return lagrangian_name(a) == lagrangian_name(b); };
+  all.erase(std::unique(all.begin(), all.end(), same_column), all.end());
   return all;
 }
 

@@ -109,9 +109,10 @@ PartialPotential potential_of_shells(const Cluster& cluster, const Units& units,
     }
     std::vector<double> potential(radius.size());
     for (std::size_t i = 0; i < radius.size(); ++i) {
-      const auto own = std::ranges::equal_range(shells, radius[i], {}, radius_of);
-      const double mass = inner[own.begin() - shells.begin()];
-      potential[i] = -G * ((mass > 0 ? mass / radius[i] : 0) + outer[own.end() - shells.begin()]);
+      const auto inside = std::ranges::lower_bound(shells, radius[i], {}, radius_of) - shells.begin();
+      const auto outside = std::ranges::upper_bound(shells, radius[i], {}, radius_of) - shells.begin();
+      const double mass = inner[inside];
+      potential[i] = -G * ((mass > 0 ? mass / radius[i] : 0) + outer[outside]);
     }
     return potential;
   };
