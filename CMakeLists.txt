@@ -41,7 +41,7 @@ if(TUCANA_GRAPE_ONLY)
 endif()
 
 tucana_layer(integrate tucana_gravity)
-tucana_layer(io tucana_core hdf5::hdf5 Threads::Threads)
+tucana_layer(io tucana_core hdf5::hdf5 Iconv::Iconv Threads::Threads)
 tucana_layer(models tucana_core)
 tucana_layer(analysis tucana_core Threads::Threads)
 tucana_layer(plot tucana_analysis)
