@@ -12,7 +12,7 @@ namespace {
 
 // In points.
 constexpr double text_size = 8, small_text_size = 7;
-constexpr double left_margin = 44, bottom_margin = 30, top_margin = 14, labelled_right_margin = 30,
+constexpr double left_margin = 47, bottom_margin = 30, top_margin = 14, labelled_right_margin = 30,
                  right_margin = 10;
 
 struct Box {
@@ -84,8 +84,8 @@ class PanelDrawing {
     page_.pen(Page::black, 0.6);
     plbox(options(panel_.x, x_).c_str(), x_.tick, x_.subticks, (options(panel_.y, y_) + "v").c_str(), y_.tick,
           y_.subticks);
-    write("b", 22, 0.5, 0.5, panel_.x.label);
-    write("l", left_margin - 10, 0.5, 0.5, panel_.y.label);
+    write("b", 22, 0.5, 0.5, x_.title);
+    write("l", left_margin - 11, 0.5, 0.5, y_.title);
   }
 
   void draw_series(const Series& series) const {

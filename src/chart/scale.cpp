@@ -44,6 +44,12 @@ Scale::Scale(const Axis& axis, const std::vector<double>& values, double most_ti
   subticks = logarithmic || (axis.whole_numbers && tick < 10) ? static_cast<int>(tick)
              : multiple == 2                                  ? 4
                                                               : 5;
+
+  const double size = std::max(std::abs(low), std::abs(high));
+  if (!logarithmic && (size < 0.1 || size >= 1e4)) exponent = std::floor(std::log10(size));
+  const std::string factor = exponent == 0 ? "" : power_of_ten(exponent) + (axis.unit.empty() ? "" : " ");
+  title = factor.empty() && axis.unit.empty() ? axis.quantity
+                                              : fmt::format("{} [{}{}]", axis.quantity, factor, axis.unit);
 }
 
 double Scale::place(double value) const { return logarithmic ? std::log10(value) : value; }
@@ -56,10 +62,7 @@ std::vector<double> Scale::places(std::vector<double> values) const {
 std::string Scale::text(double place) const {
   place = std::round(place / tick) * tick;
   if (logarithmic) return low > -3 && high < 4 ? number(std::pow(10, place)) : power_of_ten(place);
-  const double size = std::max(std::abs(low), std::abs(high));
-  if (place == 0 || (size >= 1e-2 && size < 1e5)) return number(place);
-  const double exponent = std::floor(std::log10(std::abs(place)) + 1e-9);
-  return fmt::format("{}×{}", number(place / std::pow(10, exponent)), power_of_ten(exponent));
+  return number(place / std::pow(10, exponent));
 }
 
 }  // namespace tucana::chart

@@ -13,6 +13,8 @@ struct Scale {
   double low = 0, high = 1;
   double tick = 0;  ///< between numbered ticks
   int subticks = 0;
+  double exponent = 0;  ///< of the power of ten that the numbers leave to the title
+  std::string title;
 
   /// With at most about `most_ticks` numbered ticks.
   Scale(const Axis& axis, const std::vector<double>& values, double most_ticks);

@@ -10,7 +10,7 @@ namespace tucana {
 /// Text is UTF-8 with PLplot's escapes: "#u" starts and "#d" ends a superscript, and the reverse a subscript;
 /// "#<italic/>" and "#<upright/>" set the style.
 struct Axis {
-  std::string label;
+  std::string quantity, unit;
   bool logarithmic = false;
   bool whole_numbers = false;
   /// Without one it takes in the values, and zero too unless it is logarithmic.

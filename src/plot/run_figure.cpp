@@ -59,7 +59,7 @@ class RunCharts {
       : log_(log), time_(log.column("time")), labels_(units, time_.back()) {}
 
   Panel radii() const {
-    Panel panel = against_time({fmt::format("radius [{}]", labels_.length), true});
+    Panel panel = against_time({"radius", labels_.length, true});
     for (const double fraction : {0.01, 0.1, 0.25, 0.5, 0.75, 0.9}) {
       const Colour colour = panel.series.size() % 2 == 0 ? Colour::pale_blue : Colour::blue;
       add(panel, fmt::format("{:g}%", 100 * fraction), colour, log_.column(lagrangian_name(fraction)));
@@ -77,7 +77,7 @@ class RunCharts {
     const std::vector<double> total = size_of("energy_error"), cluster = size_of("cluster_energy_error");
     const bool alike = std::ranges::equal(
         total, cluster, [](double a, double b) { return std::abs(a - b) <= 0.1 * a + 1e-14; });
-    Panel panel = against_time({"relative energy error", true});
+    Panel panel = against_time({"relative energy error", "", true});
     add(panel, alike ? "" : "total", Colour::blue, total, largest);
     if (!alike) add(panel, "cluster", Colour::orange, cluster, largest);
     if (panel.series.empty()) panel.note = "zero throughout";
@@ -85,7 +85,7 @@ class RunCharts {
   }
 
   Panel bound_mass() const {
-    Panel panel = against_time({fmt::format("bound mass [{}]", labels_.mass)});
+    Panel panel = against_time({"bound mass", labels_.mass});
     add(panel, "", Colour::blue, log_.column("bound_mass"));
     // Most clusters lose only a few per cent, which an axis from zero would hide.
     const auto [least, most] = std::ranges::minmax(panel.series.front().y);
@@ -95,15 +95,15 @@ class RunCharts {
   }
 
   Panel binaries() const {
-    Panel panel = against_time({.label = "number of binaries", .whole_numbers = true});
+    Panel panel = against_time({.quantity = "number of binaries", .whole_numbers = true});
     add(panel, "all", Colour::blue, log_.column("binaries"));
     add(panel, "hard", Colour::orange, log_.column("hard_binaries"));
     return panel;
   }
 
   Panel density(const Particles& stars, double softening) const {
-    Panel panel{.x = {fmt::format("radius [{}]", labels_.length), true},
-                .y = {fmt::format("density [{}]", labels_.density), true},
+    Panel panel{.x = {"radius", labels_.length, true},
+                .y = {"density", labels_.density, true},
                 .note = fmt::format("#<italic/>t#<upright/> = {:.4g}{}", stars.time * labels_.time_factor,
                                     stars.units.is_nbody() ? "" : " " + labels_.time)};
     const Cluster cluster = find_cluster(stars, softening);
@@ -129,7 +129,8 @@ class RunCharts {
  private:
   Panel against_time(Axis y) const {
     return {
-        .x = {.label = fmt::format("time [{}]", labels_.time),
+        .x = {.quantity = "time",
+              .unit = labels_.time,
               .range = std::pair(time_.front() * labels_.time_factor, time_.back() * labels_.time_factor)},
         .y = std::move(y)};
   }

@@ -187,8 +187,8 @@ TEST_F(Plot, LongLogIsThinnedButKeepsItsWorstErrorAndItsUnits) {
   const Particles stars = make_cluster({.n = 100, .half_mass_radius = 1, .mass = 100});
   const Figure figure = run_figure(LogTable(scratch.write("log.csv", log)), stars, 0);
   const Panel& radii = figure.at(0).at(0);
-  EXPECT_EQ(radii.x.label, "time [Myr]");
-  EXPECT_EQ(radii.y.label, "radius [pc]");
+  EXPECT_EQ(radii.x.unit, "Myr");
+  EXPECT_EQ(radii.y.unit, "pc");
   EXPECT_EQ(radii.series.at(3).label, "50%");
   EXPECT_THAT(radii.series.at(3).y, testing::AllOf(testing::Each(4), testing::SizeIs(testing::Lt(310))));
   EXPECT_NEAR(radii.series.at(3).x.back(), 97.7792, 1e-4);
