@@ -17,8 +17,8 @@ using End = view::LiveLink::End;
 constexpr double frame_seconds = 1.0 / 30;
 /// Of the run's wall time, for fetching stars from the device and handing them over.
 constexpr double affordable_share = 0.015;
-/// A core that the run wants then gives the window about 1.5% of its time.
-constexpr int niceness = 19;
+/// The run comes first, but the window still answers the mouse.
+constexpr int niceness = 5;
 constexpr double longest_opening_seconds = 5;
 
 [[noreturn]] void be_the_window(view::LiveLink& link) {
@@ -47,7 +47,10 @@ LiveWindow::~LiveWindow() {
   waitpid(process_, nullptr, 0);
 }
 
-void LiveWindow::await_opening() { link_.demand(longest_opening_seconds); }
+void LiveWindow::await_opening(const DeviceInfo& device) {
+  link_.set_run_is_on_cpu(device.is_cpu());
+  link_.demand(longest_opening_seconds);
+}
 
 double LiveWindow::watch(const Checkpoint& run, Integrator& integrator, const Notify& notify) {
   if (!open_) return INFINITY;

@@ -9,7 +9,7 @@
 
 namespace tucana::app {
 
-/// The window of `run --view`. It is a process of its own with a low priority, so that neither closing it,
+/// The window of `run --view`. It is a process of its own, so that neither closing it,
 /// nor a lost display, nor a fault in a graphics driver touches the run.
 class LiveWindow {
  public:
@@ -18,8 +18,8 @@ class LiveWindow {
   /// Closes the window.
   ~LiveWindow();
 
-  /// Gives the window a moment to open, or to say why it cannot.
-  void await_opening();
+  /// Gives the window a moment to open, or to say why it cannot. `device` is the run's.
+  void await_opening(const DeviceInfo& device);
   /// For Monitor::watch. Sends the stars if the window wants them and the run can afford it.
   double watch(const Checkpoint& run, Integrator& integrator, const Notify& notify);
   void note_finished(const std::filesystem::path& folder) { finished_run_ = folder; }

@@ -51,7 +51,7 @@ Exit RunDriver::carry_on(Checkpoint run, Integrator& integrator, const RunFolder
   run.driver = device_.info().driver;
   run.program_version = TUCANA_VERSION;
   if (window_ != nullptr) {
-    window_->await_opening();
+    window_->await_opening(device_.info());
     monitor_.watch = [this](const Checkpoint& now, Integrator& moving) {
       return window_->watch(now, moving, monitor_.notify);
     };

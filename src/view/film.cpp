@@ -4,7 +4,9 @@
 #include <future>
 #include <set>
 
+#include "core/median.hpp"
 #include "core/module.hpp"
+#include "core/stopwatch.hpp"
 #include "io/atomic_file.hpp"
 #include "run/folder.hpp"
 #include "view/painter.hpp"
@@ -75,11 +77,14 @@ FilmReport render(const Recording& recording, const FilmSettings& settings,
   for (const fs::path& picture : in_the_way) fs::remove(picture);
 
   std::deque<std::future<void>> writing;
+  std::vector<double> drawing_seconds;
   for (std::size_t index = 0; index < pictures.size(); ++index) {
     std::future<Sky> next;
     if (index + 1 < pictures.size()) next = std::async(std::launch::async, prepare, index + 1, sky.scales);
     painter->set_stars(sky.sprites);
+    const Stopwatch drawing;
     Image image = painter->photograph(compose(sky, camera, settings.look.size, settings.look));
+    drawing_seconds.push_back(drawing.seconds());
     writing.push_back(
         std::async(std::launch::async, [&module, file = pictures[index], image = std::move(image)] {
           write_atomically(file, module.png(image));
@@ -92,7 +97,7 @@ FilmReport render(const Recording& recording, const FilmSettings& settings,
     camera.track(sky, true);
     camera.turn(settings.spin, 0);
   }
-  return {std::move(pictures), painter->renderer()};
+  return {std::move(pictures), painter->renderer(), median(drawing_seconds)};
 }
 
 }  // namespace tucana::view

@@ -15,6 +15,7 @@ struct FilmSettings {
 struct FilmReport {
   std::vector<std::filesystem::path> pictures;
   std::string renderer;
+  double drawing_seconds = 0;  ///< the median for one picture, without reading the stars or writing the file
 };
 
 /// Writes a PNG file for each snapshot, named like it, with no display. `progress` is told how many are

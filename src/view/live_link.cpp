@@ -13,6 +13,7 @@ namespace {
 struct Notice {
   std::size_t stars = 0;  ///< none once the run is finished
   double time = 0, energy_error = 0;
+  bool on_cpu = false;
   std::array<char, PATH_MAX> text{};  ///< the name of the units, or at last the run's folder
 };
 
@@ -71,7 +72,7 @@ LiveLink::Demand LiveLink::demand(double seconds) {
 
 void LiveLink::send(const Particles& stars, const Sample& glimpse, double time, double energy_error) {
   transfer(pwrite, memory_, stars.mass, glimpse.position, glimpse.velocity);
-  post(socket(), {stars.size(), time, energy_error}, stars.units.name());
+  post(socket(), {stars.size(), time, energy_error, run_is_on_cpu_}, stars.units.name());
   asked_ = false;
 }
 
@@ -81,6 +82,7 @@ std::optional<Moment> LiveLink::receive() {
   ::send(socket(), "?", 1, MSG_NOSIGNAL);
   Notice notice;
   if (TEMP_FAILURE_RETRY(recv(socket(), &notice, sizeof notice, 0)) != sizeof notice) return {};
+  run_is_on_cpu_ = notice.on_cpu;
   if (notice.stars == 0) {
     folder_ = notice.text.data();
     return {};

@@ -22,6 +22,8 @@ class LiveLink {
 
   // At the run's end.
 
+  /// The window hears of it with the next moment.
+  void set_run_is_on_cpu(bool on_cpu) { run_is_on_cpu_ = on_cpu; }
   /// What the window wants, after waiting at most `seconds` for it to want anything.
   Demand demand(double seconds = 0);
   /// Meets a demand. `stars` are as they were at the start. Throws Error if there is no memory.
@@ -33,6 +35,7 @@ class LiveLink {
 
   /// Waits for the run's next moment; nothing if there will be no more.
   std::optional<Moment> receive();
+  bool run_is_on_cpu() const { return run_is_on_cpu_; }
   /// Once there are no more moments: what `send_folder` sent, if anything.
   const std::filesystem::path& folder() const { return folder_; }
   /// From any thread: ends the wait in `receive`.
@@ -45,7 +48,7 @@ class LiveLink {
   std::array<std::optional<Descriptor>, 2> sockets_;  ///< indexed by End
   End end_ = End::run;
   Descriptor memory_;
-  bool asked_ = false;
+  bool asked_ = false, run_is_on_cpu_ = false;
   std::filesystem::path folder_;
 };
 

@@ -1,6 +1,7 @@
 #include "view/viewer.hpp"
 
 #include <atomic>
+#include <ctime>
 #include <future>
 #include <thread>
 
@@ -11,6 +12,8 @@ namespace {
 
 /// How long the screen waits for the user when nothing is due.
 constexpr double idle_seconds = 0.5;
+/// What live frames may take from a run on the CPU. All of its threads wait for one that is held up.
+constexpr double share_of_a_core = 0.025;
 
 /// Fetches moments and makes skies of them on another thread, one at a time, so the screen keeps answering.
 class Feed {
@@ -99,14 +102,32 @@ void play(const Recording& recording, Screen& screen, std::optional<std::size_t>
 }
 
 void follow(LiveLink& link, Screen& screen) {
+  std::clock_t received_at = 0;
+  const auto receive = [&] {
+    std::optional<Moment> moment = link.receive();
+    received_at = std::clock();
+    return moment;
+  };
+  bool fetching = false;
+  Stopwatch resting;
+  double rest_seconds = 0;
   Feed feed(screen);
   // However this ends, the feed must not be left waiting for the run.
   const std::unique_ptr<LiveLink, decltype([](LiveLink* open) { open->hang_up(); })> line(&link);
   while (!screen.is_closed() && !feed.has_run_dry()) {
-    if (!feed.is_busy() && !screen.is_paused()) feed.fetch([&link] { return link.receive(); }, true);
+    const double rest_left = rest_seconds - resting.seconds();
+    if (!feed.is_busy() && !screen.is_paused() && rest_left <= 0) {
+      feed.fetch(receive, true);
+      fetching = true;
+    }
     feed.recolour_if_wanted();
-    screen.attend(idle_seconds);
+    screen.attend(rest_left > 0 ? std::min(rest_left, idle_seconds) : idle_seconds);
+    const bool is_first = screen.sky() == nullptr;  // which also compiles shaders and loads a font
     feed.deliver();
+    if (feed.is_busy() || !std::exchange(fetching, false) || is_first || !link.run_is_on_cpu()) continue;
+    screen.attend(0);  // so that painting counts too
+    rest_seconds = static_cast<double>(std::clock() - received_at) / CLOCKS_PER_SEC / share_of_a_core;
+    resting = {};
   }
 }
 

@@ -222,7 +222,7 @@ class Windows : public Pictures {
     expect_same_output(scratch / "live", scratch / "plain");
   }
 
-  /// A run with one thread leaves a core for drawing.
+  /// One thread keeps the run short, and leaves a core for the test.
   Program start_live_run() {
     launch.environment["POCL_MAX_PTHREAD_COUNT"] = "1";
     return Program(words(simulation + " -o live --until 100000 --view"), launch);
