@@ -47,7 +47,7 @@ tucana_layer(analysis tucana_core Threads::Threads)
 tucana_layer(plot tucana_analysis)
 tucana_layer(run tucana_analysis tucana_integrate tucana_io tucana_models tomlplusplus::tomlplusplus PkgConfig::xxhash)
 tucana_layer(bench tucana_run)
-tucana_layer(view tucana_run)
+tucana_layer(view tucana_plot tucana_run)
 
 file(GLOB app_sources CONFIGURE_DEPENDS app/*.cpp)
 add_executable(tucana ${app_sources})

@@ -49,6 +49,7 @@ class GlPainter : public Painter {
     expose(shot);
     glBindFramebuffer(GL_FRAMEBUFFER, 0);
     develop(shot);
+    glFinish();
   }
 
   Image photograph(const Shot& shot) override {

@@ -13,7 +13,7 @@ class Painter {
   virtual ~Painter() = default;
 
   virtual void set_stars(std::span<const Sprite> sprites) = 0;
-  /// Into the window.
+  /// Into the window. Returns when the drawing is done.
   virtual void paint(const Shot& shot) = 0;
   virtual Image photograph(const Shot& shot) = 0;
   /// The OpenGL driver's name for what does the drawing.

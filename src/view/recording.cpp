@@ -1,29 +1,21 @@
 #include "view/recording.hpp"
 
-#include <algorithm>
-#include <fstream>
-
 #include "core/errors.hpp"
-#include "core/text.hpp"
-#include "io/text/cells.hpp"
+#include "plot/log_table.hpp"
 #include "run/folder.hpp"
 
 namespace tucana::view {
 namespace {
 
-/// Whatever the log holds: without it the pictures only lack a label.
-std::map<double, double> read_energy_errors(const std::filesystem::path& log) {
-  std::ifstream stream(log);
-  std::string line;
-  std::getline(stream, line);
-  const auto names = split(line, ',');
-  const std::size_t column = std::ranges::find(names, "cluster_energy_error") - names.begin();
+std::map<double, double> read_energy_errors(const std::filesystem::path& log, const Notify& notify) {
   std::map<double, double> errors;
-  while (std::getline(stream, line)) {
-    const auto cells = split(line, ',');
-    if (cells.size() != names.size() || column == cells.size()) continue;
-    const auto time = text::to_number(cells.front()), error = text::to_number(cells[column]);
-    if (time && error) errors[*time] = *error;
+  try {
+    const LogTable table(log);
+    const std::vector<double>& times = table.column("time");
+    const std::vector<double>& values = table.column("cluster_energy_error");
+    for (std::size_t row = 0; row < times.size(); ++row) errors[times[row]] = values[row];
+  } catch (const InputError& error) {
+    notify(fmt::format("note: the energy error is not shown: {}", error.what()));
   }
   return errors;
 }
@@ -38,7 +30,7 @@ Recording::Recording(const std::filesystem::path& path, ReadOptions options, Not
   if (failure) throw InputError("{}: {}", path.string(), failure.message());
   if (!is_directory(status)) return;
   files_ = list_snapshots(path);
-  energy_errors_ = read_energy_errors(path / table_files[log_table].name);
+  energy_errors_ = read_energy_errors(path / table_files[log_table].name, notify_);
 }
 
 Moment Recording::read(std::size_t index) const {

@@ -185,7 +185,9 @@ void Screen::repaint() {
   }
   if (playhead_ && has_timeline()) shot.panels.push_back(labels.timeline(playhead_->share()));
   if (shows_help_) shot.panels.push_back(labels.help());
+  const Stopwatch painting;
   painter_->paint(shot);
+  paint_seconds_ = painting.seconds();
   window_->present();
   window_->set_title(name_ + (scene_ ? " · " + time_label(scene_->sky.moment->stars) : "") +
                      (now.empty() ? "" : " · " + now));

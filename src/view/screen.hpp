@@ -20,6 +20,9 @@ class Screen {
   void wake() { window_->wake(); }
   bool is_closed() const { return closed_; }
 
+  /// How long the last repaint kept a graphics card busy; 0 if the CPU does the drawing.
+  double card_seconds() const { return painter_->renderer().starts_with("llvmpipe") ? 0 : paint_seconds_; }
+
   /// `film` is as for Camera::track.
   void show(Sky sky, bool film);
   /// Null before the first.
@@ -60,6 +63,7 @@ class Screen {
   std::optional<Playhead> playhead_;
   bool frozen_ = false;  ///< the live picture; the run goes on
   bool closed_ = false, stale_ = true, shows_help_ = false;
+  double paint_seconds_ = 0;
   Drag drag_ = Drag::none;
   Point pointer_;
   std::string announcement_;

@@ -12,8 +12,9 @@ namespace {
 
 /// How long the screen waits for the user when nothing is due.
 constexpr double idle_seconds = 0.5;
-/// What live frames may take from a run on the CPU. All of its threads wait for one that is held up.
-constexpr double share_of_a_core = 0.025;
+/// What live frames may take of the run's graphics card or, for a run on the CPU, of one core: all the run's
+/// threads wait for one that is held up.
+constexpr double affordable_share = 0.025;
 
 /// Fetches moments and makes skies of them on another thread, one at a time, so the screen keeps answering.
 class Feed {
@@ -124,9 +125,10 @@ void follow(LiveLink& link, Screen& screen) {
     screen.attend(rest_left > 0 ? std::min(rest_left, idle_seconds) : idle_seconds);
     const bool is_first = screen.sky() == nullptr;  // which also compiles shaders and loads a font
     feed.deliver();
-    if (feed.is_busy() || !std::exchange(fetching, false) || is_first || !link.run_is_on_cpu()) continue;
+    if (feed.is_busy() || !std::exchange(fetching, false) || is_first) continue;
     screen.attend(0);  // so that painting counts too
-    rest_seconds = static_cast<double>(std::clock() - received_at) / CLOCKS_PER_SEC / share_of_a_core;
+    const double cpu_seconds = static_cast<double>(std::clock() - received_at) / CLOCKS_PER_SEC;
+    rest_seconds = (link.run_is_on_cpu() ? cpu_seconds : screen.card_seconds()) / affordable_share;
     resting = {};
   }
 }
