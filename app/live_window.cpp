@@ -59,18 +59,16 @@ double LiveWindow::watch(const Checkpoint& run, Integrator& integrator, const No
   if (now.wall >= next_frame_) {
     const Demand demand = link_.demand();
     open_ = demand != Demand::closed;
-    next_frame_ = now.wall + frame_seconds;
-    if (demand == Demand::moment) {
-      try {
-        link_.send(*run.stars, integrator.glimpse(), now.time,
-                   run.ledger.errors(run.tally.latest).cluster_energy);
-      } catch (const Error& error) {
-        notify(fmt::format("warning: the window will not be updated: {}", error.what()));
-        open_ = false;
-      }
-      next_frame_ = std::max(next_frame_, now.wall + (clock_.seconds() - now.wall) / affordable_share);
-      last_frame_ = now;
+    if (demand != Demand::moment) return INFINITY;
+    try {
+      link_.send(*run.stars, integrator.glimpse(), now.time,
+                 run.ledger.errors(run.tally.latest).cluster_energy);
+    } catch (const Error& error) {
+      notify(fmt::format("warning: the window will not be updated: {}", error.what()));
+      open_ = false;
     }
+    next_frame_ = now.wall + std::max(frame_seconds, (clock_.seconds() - now.wall) / affordable_share);
+    last_frame_ = now;
   }
   // Aim a little past the next frame. A pause that came before any step was asked for too soon.
   const bool has_stepped = std::exchange(last_pause_time_, now.time) < now.time;

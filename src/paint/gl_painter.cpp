@@ -28,8 +28,8 @@ class GlPainter : public Painter {
     const auto attribute = [](GLuint location, GLint floats, std::size_t offset) {
       glEnableVertexAttribArray(location);
       // NOLINTNEXTLINE(performance-no-int-to-ptr): OpenGL takes the offset as a pointer
-      glVertexAttribPointer(location, floats, GL_FLOAT, GL_FALSE, sizeof(Sprite),
-                            reinterpret_cast<void*>(offset));
+      const void* const start = reinterpret_cast<void*>(offset);
+      glVertexAttribPointer(location, floats, GL_FLOAT, GL_FALSE, sizeof(Sprite), start);
     };
     attribute(0, 3, offsetof(Sprite, position));
     attribute(1, 1, offsetof(Sprite, size));
