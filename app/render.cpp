@@ -25,7 +25,7 @@ Exit render(const RenderRequest& request) {
   });
   status.erase();
   const std::size_t count = report.pictures.size();
-  tell(fmt::format("made {} in {}; drawing took {:.3g} ms a picture on {}",
+  tell(fmt::format("made {} in {}; drawing took {:.4g} ms a picture on {}",
                    count == 1 ? report.pictures.front().string()
                               : fmt::format("{} pictures into {}", count, request.film.out.string()),
                    duration_text(clock.seconds()), 1000 * report.drawing_seconds, report.renderer));
