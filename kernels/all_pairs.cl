@@ -12,7 +12,9 @@
 
 #define BITS SUM_BITS
 
-#define SUM_TERMS (3 * SUM_ORDER / 2 + SUM_POTENTIAL)
+/// A sixth-order sum without the potential has the pace in its place.
+#define SUM_EXTRA (SUM_POTENTIAL || SUM_ORDER == 6)
+#define SUM_TERMS (3 * SUM_ORDER / 2 + SUM_EXTRA)
 /// Tiles between two looks at the neighbours seen: the bits of an int.
 #define RUN 32
 
@@ -144,7 +146,8 @@ INLINE void sum_job(const Batch* batch, uint job, local Board* board) {
 
   UNROLLED
   for (int t = 0; t < BUNDLE; ++t) {
-    post_sums(board, &targets[t].sum, SUM_ORDER, SUM_POTENTIAL);
+    if (!SUM_POTENTIAL) targets[t].sum.potential = targets[t].sum.pace;
+    post_sums(board, &targets[t].sum, SUM_ORDER, SUM_EXTRA);
     team_barrier();
     global scalar* partial = batch->partials + ((first_target + t) * pass.chunks + chunk) * SUM_TERMS;
     for (int term = item_in_team(); term < SUM_TERMS && t < real_targets; term += TEAM_SIZE) {

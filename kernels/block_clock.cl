@@ -8,7 +8,7 @@
 
 /// How many of `items` go on a ticket: a multiple of `unit`, and at least `grain`.
 INLINE int share_of(const Parameters* p, int items, int grain, const int unit) {
-  return items <= grain * p->groups ? grain : divide_up(items, p->groups * unit) * unit;
+  return items <= grain * p->work_groups ? grain : divide_up(items, p->work_groups * unit) * unit;
 }
 
 INLINE void plan_phase(const Parameters* p, local Plan* plan, int phase, int items, int grain,
@@ -44,21 +44,30 @@ INLINE void plan_block(const Stage* stage, local Workspace* w) {
   const Parameters* p = &stage->p;
   local Clock* clock = &w->clock;
   local Plan* plan = &clock->plan;
-  plan->kind = p->sample ? sampling_block : clock->next_kind;
-  plan->era_exponent = root_exponent(clock->era, 1);
-  plan->top_level = 0;
-  plan->now = plan->stored_now = p->sample ? p->until : 0;
+  plan->kind = p->errand == take_sample ? sampling_block
+               : !clock->started        ? first_forces
+               : clock->refreshes > 0   ? refresh_block
+                                        : ordinary_block;
+  long tick = clock->tick;
   if (plan->kind == ordinary_block) {
-    const long tick = clock->tick + (TICKS_PER_ERA >> clock->deepest_level);
-    plan->now = tick * (clock->era / TICKS_PER_ERA);
-    plan->stored_now = tick == TICKS_PER_ERA ? 0 : plan->now;
-    plan->top_level = last_level - (63 - clz(tick & -tick));
-    if (plan->now > p->until - (clock->origin + clock->eras * clock->era)) return pause_with(clock, reached);
+    if (p->errand == only_refresh) return pause_with(clock, errand_done);
+    if (tick == 0 && clock->work >= p->work_between_checks) {
+      clock->work = 0;
+      return pause_with(clock, check_due);
+    }
+    tick += TICKS_PER_ERA >> clock->deepest_level;
+  }
+  plan->era_exponent = root_exponent(clock->era, 1);
+  plan->now = plan->kind == sampling_block ? p->until : tick * (clock->era / TICKS_PER_ERA);
+  plan->stored_now = tick == TICKS_PER_ERA ? 0 : plan->now;
+  plan->top_level = tick == 0 || plan->kind == sampling_block ? 0 : last_level - (63 - clz(tick & -tick));
+  if (plan->kind == ordinary_block && plan->now > p->until - (clock->origin + clock->eras * clock->era)) {
+    return pause_with(clock, reached);
   }
   plan->active = clock->at_or_below[plan->top_level];
 
   plan->far_targets = NEIGHBOURS ? 0 : plan->active;
-  if (NEIGHBOURS && plan->kind != first_snaps) {
+  if (NEIGHBOURS && plan->kind != refresh_block) {
     for (int level = plan->top_level; level <= w->deepest_far; ++level) {
       plan->far_targets += w->far_population[level];
     }
@@ -83,10 +92,10 @@ INLINE void end_era(const Stage* stage, local Workspace* w) {
   clock->eras = 0;
   clock->era *= 2;
   clock->deepest_level = w->deepest_far = 1;
-  clock->at_or_below[1] = stage->p.stars;
+  clock->at_or_below[1] = clock->at_or_below[0];
   if (!NEIGHBOURS) return;
   stage->counters->far_population[0] = w->far_population[0] = 0;
-  stage->counters->far_population[1] = w->far_population[1] = stage->p.stars;
+  stage->counters->far_population[1] = w->far_population[1] = clock->at_or_below[0];
 }
 
 /// Books the block that was just committed.
@@ -95,20 +104,28 @@ INLINE void end_block(const Stage* stage, local Workspace* w) {
   local Clock* clock = &w->clock;
   const local Plan* plan = &clock->plan;
   const int step_level = clock->deepest_level;
-  int stars = 0;
-  for (int level = max(w->deepest_arrival, step_level); level >= plan->top_level; --level) {
-    stars += w->arrivals[level];
-    clock->at_or_below[level] = stars;
-    stage->counters->arrivals[level] = 0;
+  if (plan->kind == refresh_block) {
+    clock->refreshes -= 1;
+  } else {
+    int stars = 0;
+    for (int level = max(w->deepest_arrival, step_level); level >= plan->top_level; --level) {
+      stars += w->arrivals[level];
+      clock->at_or_below[level] = stars;
+      stage->counters->arrivals[level] = 0;
+    }
+    clock->deepest_level = w->deepest_arrival;
   }
-  clock->deepest_level = w->deepest_arrival;
   if (NEIGHBOURS && plan->far_targets > 0) stage->counters->needs_remainders = 0;
 
   const double work =
       p->costs.block + p->costs.step * plan->active + p->costs.pair * p->stars * plan->far_targets;
   clock->work += work;
   clock->call_work += work;
-  clock->next_kind = ORDER == 6 && plan->kind == first_forces ? first_snaps : ordinary_block;
+  if (plan->kind == first_forces) {
+    clock->started = 1;
+    clock->refreshes = ORDER == 6;
+    clock->work = 0;
+  }
   if (plan->kind == ordinary_block) {
     clock->tick += TICKS_PER_ERA >> step_level;
     clock->blocks += 1;
@@ -116,13 +133,13 @@ INLINE void end_block(const Stage* stage, local Workspace* w) {
     clock->far_steps += plan->far_targets;
   }
   if (clock->deepest_level > last_level) return pause_with(clock, failed);
-  if (clock->tick == TICKS_PER_ERA) {
-    end_era(stage, w);
-    if (clock->work >= p->work_between_checks) {
-      clock->work = 0;
-      return pause_with(clock, check_due);
-    }
+  if (clock->tick == TICKS_PER_ERA) end_era(stage, w);
+  if (w->reviews > 0) {
+    clock->reviews = w->reviews;
+    stage->counters->reviews = 0;
+    return pause_with(clock, review_due);
   }
+  if (p->errand != take_steps) return;
   const double longest_call = 0.1;
   const bool lost_a_group = VECTOR_BYTES && ((volatile global Counters*)stage->counters)->groups_gone > 0;
   if (clock->call_work > longest_call || (lost_a_group && plan->tickets > 1)) pause_with(clock, breather);
@@ -160,5 +177,5 @@ INLINE void plan_next_phase(const Stage* stage, local Workspace* w) {
   if (plan->kind != sampling_block)
     return plan_phase(p, plan, commit_phase, plan->active, STAR_GRAIN, GROUP_SIZE);
   if (NEIGHBOURS) stage->counters->needs_remainders = 0;
-  pause_with(clock, sampled);
+  pause_with(clock, errand_done);
 }

@@ -8,6 +8,8 @@ typedef struct {
   double3 a, j, s;
 } Force;
 
+INLINE Force add_forces(Force f, Force g) { return (Force){f.a + g.a, f.j + g.j, f.s + g.s}; }
+
 typedef struct {
   double3 x, v, a, j, s, c;
   double mass, time;
@@ -104,38 +106,46 @@ INLINE int root_exponent(double x, const uint n) {
 
 INLINE double power_of_two(int exponent) { return as_double((long)(exponent + 1023) << 52); }
 
-/// The squared acceleration as the step criteria see it. Where the forces on a star cancel, what is left is
-/// rounding, whose derivatives would drive the step to zero; a floor under |a| outweighs them.
-INLINE double floored_a2(const Parameters* p, double3 a, double3 x) {
-  const double least = p->rounding_floor / (1 + square(x));
-  return square(a) + least * least;
+/// The square of the rounding in an acceleration  at x. Where the forces on a star cancel, it is still that
+/// of the cluster's usual pull.
+INLINE double noise2(const Parameters* p, Rounding rounding, double3 a, double3 x) {
+  const double a2 = square(a), x2 = square(x);
+  const double usual = 0.3 / (1 + x2), inverse_distance2 = sqrt(a2) * p->inverse_mean_mass;
+  return rounding.sum2 * (a2 + usual * usual) + rounding.position2 * x2 * inverse_distance2 * a2;
 }
 
-/// Aarseth's criterion, h^2 = eta^2 (|a||s| + |j|^2) / (|j||c| + |s|^2), as an exponent of 2.
-INLINE int aarseth_step(double eta, double a2, double3 j, Derivatives d) {
-  const double j2 = square(j), s2 = square(d.s);
-  return root_exponent(eta * eta * (sqrt(a2 * s2) + j2) / (sqrt(j2 * square(d.c)) + s2), 2);
+/// The squared change of velocity that a force brings about in its own time scale. Errors in a motion that is
+/// fast by this measure are large, and on a smooth orbit they all have one sign.
+INLINE double swing2(double3 a, double3 j, double3 s) {
+  const double a2 = square(a);
+  return a2 * a2 / (sqrt(a2 * square(s)) + square(j) + DBL_MIN);
 }
 
-/// h^6 = eta^6 (|a||s| + |j|^2) / (|c||q| + |p|^2), where `rough` is the part of the force that changes fast.
+/// Aarseth's criterion, h^2 = eta^2 (|a||s| + |j|^2) / (|j||c| + |s|^2), as an exponent of 2. The error of a
+/// step goes as h^4, which is divided by `care`.
 ///
-/// A step's energy error is in proportion to h^6 and to the energy m v^2 of the motion, so h^6 is divided by
-/// 1 + m v^2 / `energy_scale`: close encounters and few-body systems get the shorter steps that they need.
-/// The fit magnifies rounding in q by h^-5, so h is kept above a small share of a time that has no fit in it.
-INLINE int sixth_order_step(const Parameters* p, double mass, double a2, Force rough, Derivatives d) {
-  const double eta2 = p->eta * p->eta;
-  const double low = sqrt(a2 * square(rough.s)) + square(rough.j);
-  const double high = sqrt(square(d.c) * square(d.q)) + square(d.p);
-  const double energy_by_low = mass * square(rough.a) * square(rough.a);
-  const double h6 = eta2 * eta2 * eta2 * low * low / (high * (low + energy_by_low * p->inverse_energy_scale));
-  return max(root_exponent(h6, 6), root_exponent(1e-5 * eta2 * a2 / low, 2));
+/// A fit magnifies noise by 12 / h^3, which would drive h to zero. So h is at least the step at which the
+/// cubic term stands well clear of the noise: a shorter one would gain nothing.
+INLINE int aarseth_step(double eta, double care, double noise2, Force f, Derivatives d) {
+  const double j2 = square(f.j), s2 = square(d.s), c2 = square(d.c);
+  const double h2 = eta * eta * (sqrt(square(f.a) * s2) + j2) / (sqrt(j2 * c2) + s2);
+  return max(root_exponent(h2 * h2 / care, 4), root_exponent(4e4 * noise2 / c2, 6));
+}
+
+/// h^6 = eta^6 (|a||s| + |j|^2) / (|c||q| + |p|^2), likewise.
+INLINE int sixth_order_step(double eta, double care, double noise2, Force f, Derivatives d) {
+  const double eta2 = eta * eta, q2 = square(d.q);
+  const double low = sqrt(square(f.a) * square(f.s)) + square(f.j);
+  const double high = sqrt(square(d.c) * q2) + square(d.p);
+  return max(root_exponent(eta2 * eta2 * eta2 * low / (high * care), 6),
+             root_exponent(2e9 * noise2 / q2, 10));
 }
 
 /// A first step, from a and j alone; later steps double quickly if it is too short. A cold start has no j,
 /// and a star between two others no a, so each also bounds the time scale of the pair that could cause it.
-INLINE int first_step(const Parameters* p, double eta, Motion m) {
+INLINE int first_step(const Parameters* p, Motion m) {
   const double a = sqrt(square(m.a)), j = sqrt(square(m.j)), v = 2 * p->greatest_speed;
   const int change = max(root_exponent(a / j, 1), root_exponent(p->least_mass / (j * v * v), 3));
   const int free_fall = root_exponent(p->least_mass / (a * a * a), 4);
-  return min(min(change - 2, free_fall), -2) + root_exponent(eta * (ORDER == 6 ? 0.125 : 0.25), 1);
+  return min(min(change - 2, free_fall), -2) + root_exponent(p->eta * (ORDER == 6 ? 0.125 : 0.25), 1);
 }

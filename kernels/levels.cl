@@ -3,35 +3,41 @@
 #pragma once
 #include "stage.cl"
 
-/// The level of a step of 2^exponent.
-INLINE int level_of(const local Plan* plan, int exponent) {
-  return clamp(plan->era_exponent - exponent, 0, (int)collapsed_level);
-}
-
 /// A step may shrink freely, but it doubles only once, and only at a multiple of the doubled step.
 INLINE int next_level(const local Plan* plan, int wanted_level, int level) {
   return max(max(wanted_level, level - 1), plan->top_level);
 }
 
 /// Takes a star through this block, given the whole force at its end. `rough` is the part of that force
-/// which sets the step. The outcome has yet to arrive on its level.
+/// which sets the step, and `pace` is as in pair.cl. The outcome has yet to arrive on its level.
 INLINE Motion take_step(const Stage* stage, const local Plan* plan, Motion m0, Force whole, Force rough,
-                        int* level, int* wanted_level) {
+                        double pace, int* level, int* wanted_level) {
   const Parameters* p = &stage->p;
   const double h = plan->now - m0.time;
   Motion m1 = correct(m0, whole, h);
   m1.time = plan->stored_now;
   if (ORDER == 2) {
-    *level = *wanted_level = p->leapfrog_level;
-  } else if (plan->kind != ordinary_block) {
-    *level = min(level_of(plan, first_step(p, p->eta, m1)), (int)last_level);
+    // The step is fixed. What it should have been is kept for the report of a failed run.
+    *level = p->leapfrog_level;
+    *wanted_level = level_of(plan, root_exponent(1e-4 * h * h * square(m1.a) / square(m1.a - m0.a), 2));
+  } else if (h <= 0 || plan->kind == sampling_block) {
+    *level = min(level_of(plan, first_step(p, m1)), (int)last_level);
     *wanted_level = 0;
   } else {
-    const double a2 = floored_a2(p, m1.a, m1.x);
+    const double noise = noise2(p, p->step_rounding, m1.a, m1.x);
     const Derivatives d = ORDER == 6 ? fit_quintic(m0, m1, h) : fit_cubic(m1.a - m0.a, m0.j, m1.j, h);
     m1.c = d.c;
-    *wanted_level = level_of(
-        plan, ORDER == 6 ? sixth_order_step(p, m1.mass, a2, rough, d) : aarseth_step(p->eta, a2, rough.j, d));
+    const Force changing = {m1.a, rough.j, rough.s};
+    // Smooth orbits, close encounters and few-body systems get the shorter steps that their energy needs.
+    const double swing = swing2(m1.a, m1.j, ORDER == 6 ? m1.s : d.s);
+    const double care =
+        1 + (ORDER == 6 ? p->tune[5] : p->tune[5] * p->tune[8]) * (swing < p->tune[7] ? swing : p->tune[7]) +
+        m1.mass * swing * p->inverse_energy_scale;
+    int exponent = ORDER == 6 ? sixth_order_step(p->eta, care, noise, changing, d)
+                              : aarseth_step(p->eta, care, noise, changing, d);
+    // The derivatives of a force give little warning of a light body that comes fast.
+    if (ORDER == 6) exponent = min(exponent, root_exponent(p->tune[6] / pace, 4));
+    *wanted_level = level_of(plan, exponent);
     *level = next_level(plan, *wanted_level, level_of(plan, root_exponent(h, 1)));
   }
   return m1;
@@ -42,7 +48,8 @@ INLINE void arrive(const Stage* stage, const local Plan* plan, int slot, int sta
                    int wanted_level) {
   global Outcome* outcome = stage->outcomes + slot;
   if (!(square(m.x) + square(m.v) + square(m.a) < INFINITY)) level = not_finite_level;
-  const int rank = plan->kind == sampling_block ? 0 : atomic_inc(stage->counters->arrivals + level);
+  const bool keeps_place = plan->kind == sampling_block || plan->kind == refresh_block;
+  const int rank = keeps_place ? slot : atomic_inc(stage->counters->arrivals + level);
   store_motion(&outcome->motion, m);
   outcome->star = star;
   outcome->level = level;
@@ -53,6 +60,7 @@ INLINE void arrive(const Stage* stage, const local Plan* plan, int slot, int sta
 /// Brings the counts by level into the group's workspace.
 INLINE void read_counts(const Stage* stage, local Workspace* w) {
   const volatile global Counters* counters = stage->counters;
+  const int reviews = TIGHT_GROUPS ? counters->reviews : 0;
   if (item_in_group() == 0) w->deepest_arrival = w->deepest_far = 0;
   group_barrier();
   for (int level = item_in_group(); level < level_count; level += GROUP_SIZE) {
@@ -62,7 +70,20 @@ INLINE void read_counts(const Stage* stage, local Workspace* w) {
     if (arrivals > 0) raise_to(&w->deepest_arrival, level);
     if (far > 0) raise_to(&w->deepest_far, level);
   }
+  if (item_in_group() == 0) w->reviews = reviews;
   group_barrier();
+}
+
+INLINE void commit_group(const Stage* stage, int index, int leader, StoredMotion motion) {
+  const global double* from = stage->group_outcomes[index].e;
+  global double* to = stage->groups[index].e;
+  UNROLLED
+  for (int k = 0; k < stepped_group_numbers; ++k) to[k] = from[k];
+  stage->groups[index].time = motion.time;
+  for (int star = stage->links[leader].next_member; star >= 0; star = stage->links[star].next_member) {
+    motion.mass = stage->motion[star].mass;
+    stage->motion[star] = motion;
+  }
 }
 
 /// The outcomes in slots `first` to `end` replace their stars' old state, and take their new places.
@@ -75,8 +96,9 @@ INLINE void commit(const Stage* stage, local Workspace* w, int first, int end) {
   while (slot < end) {
     int place = outcome.rank;
     for (int level = outcome.level + 1; level <= w->deepest_arrival; ++level) place += w->arrivals[level];
-    stage->order[place] = outcome.star;
+    active_stars(stage)[place] = outcome.star;
     stage->motion[outcome.star] = outcome.motion;
+    if (TIGHT_GROUPS && outcome.group >= 0) commit_group(stage, outcome.group, outcome.star, outcome.motion);
     lower_to(stage->shortest_step + outcome.star, w->clock.plan.era_exponent - outcome.wanted_level);
     slot += GROUP_SIZE;
     if (slot < end) outcome = stage->outcomes[slot];

@@ -33,14 +33,19 @@ INLINE Motion predicted(const Stage* stage, uint star, double now, const bool al
   return (Motion){.x = LOAD_VECTOR(p->x), .v = LOAD_VECTOR(p->v), .a = LOAD_VECTOR(p->a), .mass = p->mass};
 }
 
-/// This item's share of a list. The sum of the squared relative speeds takes the place of the potential.
-/// A list has room for a whole number of team loads, and holds valid stars beyond its count too.
+/// Members of one tight group lie at one point, but for the rounding of a prediction: this, squared.
+INLINE double coincident2(double3 x) { return 1e-30 * square(x); }
+
+/// This item's share of a list. The pace, or for a far step the sum of the squared relative speeds, takes the
+/// place of the potential. A list has room for a whole number of team loads, and holds valid stars beyond its
+/// count too.
 INLINE Sums sum_list(const Stage* stage, double now, int star, const global int* list, int count,
-                     const bool all_predicted) {
+                     const bool all_predicted, const bool far_step) {
   const real softening2 = softened(stage->p.softening2);
   // On a GPU, each entry is fetched before it is known to be needed.
   int entry = list[item_in_team() * LANES];
   const Motion own = predicted(stage, star, now, all_predicted);
+  const real coincident = TIGHT_GROUPS ? coincident2(own.x) : 0;
   Sums sum = {0};
   real speed2 = 0;
   for (int k = item_in_team() * LANES; k < count; k += TEAM_SIZE * LANES) {
@@ -57,22 +62,24 @@ INLINE Sums sum_list(const Stage* stage, double now, int star, const global int*
     const Vector r = minus(xyz_of(position), in_every_lane(own.x));
     const Vector dv = minus(xyz_of(transpose(v)), in_every_lane(own.v));
     const Vector da = minus(xyz_of(transpose(a)), in_every_lane(own.a));
-    const Mask listed = lane_numbers() < count - k;
-    add_pair(&sum, ORDER, listed ? position.w : 0, listed ? inner(r, r, softening2) : 1, r, dv, da);
+    const real r2 = inner(r, r, softening2);
+    const Mask listed = (lane_numbers() < count - k) & !(r2 <= coincident);
+    add_pair(&sum, ORDER, listed ? position.w : 0, listed ? r2 : 1, r, dv, da);
     speed2 += listed ? inner(dv, dv, -0.0f) : 0;
   }
-  sum.potential = speed2;
+  sum.potential = far_step ? speed2 : sum.pace;
   return sum;
 }
 
-/// Each team sums the force on its star, for team_force() to find under place 0. A far step also gets the
-/// speeds, and knows that all stars are predicted.
+/// Each team sums the force on its star, for team_force() to find under `near_totals`. A far step also gets
+/// the speeds, and knows that all stars are predicted.
 INLINE void sum_neighbours(const Stage* stage, local Workspace* w, int star, const global int* list,
                            int count, const bool far_step) {
   const local Plan* plan = &w->clock.plan;
-  const Sums sum = far_step || plan->predicted ? sum_list(stage, plan->now, star, list, count, true)
-                                               : sum_list(stage, plan->now, star, list, count, false);
-  total_sums(w, 0, &sum, ORDER, far_step);
+  const Sums sum = far_step || plan->predicted
+                       ? sum_list(stage, plan->now, star, list, count, true, far_step)
+                       : sum_list(stage, plan->now, star, list, count, false, far_step);
+  total_sums(w, near_totals, &sum, ORDER, far_step || ORDER == 6);
 }
 
 #undef BITS

@@ -4,6 +4,7 @@
 typedef struct {
   Vector a, j, s;
   real potential;
+  real pace;  ///< at sixth order, the sum of (v / r)^4 over the sources that have mass
 } Sums;
 
 /// The squared softening length as the sums use it. Its floor is far below any distance that the precision
@@ -28,7 +29,9 @@ INLINE void add_pair(Sums* sum, const int order, real mass, real r2, Vector r, V
   const Vector jerk = plus(v, -3 * alpha, r);
   sum->j = plus(sum->j, w, jerk);
   if (order < 6) return;
-  const real beta = inner(r, a, inner(v, v, -0.0f)) * inverse_r2 + alpha * alpha;
+  const real v2 = inner(v, v, -0.0f), rate2 = mass > 0 ? v2 * inverse_r2 : 0;
+  sum->pace += rate2 * rate2;
+  const real beta = inner(r, a, v2) * inverse_r2 + alpha * alpha;
   const Vector snap = plus(plus(a, -6 * alpha, jerk), -3 * beta, r);
   sum->s = plus(sum->s, w, snap);
 }

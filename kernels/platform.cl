@@ -65,7 +65,6 @@ INLINE void store3(global double* to, double3 v) {
   to[2] = v.z;
 }
 
-/// OpenCL's dot() is a slow library call on some CPUs.
 INLINE double square(double3 v) { return v.x * v.x + v.y * v.y + v.z * v.z; }
 
 /// A maximum that the items of a group may all contribute to.

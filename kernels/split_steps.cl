@@ -2,15 +2,13 @@
 // is extrapolated. On a far step, which is also a near step, a pass finds the true far force and a new list.
 #pragma once
 #include "levels.cl"
-#include "near_force.cl"
+#include "tides.cl"
 
 INLINE Force extrapolate(const global FarForce* far, double now) {
   const double h = now - far->time;
   const double3 a = LOAD_VECTOR(far->a), j = LOAD_VECTOR(far->j), s = LOAD_VECTOR(far->s);
   return (Force){a + h * (j + 0.5 * h * s), j + h * s, s};
 }
-
-INLINE Force add_forces(Force f, Force g) { return (Force){f.a + g.a, f.j + g.j, f.s + g.s}; }
 
 /// The longest far step: stars of this squared speed then cross a set part of the neighbour sphere.
 INLINE double crossing_step(const Parameters* p, double radius, double speed2) {
@@ -38,23 +36,27 @@ INLINE void near_steps(const Stage* stage, local Workspace* w, int first, int en
   for (; first < end; first += TEAMS) {
     const bool has_star = item_in_group() < min(TEAMS, end - first);
     const int slot = first + (has_star ? item_in_group() : 0);
-    const int star = stage->order[slot];
-    const int team_star = stage->order[min(first + team_in_group(), end - 1)];
-    const int count = stage->far[team_star].neighbours;
+    const int star = active_stars(stage)[slot];
+    const int team_star = active_stars(stage)[min(first + team_in_group(), end - 1)];
+    const int count = first + team_in_group() < end ? stage->far[team_star].neighbours : 0;
+    const global int* list = stage->neighbours + (size_t)team_star * stage->p.list_capacity;
+    sum_tides(stage, w, team_star, list, count);
+    const Link link = stage->links[TIGHT_GROUPS ? star : 0];
     const Motion m0 = load_motion(stage->motion + star);
     const Force far = extrapolate(stage->far + star, plan->now);
     const int far_exponent = stage->far[star].step_exponent;
     const Search search = {stage->far[star].radius, stage->far[star].look_ahead, slot};
 
-    sum_neighbours(stage, w, team_star, stage->neighbours + (size_t)team_star * stage->p.list_capacity,
-                   first + team_in_group() < end ? count : 0, false);
+    sum_neighbours(stage, w, team_star, list, count, false);
     group_barrier();
     if (has_star) {
-      const Force near = team_force(w, 0, ORDER);
+      const Force near = with_quadrupoles(stage, w, team_force(w, near_totals, ORDER), ORDER);
       int level, wanted_level;
-      const Motion m1 = take_step(stage, plan, m0, add_forces(near, far), near, &level, &wanted_level);
+      const Motion m1 = take_step(stage, plan, m0, add_forces(near, far), near, team_extra(w, near_totals),
+                                  &level, &wanted_level);
+      level = watch_star(stage, w, slot, star, link, m1, near, level);
       const int far_level = level_of(plan, far_exponent);
-      if (far_level >= plan->top_level && plan->kind != first_snaps) {
+      if (far_level >= plan->top_level && plan->kind != refresh_block) {
         global Outcome* outcome = stage->outcomes + slot;
         store_motion(&outcome->motion, m1);
         outcome->level = level;
@@ -118,7 +120,11 @@ INLINE void finish_far_step(const Stage* stage, const local Plan* plan, int star
     m.s += d.s;
     d.s += LOAD_VECTOR(stored->s);
     if (ORDER == 6) far.s = m.s - near.s;
-    const int smooth_level = level_of(plan, aarseth_step(p->far_eta, floored_a2(p, far.a, m.x), far.j, d));
+    const int smooth_level = level_of(plan, aarseth_step(p->far_eta,
+                                                         1 + p->tune[9] * swing2(far.a, far.j, d.s) +
+                                                             p->tune[10] * m.mass * p->inverse_energy_scale *
+                                                                 (p->tune[11] + swing2(m.a, m.j, m.s)),
+                                                         noise2(p, p->far_rounding, far.a, m.x), far, d));
     far_level = next_level(plan, max(far_level, smooth_level), old_level);
   } else {
     // Nothing is known yet of how the far force changes.
@@ -127,7 +133,7 @@ INLINE void finish_far_step(const Stage* stage, const local Plan* plan, int star
   }
   far_level = min(far_level, (int)last_level);
   int level = outcome->level;
-  if (plan->kind == first_forces) level = min(level_of(plan, first_step(p, p->eta, m)), (int)last_level);
+  if (plan->kind == first_forces) level = clamp(level_of(plan, first_step(p, m)), level, (int)last_level);
   arrive(stage, plan, search.slot, star, m, max(level, far_level), outcome->wanted_level);
   if (plan->kind == sampling_block) return;
 
@@ -161,15 +167,17 @@ INLINE void finish_far_steps(const Stage* stage, local Workspace* w, int first, 
     global int* found = stage->found_members + team_target * capacity;
     global int* list =
         plan->kind == sampling_block ? found : stage->neighbours + (size_t)team_star * capacity;
-    total_partials(stage, w, 1, team_target);
+    total_partials(stage, w, team_target);
     sort_list(w, found, team_count, list);
+    sum_tides(stage, w, team_star, list, team_count);
     sum_neighbours(stage, w, team_star, list, team_count, true);
     group_barrier();
     if (has_star) {
       stage->found_counts[target] = 0;
       if (count <= capacity) {
-        finish_far_step(stage, plan, star, search, count, team_force(w, 0, ORDER), team_force(w, 1, 4),
-                        w->totals[0][item_in_group()][3 * ORDER / 2] / max(count, 1));
+        finish_far_step(stage, plan, star, search, count,
+                        with_quadrupoles(stage, w, team_force(w, near_totals, ORDER), ORDER),
+                        team_force(w, pass_totals, 4), team_extra(w, near_totals) / max(count, 1));
       } else {
         const float shrink = cbrt((float)stage->p.wanted_neighbours / count);
         search.radius *= shrink;

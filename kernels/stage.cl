@@ -13,15 +13,19 @@ typedef struct {
   STEP_BUFFERS(AS_MEMBER)
 } Stage;
 
+/// What the teams of a group add up for their stars.
+enum { near_totals, pass_totals, quadrupole_totals, tide_totals, kinds_of_totals };
+
 typedef struct {
   Clock clock;  ///< whole in the leading group; the others use only its plan
   union {
     Board board;
     int list[MOST_NEIGHBOURS];
   } team[TEAMS];
-  double totals[2][TEAMS][MOST_TERMS];
+  double totals[kinds_of_totals][TEAMS][MOST_TERMS];
   int arrivals[level_count], far_population[level_count];
   int deepest_arrival, deepest_far;
+  int reviews;
   int ticket;
 } Workspace;
 
@@ -39,11 +43,11 @@ INLINE void total_sums(local Workspace* w, int place, const Sums* sum, const int
   team_barrier();
 }
 
-/// Likewise for the partial sums of one target of the batch, or of none if `target` is negative.
-INLINE void total_partials(const Stage* stage, local Workspace* w, int place, int target) {
+/// Likewise for the partial sums of one target of the batch, under `pass_totals`.
+INLINE void total_partials(const Stage* stage, local Workspace* w, int target) {
   const int chunks = w->clock.plan.pass.chunks;
   double sum[SUM_TERMS] = {0};
-  for (int chunk = item_in_team(); chunk < chunks && target >= 0; chunk += TEAM_SIZE) {
+  for (int chunk = item_in_team(); chunk < chunks; chunk += TEAM_SIZE) {
     UNROLLED
     for (int term = 0; term < SUM_TERMS; ++term) {
       sum[term] += stage->partials[(target * chunks + chunk) * SUM_TERMS + term];
@@ -54,7 +58,7 @@ INLINE void total_partials(const Stage* stage, local Workspace* w, int place, in
   for (int term = 0; term < SUM_TERMS; ++term) board->sums_64[term][item_in_team()] = sum[term];
   team_barrier();
   for (int term = item_in_team(); term < SUM_TERMS; term += TEAM_SIZE) {
-    w->totals[place][team_in_group()][term] = team_total(board, term);
+    w->totals[pass_totals][team_in_group()][term] = team_total(board, term);
   }
   team_barrier();
 }
@@ -70,13 +74,26 @@ INLINE Force team_force(const local Workspace* w, int place, const int order) {
                  order >= 6 ? vload3(2, total) : none};
 }
 
+/// The term that follows the force.
+INLINE double team_extra(const local Workspace* w, int place) {
+  return w->totals[place][item_in_group()][3 * ORDER / 2];
+}
+
+/// The level of a step of 2^exponent.
+INLINE int level_of(const local Plan* plan, int exponent) {
+  return clamp(plan->era_exponent - exponent, 0, (int)collapsed_level);
+}
+
+/// By slot.
+INLINE global int* active_stars(const Stage* stage) { return stage->order + stage->p.followers; }
+
 /// The batch of the pass in hand.
 INLINE Batch batch_of(const Stage* stage, Pass pass, int target_list) {
   const int first = target_list + pass.first;
   return (Batch){
       pass,
       stage->sources,
-      (NEIGHBOURS ? stage->targets : stage->order) + first,
+      (NEIGHBOURS ? stage->targets : active_stars(stage)) + first,
       stage->partials,
       stage->p.softening2,
       !NEIGHBOURS || stage->counters->needs_remainders,
@@ -98,9 +115,11 @@ INLINE void predict_stars(const Stage* stage, const local Plan* plan, int first,
       STORE_VECTOR(to->a, m.a);
       to->mass = m.mass;
     }
-    // A heavy star is a neighbour from as far as it pulls like an average one, within limits.
-    const float heavy = (float)(m.mass * stage->p.inverse_mean_mass);
-    const float weight = heavy < 1 ? 1 : heavy > 8 ? 8 : heavy;
+    // A heavy star is a neighbour from as far as it pulls like an average one, and a fast one from as far as
+    // it takes a usual one to come; both within limits.
+    const float heavy = m.mass * stage->p.inverse_mean_mass,
+                fast = square(m.v) * stage->p.inverse_fast_speed2;
+    const float weight = clamp(max(min(heavy, 8.0f), fast), 1.0f, 1e4f);
     if (plan->far_targets > 0) store_source(stage->sources, star, m.mass, weight, m.x, m.v, m.a);
   }
 }

@@ -5,6 +5,7 @@
 #pragma once
 #include "pass.h"
 #include "search.h"
+#include "tight_group.h"
 
 #ifdef __cplusplus
 #include <cstdint>
@@ -38,20 +39,32 @@ typedef struct __attribute__((aligned(16))) {
   int neighbours;
 } FarForce;
 
+/// A star's part in a tight group.
+typedef struct __attribute__((aligned(16))) {
+  int group;        ///< that it leads, or -1
+  int next_member;  ///< or -1
+  int patience;     ///< short steps left before it asks for a review
+  int asked;
+} Link;
+
+enum { first_patience = 128 };
+
 /// The outcome of a star's step, which waits here until no other star needs the old state.
 typedef struct __attribute__((aligned(16))) {
   StoredMotion motion;
   int star;
-  int level;
-  int rank;  ///< among the stars that arrive on this level
-  int wanted_level;
+  int group;  ///< that it leads, or -1
+  int rank;   ///< among the stars that arrive on this level
+  short level, wanted_level;
 } Outcome;
 
 enum Phase { idle_phase, predict_phase, near_phase, sum_phase, finish_phase, commit_phase, phase_count };
 
 enum BlockKind {
   first_forces,  ///< a step of no length, which finds a and j
-  first_snaps,   ///< a second one at sixth order, since the snap needs every star's a
+  /// Sums the forces of the last block's stars again, and leaves their levels. Sixth order needs it after the
+  /// first forces, since the snap depends on every star's a; a change of groups needs it too.
+  refresh_block,
   ordinary_block,
   sampling_block,  ///< takes all stars to any time, and changes nothing but the outcomes
 };
@@ -74,7 +87,10 @@ typedef struct __attribute__((aligned(16))) {
   Pass pass;
 } Plan;
 
-enum Status { running, handed_over, reached, check_due, breather, failed, sampled };
+enum Status { running, handed_over, reached, check_due, breather, failed, review_due, errand_done };
+
+/// What the host wants of a call.
+enum Errand { take_steps, take_sample, only_refresh };
 
 typedef struct __attribute__((aligned(16))) {
   Plan plan;
@@ -84,7 +100,9 @@ typedef struct __attribute__((aligned(16))) {
   Int64 steps, far_steps, blocks;
   double work;       ///< nominal seconds since the last check
   double call_work;  ///< and since the host's call
-  int next_kind;
+  int started;       ///< whether the first forces are summed
+  int refreshes;     ///< blocks of that kind still to come
+  int reviews;       ///< stars that wait for the host
   int status;
   int call;
   int deepest_level;
@@ -98,7 +116,7 @@ typedef struct {
   int unclaimed_tickets, gap1[63];
   int finished_tickets, gap2[63];
   int groups_come, groups_gone, gap3[62];
-  int targets, needs_remainders, gap4[62];
+  int targets, needs_remainders, reviews, gap4[61];
   int arrivals[level_count];
   int far_population[level_count];
 } Counters;
@@ -108,43 +126,57 @@ typedef struct {
   double block, step, pair;
 } Costs;
 
+/// Squared relative errors: of a sum of forces, and of the positions in it.
+typedef struct {
+  double sum2, position2;
+} Rounding;
+
 typedef struct {
   double until;  ///< for a sample, counted from the beginning of the era
   double softening2;
   double eta, far_eta, far_crossing;
-  double rounding_floor, inverse_energy_scale;  ///< see hermite.cl
-  double least_mass, inverse_mean_mass, greatest_speed;
+  Rounding step_rounding, far_rounding;
+  double inverse_energy_scale;  ///< see hermite.cl
+  double least_mass, inverse_mean_mass, inverse_fast_speed2, greatest_speed;
+  double negligible_energy, rounding_matters;  ///< see tides.cl
   double work_between_checks;
   double wide_pairs;  ///< larger passes get launches of their own
   Costs costs;
   PassLimits narrow, wide;
   int stars;
+  int followers;     ///< members of tight groups that do not step
+  int tight_groups;  ///< records in use or free
+  int short_step_exponent;
   int wanted_neighbours, list_capacity;
   int leapfrog_level;
-  int groups;  ///< that share a phase
-  int call;    ///< a new number ends the last call's pause
-  int sample;
+  int work_groups;  ///< that share a phase
+  int call;         ///< a new number ends the last call's pause
+  int errand;
   int timed;
-  double tune[8];
+  double tune[12];
 } Parameters;
 
 /// X(element type, name) for every buffer of the step kernels.
-#define STEP_BUFFERS(X)                                                                    \
-  X(Clock, clock)                                                                          \
-  X(Counters, counters)                                                                    \
-  X(StoredMotion, motion)                                                                  \
-  X(int, order)         /* the stars, deepest level first */                               \
-  X(int, shortest_step) /* the least exponent of 2 that each star has wanted */            \
-  X(Outcome, outcomes)  /* by slot, a star's place in `order` */                           \
-  X(Piece, sources)                                                                        \
-  X(SumScalar, partials)                                                                   \
-  X(Prediction, predictions)                                                               \
-  X(FarForce, far)                                                                         \
-  X(int, neighbours) /* a list of list_capacity for each star */                           \
-  X(int, targets)    /* two lists of stars: of this pass, and of those that must repeat */ \
-  X(Search, searches)                                                                      \
-  X(int, found_counts)                                                                     \
-  X(int, found_members)
+#define STEP_BUFFERS(X)                                                                     \
+  X(Clock, clock)                                                                           \
+  X(Counters, counters)                                                                     \
+  X(StoredMotion, motion)                                                                   \
+  X(int, order)         /* unused for each follower, then the stars, deepest level first */ \
+  X(int, shortest_step) /* the least exponent of 2 that each star has wanted */             \
+  X(Outcome, outcomes)  /* by slot, a star's place in `order` */                            \
+  X(Piece, sources)                                                                         \
+  X(SumScalar, partials)                                                                    \
+  X(Prediction, predictions)                                                                \
+  X(FarForce, far)                                                                          \
+  X(int, neighbours) /* a list of list_capacity for each star */                            \
+  X(int, targets)    /* two lists of stars: of this pass, and of those that must repeat */  \
+  X(Search, searches)                                                                       \
+  X(int, found_counts)                                                                      \
+  X(int, found_members)                                                                     \
+  X(Link, links)                                                                            \
+  X(TightGroup, groups)                                                                     \
+  X(TightGroup, group_outcomes)                                                             \
+  X(int, reviews)
 
 #ifdef __cplusplus
 }  // namespace tucana::shared

@@ -4,6 +4,7 @@
 #include "block_clock.cl"
 #include "crew.cl"
 #include "direct_steps.cl"
+#include "regroup.cl"
 #include "split_steps.cl"
 
 INLINE void run_ticket(const Stage* stage, local Workspace* w, int ticket) {

@@ -15,15 +15,21 @@ struct State {
   using Array = std::variant<std::vector<double>, std::vector<std::int64_t>, std::vector<std::int32_t>>;
   std::map<std::string, Array> arrays;
 
-  /// Throws if the array is absent, or of another type or size.
+  /// Throws if the array is absent or of another type.
   template <class T>
-  const std::vector<T>& get(const std::string& name, std::size_t size) const {
+  const std::vector<T>& get(const std::string& name) const {
     const auto entry = arrays.find(name);
     const auto* array = entry == arrays.end() ? nullptr : std::get_if<std::vector<T>>(&entry->second);
-    if (array == nullptr || array->size() != size) {
-      throw InputError("the saved state has no array '{}' of {} values", name, size);
-    }
+    if (array == nullptr) throw InputError("the saved state has no array '{}'", name);
     return *array;
+  }
+
+  /// Or of another size.
+  template <class T>
+  const std::vector<T>& get(const std::string& name, std::size_t size) const {
+    const std::vector<T>& array = get<T>(name);
+    if (array.size() != size) throw InputError("the saved state has no array '{}' of {} values", name, size);
+    return array;
   }
 };
 

@@ -14,7 +14,7 @@ struct PairSum {
   bool potential = true;
   bool neighbours = false;  ///< lists them, and leaves them out
 
-  int terms() const { return 3 * order / 2 + (potential ? 1 : 0); }
+  int terms() const { return 3 * order / 2 + (potential || order == 6 ? 1 : 0); }
   std::size_t scalar_bytes() const { return precision == Precision::double_precision ? 8 : 4; }
 };
 

@@ -7,6 +7,7 @@
 #include "core/particles.hpp"
 #include "core/state.hpp"
 #include "device/device.hpp"
+#include "integrate/events.hpp"
 #include "integrate/settings.hpp"
 
 namespace tucana {
@@ -22,9 +23,11 @@ struct Sample {
   std::vector<Vec3> position, velocity;
   /// From a full double-precision sum over `position`.
   std::vector<double> potential;
-  /// About the centre of mass, from the integrator's own coordinates: no digits are lost to a frame that
-  /// is far away or fast.
+  /// About the centre of mass, with each tight group as one body, from the integrator's own coordinates: no
+  /// digits are lost to a frame that is far away or fast.
   double internal_kinetic = 0, internal_potential = 0;
+  /// What the tight groups add to those two.
+  double group_energy = 0;
 };
 
 struct StepCounts {
@@ -63,6 +66,9 @@ class Integrator {
   /// The stars near enough to `time()` for a picture, with no pair sum: only positions and velocities, by
   /// prediction. At any pause.
   virtual Sample glimpse() = 0;
+
+  /// What has happened since the last call, in order of time.
+  virtual std::vector<Event> take_events() { return {}; }
 
   /// Keeps the present state as the one to rewind to. Only at `check_due`; at first it is the start.
   virtual void mark() = 0;

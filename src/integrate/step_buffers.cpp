@@ -2,28 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <numeric>
 
 #include "core/median.hpp"
 
 namespace tucana {
-namespace {
-
-using shared::last_level;
-
-constexpr std::size_t doubles_per_motion = sizeof(shared::StoredMotion) / sizeof(double);
-constexpr std::size_t doubles_per_far_force = offsetof(shared::FarForce, step_exponent) / sizeof(double);
-
-void require(bool holds, std::string_view what) {
-  if (!holds) throw InputError("the saved state is not valid: {} are out of range", what);
-}
-
-bool all_within(const std::vector<std::int32_t>& values, std::int64_t least, std::int64_t greatest) {
-  return std::ranges::all_of(values, [&](std::int32_t value) { return least <= value && value <= greatest; });
-}
-
-}  // namespace
 
 StepBuffers::StepBuffers(Device& owner, const StepDesign& design) : device(owner) {
   const shared::Parameters p = design.parameters(1);
@@ -39,6 +22,8 @@ StepBuffers::StepBuffers(Device& owner, const StepDesign& design) : device(owner
   outcomes.resize(n);
   sources.resize(design.shape.source_bytes(n));
   partials.resize(sum.scalar_bytes() * sum.terms() * std::max(p.narrow.most_partials, p.wide.most_partials));
+  links.resize(n);
+  reviews.resize(n);
   if (!sum.neighbours) return;
   predictions.resize(n + 1);  // a vector load may reach past the last
   far.resize(n);
@@ -49,16 +34,10 @@ StepBuffers::StepBuffers(Device& owner, const StepDesign& design) : device(owner
   found_members.resize(p.wide.most_targets * list_capacity);
 }
 
-void StepBuffers::start(const Particles& stars, double time, double era) {
+void StepBuffers::start(const Particles& stars, const Roster& roster, double era) {
   Clock& now = host_clock();
-  now = {.era = era,
-         .origin = time,
-         .steps = now.steps,
-         .far_steps = now.far_steps,
-         .blocks = now.blocks,
-         .next_kind = shared::first_forces,
-         .at_or_below = {static_cast<int>(stars.size())}};
-  clock.upload();
+  now = {
+      .era = era, .origin = stars.time, .steps = now.steps, .far_steps = now.far_steps, .blocks = now.blocks};
 
   std::vector<StoredMotion> motions(stars.size());
   for (std::size_t i = 0; i < stars.size(); ++i) {
@@ -66,9 +45,22 @@ void StepBuffers::start(const Particles& stars, double time, double era) {
     motions[i] = {.x = {x.x, x.y, x.z}, .v = {v.x, v.y, v.z}, .mass = stars.mass[i]};
   }
   motion.write(motions);
-  std::vector<int> every_star(stars.size());
-  std::iota(every_star.begin(), every_star.end(), 0);
-  order.write(every_star);
+  std::vector<int> levels(stars.size());
+  std::vector<Link> all_links(stars.size(),
+                              {.group = -1, .next_member = -1, .patience = shared::first_patience});
+  std::vector<TightGroup> records(roster.record_count());
+  for (const auto& [number, group] : roster.groups()) {
+    const std::vector<int> rows = group.rows();
+    const std::vector<Link> chain = roster.links(group);
+    for (std::size_t k = 0; k < rows.size(); ++k) {
+      all_links[rows[k]] = chain[k];
+      if (k > 0) levels[rows[k]] = off_the_clock;
+    }
+    records[number] = group.record;
+  }
+  links.write(all_links);
+  make_room(roster.record_count());
+  groups.write(records);
   forget_shortest_steps();
 
   std::vector<FarForce> forces;
@@ -81,7 +73,7 @@ void StepBuffers::start(const Particles& stars, double time, double era) {
           {.radius = radii[i], .look_ahead = std::min(crossing, era) / 4, .step_exponent = std::ilogb(era)});
     }
   }
-  write_far_forces(forces);
+  write_levels(levels, forces);
 }
 
 void StepBuffers::forget_shortest_steps() {
@@ -89,112 +81,86 @@ void StepBuffers::forget_shortest_steps() {
 }
 
 /// And the counters, which between blocks hold nothing but how many far steps are on each level.
-void StepBuffers::write_far_forces(const std::vector<FarForce>& forces) {
+void StepBuffers::write_levels(const std::vector<int>& levels, const std::vector<FarForce>& forces) {
+  std::vector<int> stars(levels.size());
+  std::iota(stars.begin(), stars.end(), 0);
+  followers_ = 0;
+  host_clock().at_or_below[0] = static_cast<int>(stars.size());
+  write_order(stars, levels, 0);
+
   Counters counts{};
-  for (const FarForce& force : forces)
-    counts.far_population[std::ilogb(host_clock().era) - force.step_exponent] += 1;
+  for (std::size_t star = 0; star < forces.size(); ++star) {
+    if (levels[star] == off_the_clock) continue;
+    counts.far_population[std::ilogb(host_clock().era) - forces[star].step_exponent] += 1;
+  }
   counters.write({&counts, 1});
   far.write(forces);
 }
 
-void StepBuffers::save(State& state) {
-  const Clock& now = host_clock();
-  const std::size_t n = motion.size();
-  auto& arrays = state.arrays;
-  arrays["clock_times"] = std::vector{now.era, now.origin, now.work};
-  arrays["clock_counts"] =
-      std::vector<std::int64_t>{now.eras, now.tick, now.steps, now.far_steps, now.blocks, now.next_kind};
-  arrays["shortest_steps"] = shortest_step.read();
-
-  std::vector<double> motions(n * doubles_per_motion);
-  std::memcpy(motions.data(), motion.map(motion.all()).data(), n * sizeof(StoredMotion));
-  arrays["motions"] = std::move(motions);
-
-  const std::vector<int> stars = order.read();
-  std::vector<std::int32_t> levels(n);
-  for (int level = 0; level <= now.deepest_level; ++level) {
-    for (int slot = 0; slot < now.at_or_below[level]; ++slot) levels[stars[slot]] = level;
+/// Replaces the stars from level `top` down by `stars`, on `levels`. The order ends where it did, so that the
+/// stars on higher levels keep their places.
+void StepBuffers::write_order(std::span<const int> stars, std::span<const int> levels, int top) {
+  Clock& now = host_clock();
+  std::array<int, shared::level_count + 1> below{};
+  for (const int level : levels) below[level + 1] += 1;
+  below[0] = 0;  // off the clock
+  // Now below[level + 1] becomes the number on this level or a deeper one.
+  for (int level = shared::level_count - 1; level > 0; --level) below[level] += below[level + 1];
+  const int joined = below[1] - now.at_or_below[top];
+  now.deepest_level = 0;
+  for (int level = 0; level < shared::level_count; ++level) {
+    now.at_or_below[level] = level < top ? now.at_or_below[level] + joined : below[level + 1];
+    if (now.at_or_below[level] > 0) now.deepest_level = level;
   }
-  arrays["levels"] = std::move(levels);
-  if (far.size() == 0) return;
+  followers_ -= joined;
 
-  const std::vector<FarForce> forces = far.read();
-  std::vector<double> far_forces(n * doubles_per_far_force);
-  std::vector<std::int32_t> exponents, counts, members;
-  for (std::size_t i = 0; i < n; ++i) {
-    std::memcpy(&far_forces[i * doubles_per_far_force], &forces[i], doubles_per_far_force * sizeof(double));
-    exponents.push_back(forces[i].step_exponent);
-    counts.push_back(forces[i].neighbours);
+  std::vector<int> sorted(below[1]);
+  for (std::size_t k = 0; k < stars.size(); ++k) {
+    if (levels[k] != off_the_clock) sorted[--below[levels[k] + 1]] = stars[k];
   }
-  members.reserve(std::reduce(counts.begin(), counts.end(), std::size_t{0}));
-  // In slices, so that the host never holds the lists' unused room.
-  constexpr std::size_t slice = 16384;
-  for (std::size_t first = 0; first < n; first += slice) {
-    const std::size_t count = std::min(slice, n - first);
-    const std::vector<int> lists = neighbours.read({first * list_capacity, count * list_capacity});
-    for (std::size_t i = 0; i < count; ++i) {
-      std::copy_n(&lists[i * list_capacity], counts[first + i], std::back_inserter(members));
-    }
-  }
-  arrays["far_forces"] = std::move(far_forces);
-  arrays["far_step_exponents"] = std::move(exponents);
-  arrays["neighbour_counts"] = std::move(counts);
-  arrays["neighbours"] = std::move(members);
+  order.write(sorted, followers_);
+  clock.upload();
 }
 
-void StepBuffers::restore(const State& state) {
-  const std::size_t n = motion.size();
-  const auto& times = state.get<double>("clock_times", 3);
-  const auto& counts = state.get<std::int64_t>("clock_counts", 6);
-  const auto& levels = state.get<std::int32_t>("levels", n);
-  require(times[0] > 0 && std::isfinite(times[0]) && counts[1] >= 0 && counts[1] < (1LL << last_level) &&
-              counts[5] >= 0 && counts[5] <= shared::ordinary_block,
-          "the clock's values");
-  require(all_within(levels, 0, last_level), "the levels");
-  Clock& now = host_clock();
-  now = {.era = times[0],
-         .origin = times[1],
-         .eras = counts[0],
-         .tick = counts[1],
-         .steps = counts[2],
-         .far_steps = counts[3],
-         .blocks = counts[4],
-         .work = times[2],
-         .next_kind = static_cast<int>(counts[5]),
-         .deepest_level = std::ranges::max(levels)};
-  for (const int level : levels) now.at_or_below[level] += 1;
-  for (int level = last_level; level > 0; --level) now.at_or_below[level - 1] += now.at_or_below[level];
-  clock.upload();
+std::vector<int> StepBuffers::stars_from_level(int level) {
+  return order.read(
+      {static_cast<std::size_t>(followers_), static_cast<std::size_t>(host_clock().at_or_below[level])});
+}
 
-  std::vector<int> stars(n);
-  std::iota(stars.begin(), stars.end(), 0);
-  std::ranges::stable_sort(stars, std::greater(), [&](int star) { return levels[star]; });
-  order.write(stars);
-  shortest_step.write(state.get<std::int32_t>("shortest_steps", n));
-  std::memcpy(motion.map(motion.all()).data(), state.get<double>("motions", n * doubles_per_motion).data(),
-              n * sizeof(StoredMotion));
-
-  std::vector<FarForce> forces(far.size());
-  if (far.size() > 0) {
-    const auto& far_forces = state.get<double>("far_forces", n * doubles_per_far_force);
-    const auto& exponents = state.get<std::int32_t>("far_step_exponents", n);
-    const auto& lengths = state.get<std::int32_t>("neighbour_counts", n);
-    require(all_within(lengths, 0, static_cast<int>(list_capacity)), "the neighbour counts");
-    const auto& members =
-        state.get<std::int32_t>("neighbours", std::reduce(lengths.begin(), lengths.end(), std::size_t{0}));
-    require(all_within(members, 0, std::ssize(levels) - 1), "the neighbours");
-    const auto lists = neighbours.map(neighbours.all());
-    auto member = members.begin();
-    for (std::size_t i = 0; i < n; member += lengths[i++]) {
-      const std::int64_t far_level = std::int64_t{std::ilogb(now.era)} - exponents[i];
-      require(far_level >= 0 && far_level <= levels[i], "the far steps");
-      std::memcpy(&forces[i], &far_forces[i * doubles_per_far_force], doubles_per_far_force * sizeof(double));
-      forces[i].step_exponent = exponents[i];
-      forces[i].neighbours = lengths[i];
-      std::copy_n(member, lengths[i], &lists[i * list_capacity]);
-    }
+void StepBuffers::reorder(const std::map<int, int>& new_levels, int top) {
+  const Clock& now = host_clock();
+  if (new_levels.empty()) return clock.upload();
+  std::vector<int> stars = stars_from_level(top);
+  std::vector<int> levels(stars.size());
+  for (int level = top; level <= now.deepest_level; ++level)
+    std::fill_n(levels.begin(), now.at_or_below[level], level);
+  std::map<int, int> missing = new_levels;
+  for (std::size_t slot = 0; slot < stars.size(); ++slot) {
+    if (const auto change = missing.extract(stars[slot])) levels[slot] = change.mapped();
   }
-  write_far_forces(forces);
+  for (const auto& [star, level] : missing) {
+    stars.push_back(star);
+    levels.push_back(level);
+  }
+  write_order(stars, levels, top);
+}
+
+void StepBuffers::make_room(int group_records) {
+  group_records_ = group_records;
+  if (std::cmp_less_equal(group_records, groups.size())) return;
+  const std::size_t room = group_records + group_records / 4 + 16;
+  groups.resize(room);
+  group_outcomes.resize(room);
+}
+
+shared::Parameters StepBuffers::complete(shared::Parameters parameters) const {
+  parameters.followers = followers_;
+  parameters.tight_groups = group_records_;
+  return parameters;
+}
+
+std::vector<shared::TightGroup> StepBuffers::read_records(Mirror<TightGroup>& from) const {
+  return from.read({0, static_cast<std::size_t>(group_records_)});
 }
 
 }  // namespace tucana

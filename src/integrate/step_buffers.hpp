@@ -1,18 +1,35 @@
 #pragma once
 
+#include <bit>
+#include <map>
+
 #include "core/state.hpp"
 #include "device/mirror.hpp"
 #include "gravity/sum_buffers.hpp"
+#include "integrate/groups/roster.hpp"
 #include "integrate/step_design.hpp"
 #include "step_state.h"
 
 namespace tucana {
+
+inline Instant instant_of(const shared::Clock& clock) {
+  return {clock.origin + static_cast<double>(clock.eras) * clock.era,
+          static_cast<double>(clock.tick) * std::ldexp(clock.era, -shared::last_level)};
+}
+
+/// Of the longest step that can end at this time of the clock's era.
+inline int top_level(const shared::Clock& clock, double time) {
+  const auto tick = static_cast<std::uint64_t>(std::ldexp(time / clock.era, shared::last_level));
+  return tick == 0 ? 0 : shared::last_level - std::countr_zero(tick);
+}
 
 /// The device's side of an integration.
 struct StepBuffers {
   using Clock = shared::Clock;
   using Counters = shared::Counters;
   using FarForce = shared::FarForce;
+  using Link = shared::Link;
+  using TightGroup = shared::TightGroup;
   using Outcome = shared::Outcome;
   using Prediction = shared::Prediction;
   using Search = shared::Search;
@@ -26,8 +43,19 @@ struct StepBuffers {
   Clock& host_clock() { return clock.host().front(); }
 
   /// Puts the stars there, with no forces yet, at the start of an era. The counts of steps go on.
-  void start(const Particles& stars, double time, double era);
+  void start(const Particles& stars, const Roster& roster, double era);
   void forget_shortest_steps();
+
+  static constexpr int off_the_clock = -1;
+  /// Puts stars on other levels, or on or off the clock, and uploads the clock. Those that are on
+  /// it must be on level `top` or deeper, and only the stars there cost time.
+  void reorder(const std::map<int, int>& new_levels, int top);
+  /// The stars on this level or a deeper one, deepest first.
+  std::vector<int> stars_from_level(int level);
+  void make_room(int group_records);
+  /// With what only the buffers know.
+  shared::Parameters complete(shared::Parameters parameters) const;
+  std::vector<TightGroup> read_records(Mirror<TightGroup>& from) const;
 
   /// Between blocks. The arrays have the same form on every device.
   void save(State& state);
@@ -51,7 +79,10 @@ struct StepBuffers {
 #undef DECLARE
 
  private:
-  void write_far_forces(const std::vector<FarForce>& forces);
+  void write_order(std::span<const int> stars, std::span<const int> levels, int top);
+  void write_levels(const std::vector<int>& levels, const std::vector<FarForce>& forces);
+
+  int followers_ = 0, group_records_ = 0;
 };
 
 }  // namespace tucana

@@ -37,6 +37,7 @@ IntegratorSettings resolve(IntegratorSettings settings, const DeviceInfo& device
   if (settings.scheme == Scheme::leapfrog) {
     if (!(settings.dt > 0)) throw InputError("the leapfrog needs a step above 0");
     settings.neighbours = Neighbours::off;
+    settings.groups = false;
   } else if (settings.eta == 0) {
     settings.eta = default_eta(settings.scheme);
   }
@@ -48,7 +49,9 @@ IntegratorSettings resolve(IntegratorSettings settings, const DeviceInfo& device
     // A small sum is over before its speed matters. The sixth order needs the digits.
     const bool doubles = settings.neighbours == Neighbours::off &&
                          (stars <= 512 || (settings.scheme == Scheme::hermite6 && device.fast_fp64));
-    settings.precision = doubles ? Precision::double_precision : Precision::double_single;
+    const bool finer_than_floats = settings.eta > 0 && settings.eta < default_eta(settings.scheme) / 5;
+    settings.precision =
+        doubles || finer_than_floats ? Precision::double_precision : Precision::double_single;
   }
   return settings;
 }
@@ -56,7 +59,8 @@ IntegratorSettings resolve(IntegratorSettings settings, const DeviceInfo& device
 StepDesign::StepDesign(const Device& device, const Particles& stars, const IntegratorSettings& settings)
     : shape(device, pair_sum(settings), PassWidth::narrow),
       wide_shape(device, shape.sum),
-      order_(order_of(settings.scheme)) {
+      order(order_of(settings.scheme)),
+      tight_groups(settings.groups) {
   const auto n = static_cast<double>(stars.size());
   const bool split = shape.sum.neighbours;
   const bool cpu = device.info().is_cpu();
@@ -73,12 +77,21 @@ StepDesign::StepDesign(const Device& device, const Particles& stars, const Integ
 
   shared::Parameters& p = parameters_;
   p.stars = static_cast<int>(stars.size());
-  p.groups = sharing_groups;
+  p.work_groups = sharing_groups;
   p.softening2 = settings.softening * settings.softening;
   p.eta = settings.eta;
-  p.far_eta = tune("T_FAR_ETA", std::clamp(0.2 * std::pow(n / 4096, 1.0 / 6), 0.1, 0.25)) *
-              (getenv("T_ETA") ? 1 : settings.eta / default_eta(settings.scheme));
-  p.far_crossing = tune("T_CROSS", 2.5) * p.far_eta;
+  const shared::Rounding of_doubles{0x1p-106, 0x1p-106};
+  const shared::Rounding of_pass = settings.precision == Precision::double_precision ? of_doubles
+                                   : settings.precision == Precision::double_single
+                                       ? shared::Rounding{0x1p-48, 0x1p-96}
+                                       : shared::Rounding{0x1p-48, 0x1p-48};
+  p.step_rounding = split ? of_doubles : of_pass;
+  p.far_rounding = {of_pass.sum2, 0};
+  p.tune[5] = tune("T_K", 300);
+  p.tune[7] = tune("T_CAP", 4);
+  p.tune[8] = tune("T_K4", 0.05);
+  p.tune[9] = tune("T_KF", 10);
+  p.tune[6] = std::pow(tune("T_PACE", 1.0) * settings.eta, 4);
   p.wide_pairs = wide_pairs;
   p.narrow = shape.limits(stars.size());
   p.wide = wide_shape.limits(stars.size());
@@ -96,7 +109,27 @@ StepDesign::StepDesign(const Device& device, const Particles& stars, const Integ
   const double own_pairs =
       std::transform_reduce(stars.mass.begin(), stars.mass.end(), stars.mass.begin(), 0.0);
   const double energy = (mass * mass - own_pairs) / 2;
+  // The far force is as grainy as that of this many equal stars.
+  const double effective_stars = own_pairs > 0 ? mass * mass / own_pairs : n;
+  p.far_eta = tune("T_FAR_ETA", std::clamp(0.2 * std::pow(effective_stars / 4096, 1.0 / 6), 0.1, 0.25)) *
+              (getenv("T_ETA") ? 1 : settings.eta / default_eta(settings.scheme));
+  p.far_crossing = tune("T_CROSS", 2.5) * p.far_eta;
   p.inverse_energy_scale = energy > 0 ? tune("T_U", 1000) / energy : 0;
+  p.negligible_energy = tune("T_NEGL", 2e-9) * energy;
+  p.rounding_matters = std::pow(tune("T_ROUND", 1e-11) * energy / 0x1p-53, 2);
+  const bool few_body = stars.size() <= GroupRules::few;
+  if (few_body) p.inverse_energy_scale *= 1e4;
+  p.short_step_exponent = few_body ? 1000 : std::ilogb(tune("T_SHORT", cpu ? 0.03 : 0.01) / std::cbrt(n));
+  rules_ = {.stars = stars.size(),
+            .softening = settings.softening,
+            .tolerance = 1e-13 * std::pow(settings.eta / default_eta(settings.scheme), 8),
+            .longest_period = few_body ? 1e-4 : std::ldexp(tune("T_PERIOD", 32), p.short_step_exponent),
+            .negligible_energy = (few_body ? 1e-12 : tune("T_ISO", 2e-8)) * energy};
+  // The frame's unit of speed is about that of escape, for stars that start at rest.
+  p.inverse_fast_speed2 =
+      tune("T_FAST", 1) / std::max(std::pow(2.5 * median_distance(stars.velocity, {}), 2), 2 * mass);
+  p.tune[10] = tune("T_KE", 2);
+  p.tune[11] = tune("T_KE0", 0.1);
   p.least_mass = INFINITY;
   for (std::size_t i = 0; i < stars.size(); ++i) {
     if (stars.mass[i] > 0) p.least_mass = std::min(p.least_mass, stars.mass[i]);
@@ -114,7 +147,8 @@ StepDesign::StepDesign(const Device& device, const Particles& stars, const Integ
 
 Defines StepDesign::defines(const KernelShape& program) const {
   Defines defines = program.defines();
-  defines.insert({{"ORDER", order_},
+  defines.insert({{"ORDER", order},
+                  {"TIGHT_GROUPS", tight_groups},
                   {"MOST_NEIGHBOURS", shape.sum.neighbours ? most_neighbours : 1},
                   {"NEAR_GRAIN", shape.vectors ? tune("T_NEAR_GRAIN", 8) : shape.teams()},
                   {"STAR_GRAIN", shape.vectors ? 256 : shape.group_size},
@@ -123,14 +157,19 @@ Defines StepDesign::defines(const KernelShape& program) const {
   return defines;
 }
 
+GroupRules StepDesign::rules(double factor) const {
+  GroupRules rules = rules_;
+  rules.tolerance = std::clamp(rules.tolerance * std::pow(factor, 8), 1e-14, 1e-2);
+  rules.negligible_energy *= std::pow(factor, 4);
+  return rules;
+}
+
 shared::Parameters StepDesign::parameters(double factor) const {
   shared::Parameters p = parameters_;
   p.eta *= factor;
   p.far_eta *= factor;
   p.far_crossing *= factor;
   p.leapfrog_level = -std::ilogb(factor);
-  const double rounding = shape.sum.precision == Precision::double_precision ? 0x1p-53 : 0x1p-24;
-  p.rounding_floor = std::min(2000 * rounding / (p.eta * p.eta), 0.1);
   return p;
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/particles.hpp"
 #include "gravity/kernel_shape.hpp"
+#include "integrate/groups/group.hpp"
 #include "integrate/settings.hpp"
 #include "step_state.h"
 
@@ -18,17 +19,20 @@ struct StepDesign {
   /// The parameters with steps shortened by `factor`.
   shared::Parameters parameters(double factor) const;
 
+  GroupRules rules(double factor) const;
   /// Of the program with this shape.
   Defines defines(const KernelShape& program) const;
 
   KernelShape shape, wide_shape;
+  int order;
+  bool tight_groups;
   double first_era;
   int advance_groups;
   int spread_groups;  ///< 0 if no phase ever gets a launch of its own
 
  private:
-  int order_;
   shared::Parameters parameters_{};
+  GroupRules rules_;
 };
 
 /// For each star, a radius that holds about `wanted` others if the cluster is a smooth sphere.

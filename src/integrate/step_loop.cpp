@@ -28,21 +28,21 @@ StepLoop::StepLoop(Device& device, const StepDesign& design)
 }
 
 void StepLoop::enqueue_turn(const shared::Parameters& parameters) {
-  const auto grid = [](std::size_t groups, const KernelShape& shape) {
-    return Grid{groups, static_cast<std::size_t>(shape.group_size)};
-  };
-  if (spread_) (*spread_)(grid(design_.spread_groups, design_.wide_shape), parameters, buffers);
-  advance_(grid(design_.advance_groups, design_.shape), parameters, buffers);
+  const Grid wide{static_cast<std::size_t>(design_.spread_groups),
+                  static_cast<std::size_t>(design_.wide_shape.group_size)};
+  if (spread_) (*spread_)(wide, parameters, buffers);
+  advance_(grid(design_.advance_groups), parameters, buffers);
 }
 
 void StepLoop::run(shared::Parameters parameters) {
   const shared::Clock& clock = buffers.host_clock();
+  parameters = buffers.complete(parameters);
   parameters.call = clock.call + 1;
   parameters.timed = timed_ ? 1 : 0;
 
-  // Launches past a pause are wasted, and so is the device while the host looks: start with few, then more.
+  // Launches past a pause are wasted, and so is the device while the host looks: start with one, then more.
   const int most_ahead = spread_ ? 64 : 1;
-  int ahead = std::min(4, most_ahead);
+  int ahead = 1;
   do {
     for (int turn = 0; turn < ahead; ++turn) enqueue_turn(parameters);
     buffers.clock.download();

@@ -16,6 +16,11 @@ class StepLoop {
   /// Afterwards `buffers.host_clock()` says where the clock stands, and why it paused.
   void run(shared::Parameters parameters);
 
+  const Program& program() const { return program_; }
+  Grid grid(std::size_t groups) const { return {groups, static_cast<std::size_t>(design_.shape.group_size)}; }
+  /// The snap needs a second refresh, once every acceleration is right.
+  int refreshes_after_change() const { return design_.order == 6 ? 2 : 1; }
+
   StepBuffers buffers;
 
  private:

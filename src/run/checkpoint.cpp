@@ -20,6 +20,7 @@ void transfer_reading(auto& file, const std::string& name, auto& reading) {
   file(name + "/potential", reading.potential);
   file(name + "/internal_kinetic", reading.internal_kinetic);
   file(name + "/internal_potential", reading.internal_potential);
+  file(name + "/group_energy", reading.group_energy);
   file(name + "/momentum", reading.momentum);
   file(name + "/angular_momentum", reading.angular_momentum);
 }

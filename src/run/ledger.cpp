@@ -10,11 +10,15 @@ namespace {
 
 struct Energies {
   double kinetic, potential;
+  double groups = 0;  ///< counts in a change, but not in the scale
 
-  double total() const { return kinetic + potential; }
+  double total() const { return kinetic + potential + groups; }
   double larger() const { return std::max(kinetic, std::abs(potential)); }
   /// What a change is compared with: the total, unless the two parts nearly cancel.
-  double scale() const { return std::abs(total()) < 0.01 * larger() ? larger() : std::abs(total()); }
+  double scale() const {
+    const double own = std::abs(kinetic + potential);
+    return own < 0.01 * larger() ? larger() : own;
+  }
 };
 
 Energies whole(const Reading& reading) { return {reading.kinetic, reading.potential}; }
@@ -22,7 +26,7 @@ Energies whole(const Reading& reading) { return {reading.kinetic, reading.potent
 /// Without two masses that attract each other there is no cluster, and the whole stands in for it.
 Energies cluster(const Reading& reading, const Reading& start) {
   if (start.internal_potential == 0) return whole(reading);
-  return {reading.internal_kinetic, reading.internal_potential};
+  return {reading.internal_kinetic, reading.internal_potential, reading.group_energy};
 }
 
 /// The scale is zero only where nothing with mass moves or pulls, and then so is the change.
@@ -39,6 +43,7 @@ Reading take_reading(const Particles& stars, const Sample& sample, double time) 
           .potential = potential_energy(stars, sample.potential),
           .internal_kinetic = sample.internal_kinetic,
           .internal_potential = sample.internal_potential,
+          .group_energy = sample.group_energy,
           .momentum = sum.momentum,
           .angular_momentum = sum.angular_momentum};
 }
@@ -68,12 +73,13 @@ Errors Ledger::errors(const Reading& now) const {
 }
 
 double Ledger::jump(const Reading& before, const Reading& now) const {
-  const Energies from = cluster(before, start);
-  const Energies to = cluster(now, start);
-  // A random walk of a million last-digit errors in either part.
+  // A random walk of a million last-digit errors in any part.
+  const auto largest = [](const Reading& reading) {
+    return std::max({reading.internal_kinetic, -reading.internal_potential, std::abs(reading.group_energy)});
+  };
   const double rounding =
-      1000 * std::numeric_limits<double>::epsilon() * std::max(from.larger(), to.larger());
-  return relative(std::max(0.0, std::abs(to.total() - from.total()) - rounding),
+      1000 * std::numeric_limits<double>::epsilon() * std::max(largest(before), largest(now));
+  return relative(std::max(0.0, std::abs(now.internal_energy() - before.internal_energy()) - rounding),
                   cluster(start, start).scale());
 }
 

@@ -10,10 +10,11 @@ struct Reading {
   double time = 0;
   double kinetic = 0, potential = 0;                    ///< of the stars as a snapshot holds them
   double internal_kinetic = 0, internal_potential = 0;  ///< of the cluster, in its own frame
+  double group_energy = 0;  ///< of the tight groups, which those two count as single bodies
   Vec3 momentum, angular_momentum;
 
   double energy() const { return kinetic + potential; }
-  double internal_energy() const { return internal_kinetic + internal_potential; }
+  double internal_energy() const { return internal_kinetic + internal_potential + group_energy; }
   bool is_finite() const;
 };
 

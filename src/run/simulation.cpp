@@ -20,6 +20,12 @@ using Verdict = Guard::Verdict;
 constexpr double log_spacing = 1e-3;
 constexpr std::uint64_t redos_to_announce = 5;
 
+std::string event_row(const Event& event) {
+  const auto cell = [](std::optional<std::uint64_t> id) { return id ? std::to_string(*id) : ""; };
+  return fmt::format("{},{},{},{},{},{},{},{}\n", event.time, name(event.kind), event.id1, event.id2, event.a,
+                     event.e, cell(event.former_partners[0]), cell(event.former_partners[1]));
+}
+
 class Simulation {
  public:
   Simulation(Checkpoint run, Integrator& integrator, const RunFolder& folder, const Monitor& monitor)
@@ -90,6 +96,7 @@ class Simulation {
       if (pause == Pause::reached && stop < target) pause = Pause::breather;
       run_.tally.seconds = now() - clock_origin_;
       run_.tally.counts = integrator_.counts();
+      for (const Event& event : integrator_.take_events()) outputs_.add_row(event_table, event_row(event));
       run_.tally.time = std::max(integrator_.time(), outputs_.position().snapshot_time);
       if (pause == Pause::check_due) {
         check(target);

@@ -1,0 +1,53 @@
+// The host's eyes and hands when it reviews tight groups, between two blocks.
+#pragma once
+#include "regroup.h"
+#include "tides.cl"
+
+/// Lists a star, then its neighbours; without lists, all the others.
+KERNEL void sight(Review review, global Sighting* sightings,
+                  Parameters parameters STEP_BUFFERS(AS_PARAMETER)) {
+  const int focus = review.subject;
+  const int count = NEIGHBOURS ? 1 + far[focus].neighbours : parameters.stars;
+  for (int k = get_global_id(0); k < count; k += get_global_size(0)) {
+    const int star = k == 0       ? focus
+                     : NEIGHBOURS ? neighbours[(size_t)focus * parameters.list_capacity + k - 1]
+                                  : k - (k <= focus);
+    const Motion m = predict(load_motion(motion + star), review.now);
+    const int group = links[star].group;
+    const Ellipse orbit = group < 0 ? (Ellipse){0} : predict_ellipse(groups + group, review.now);
+    global Sighting* to = sightings + k;
+    store3(to->x, m.x);
+    store3(to->v, m.v);
+    store3(to->e, orbit.e);
+    store3(to->j, orbit.j);
+    to->time = m.time;
+    to->star = star;
+    to->far_level = NEIGHBOURS ? review.era_exponent - far[star].step_exponent : 0;
+    to->sighted = count;
+  }
+}
+
+/// One work-group for each edit.
+KERNEL void edit(Review review, const global Edit* edits, Parameters parameters STEP_BUFFERS(AS_PARAMETER)) {
+  const global Edit* edit = edits + get_group_id(0);
+  const int star = edit->star, leader = edit->former_leader;
+  if (NEIGHBOURS && edit->kind == release_star) {
+    const size_t capacity = parameters.list_capacity;
+    for (int k = item_in_group(); k < far[leader].neighbours; k += GROUP_SIZE) {
+      const int neighbour = neighbours[leader * capacity + k];
+      neighbours[star * capacity + k] = neighbour == star ? leader : neighbour;
+    }
+  }
+  if (item_in_group() > 0) return;
+
+  links[star] = (Link){edit->group, edit->next_member, edit->patience, 0};
+  if (edit->kind == keep_star) return;
+  store_motion(
+      motion + star,
+      (Motion){.x = load3(edit->x), .v = load3(edit->v), .mass = motion[star].mass, .time = review.now});
+  if (edit->group >= 0) groups[edit->group] = edit->record;
+  if (!NEIGHBOURS || edit->kind == move_star) return;
+  if (edit->kind == release_star) far[star] = far[leader];
+  const int far_level = review.era_exponent - far[star].step_exponent;
+  atomic_add(counters->far_population + far_level, edit->kind == release_star ? 1 : -1);
+}

@@ -1,0 +1,44 @@
+// What passes between the device and the host when tight groups change. Shared by both.
+#pragma once
+#include "tight_group.h"
+
+#ifdef __cplusplus
+namespace tucana::shared {
+#endif
+
+/// A star as predicted to the time of a review.
+typedef struct {
+  double x[3], v[3];
+  double e[3], j[3];  ///< of the group that it leads
+  double time;        ///< of its last step
+  int star;
+  int far_level;
+  int sighted;  ///< in the first of a list: the length of that list
+  int unused;
+} Sighting;
+
+enum EditKind {
+  keep_star,     ///< changes only its link
+  move_star,     ///< puts it at x and v
+  release_star,  ///< also gives a follower the far force and neighbours of `former_leader`
+  attach_star,   ///< also makes it a follower
+};
+
+typedef struct {
+  double x[3], v[3];
+  int star;
+  int kind;
+  int former_leader;
+  int group, next_member, patience;  ///< its link
+  TightGroup record;                 ///< if it leads a group
+} Edit;
+
+typedef struct {
+  double now;
+  int era_exponent;
+  int subject;  ///< the star to look at, or the number of edits
+} Review;
+
+#ifdef __cplusplus
+}  // namespace tucana::shared
+#endif

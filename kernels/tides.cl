@@ -1,0 +1,157 @@
+// Tight groups on the device (see tight_group.h): their quadrupoles, the tides on them, and the watch for
+// groups that should form or dissolve. TIGHT_GROUPS, from the host, says whether there can be any.
+#pragma once
+#include "near_force.cl"
+
+/// The host will look at this star and those around it when the block is over.
+INLINE void ask_for_review(const Stage* stage, const local Plan* plan, int star) {
+  if (plan->kind != ordinary_block || atomic_xchg(&stage->links[star].asked, 1)) return;
+  stage->reviews[atomic_inc(&stage->counters->reviews)] = star;
+}
+
+INLINE Ellipse rates_of(const global TightGroup* group) {
+  return (Ellipse){load3(group->de), load3(group->dj)};
+}
+
+INLINE Ellipse predict_ellipse(const global TightGroup* group, double now) {
+  const double h = now - group->time;
+  const Ellipse rates = rates_of(group);
+  return (Ellipse){load3(group->e) + h * rates.e, load3(group->j) + h * rates.j};
+}
+
+#define BITS 64
+
+/// Adds `share` times the pull of a group's mean quadrupole, mu a^2 (5 ee - jj) / 2. Five point masses stand
+/// for it: two each along e and j, at a/8 of those vectors, and one at the centre that cancels their mass.
+INLINE void add_quadrupole(Sums* sum, const global TightGroup* group, Ellipse orbit, double share, double3 r,
+                           double3 v, double3 a) {
+  const double arm = group->a / 8;
+  const Ellipse rates = rates_of(group);
+#pragma unroll 1
+  for (int first = 0; first < 5; first += LANES) {
+    const Mask point = lane_numbers() + first;
+    const real none = 0, plus_arm = arm, minus_arm = -arm;
+    const real along_e = point == 0 ? plus_arm : point == 1 ? minus_arm : none;
+    const real along_j = point == 2 ? plus_arm : point == 3 ? minus_arm : none;
+    const real weight = point < 2 ? (real)80 : point < 4 ? (real)-16 : point == 4 ? (real)-128 : none;
+    const Vector x =
+        plus(plus(in_every_lane(r), along_e, in_every_lane(orbit.e)), along_j, in_every_lane(orbit.j));
+    const Vector u =
+        plus(plus(in_every_lane(v), along_e, in_every_lane(rates.e)), along_j, in_every_lane(rates.j));
+    add_pair(sum, ORDER, share * group->reduced_mass * weight, inner(x, x, 0), x, u, in_every_lane(a));
+  }
+}
+
+/// What passes between a group and a body of the given mass at r, v, a from it or towards it. Returns m /
+/// d^3.
+INLINE double feel_group(const Stage* stage, const local Plan* plan, Sums* sum,
+                         const global TightGroup* group, double mass, double share, double3 r, double3 v,
+                         double3 a) {
+  const double d2 = square(r), inverse_d = rsqrt(d2), pull = mass * inverse_d * inverse_d * inverse_d;
+  const Ellipse orbit = predict_ellipse(group, plan->now);
+  const double size = group->a * (1 + sqrt(square(orbit.e)));
+  if (disturbs(group->tolerance, size, pull, d2, square(v))) ask_for_review(stage, plan, group->leader);
+  // A body too light to matter for the energy still feels the quadrupole as an average star would.
+  const double typical_pull = max(pull, inverse_d * inverse_d * inverse_d / stage->p.inverse_mean_mass);
+  if (group->reduced_mass * size * size * typical_pull > stage->p.negligible_energy) {
+    add_quadrupole(sum, group, orbit, share, r, v, a);
+  }
+  return pull;
+}
+
+/// Each team sums the quadrupole forces on its star and, if that leads a group, the tide on it. Without lists
+/// a leader looks at all stars, and any other star at all leaders.
+INLINE void sum_tides(const Stage* stage, local Workspace* w, int star, const global int* list, int count) {
+  const Parameters* p = &stage->p;
+  const local Plan* plan = &w->clock.plan;
+  // Where the teams of a work-group share barriers, all must go the same way.
+  const bool may_skip = NVIDIA || TEAM_SIZE == 1;
+  if (!TIGHT_GROUPS || (may_skip && p->tight_groups == 0)) return;
+  const int own = stage->links[star].group;
+  if (!NEIGHBOURS && count > 0) count = own >= 0 ? p->stars : p->tight_groups;
+
+  Sums force = {0};
+  Tide tide = {0};
+  for (int k = item_in_team(); k < count; k += TEAM_SIZE) {
+    const int other = NEIGHBOURS ? list[k] : own >= 0 ? k : stage->groups[k].leader;
+    const int theirs = stage->links[other].group;
+    // A record that is not in use names a star that does not lead it.
+    if (own < 0 && (NEIGHBOURS ? theirs < 0 : theirs != k)) continue;
+    const bool all_predicted = NEIGHBOURS && plan->predicted;
+    const Motion near = predicted(stage, other, plan->now, all_predicted);
+    const Motion here = predicted(stage, star, plan->now, all_predicted);
+    const double3 r = near.x - here.x, v = near.v - here.v, a = near.a - here.a;
+    if (square(r) <= coincident2(here.x)) continue;
+    const global TightGroup* group = stage->groups + own;
+    if (own >= 0) {
+      const Tide part =
+          tide_from(feel_group(stage, plan, &force, group, near.mass, near.mass / group->mass, r, v, a), r);
+      tide = (Tide){tide.diagonal + part.diagonal, tide.others + part.others};
+    }
+    if (theirs >= 0) {
+      feel_group(stage, plan, &force, stage->groups + theirs, own >= 0 ? group->mass : here.mass, 1, r, v, a);
+    }
+  }
+  total_sums(w, quadrupole_totals, &force, ORDER, false);
+  if (may_skip && own < 0) return;
+  const Sums as_sums = {in_every_lane(tide.diagonal / LANES), in_every_lane(tide.others / LANES)};
+  total_sums(w, tide_totals, &as_sums, 4, false);
+}
+
+#undef BITS
+
+/// `force` with what sum_tides() found.
+INLINE Force with_quadrupoles(const Stage* stage, const local Workspace* w, Force force, const int order) {
+  if (!TIGHT_GROUPS || stage->p.tight_groups == 0) return force;
+  return add_forces(force, team_force(w, quadrupole_totals, order));
+}
+
+/// Takes a group's orbit through its leader's step, by the trapezoid rule. Returns the least level that does
+/// not pass the time at which the host wants to see it.
+INLINE int step_group(const Stage* stage, const local Workspace* w, int index) {
+  const local Plan* plan = &w->clock.plan;
+  const global TightGroup* group = stage->groups + index;
+  global TightGroup* next = stage->group_outcomes + index;
+  const Force sums = team_force(w, tide_totals, 4);
+  const Tide tide = {sums.a, sums.j};
+  const double n = group->tolerance.frequency, h = plan->now - group->time;
+  Ellipse orbit = predict_ellipse(group, plan->now), rates = rates_of(group);
+  if (n > 0) {
+    const Ellipse old_rates = rates;
+    rates = secular_rates(orbit, tide, n);
+    orbit = (Ellipse){orbit.e + h / 2 * (rates.e - old_rates.e), orbit.j + h / 2 * (rates.j - old_rates.j)};
+    if (h * (square(rates.e) + square(rates.j)) > 0) orbit = normalised(orbit);
+  }
+  store3(next->e, orbit.e);
+  store3(next->j, orbit.j);
+  store3(next->de, rates.e);
+  store3(next->dj, rates.j);
+  store3(next->tide, tide.diagonal);
+  store3(next->tide + 3, tide.others);
+
+  const double until_wake = group->wake - plan->now;
+  if (until_wake <= 0 || square(orbit.e) > group->greatest_e * group->greatest_e) {
+    ask_for_review(stage, plan, group->leader);
+  }
+  return until_wake <= 0 ? 0 : min(level_of(plan, root_exponent(until_wake, 1)), (int)last_level);
+}
+
+/// For a star that has taken its step, on the way to `level`. A star that goes on taking short steps may be
+/// in a tight group, and one whose force is so strong that its rounded position spoils the energy must be.
+INLINE int watch_star(const Stage* stage, const local Workspace* w, int slot, int star, Link link, Motion m,
+                      Force rough, int level) {
+  if (!TIGHT_GROUPS) return level;
+  const Parameters* p = &stage->p;
+  const local Plan* plan = &w->clock.plan;
+  stage->outcomes[slot].group = link.group;
+  if (plan->kind == ordinary_block) {
+    const bool urgent =
+        m.mass * m.mass * square(rough.a) * square(m.x) > p->rounding_matters || level > last_level - 8;
+    const int patience = urgent ? link.patience - first_patience / 4
+                         : plan->era_exponent - level <= p->short_step_exponent ? link.patience - 1
+                                                                                : first_patience;
+    if (patience != link.patience) stage->links[star].patience = patience;
+    if (patience <= 0) ask_for_review(stage, plan, star);
+  }
+  return link.group < 0 ? level : max(level, step_group(stage, w, link.group));
+}

@@ -1,0 +1,54 @@
+#include "integrate/groups/group.hpp"
+
+#include <numbers>
+#include <utility>
+
+#include "integrate/groups/regularised.hpp"
+#include "integrate/groups/secular.hpp"
+
+namespace tucana {
+namespace {
+
+shared::Tide tide_in(const shared::TightGroup& record) {
+  return {load_vec3(record.tide), load_vec3(record.tide + 3)};
+}
+
+}  // namespace
+
+std::vector<int> Group::rows() const {
+  std::vector<int> rows;
+  if (!is_regularised()) hierarchy.list_stars(rows);
+  for (const Member& member : members) rows.push_back(member.star);
+  return rows;
+}
+
+double Group::catch_up(Instant now, shared::Ellipse ellipse, const GroupRules& rules) {
+  double duration = now - std::exchange(time, now);
+  if (!is_regularised()) {
+    constexpr double most_time_scales = 100;
+    evolve(hierarchy, duration, rules.few_body() ? INFINITY : most_time_scales);
+    apply_tides(hierarchy, ellipse_in(record), ellipse);
+    store_vec3(record.e, ellipse.e);
+    store_vec3(record.j, ellipse.j);
+    return 0;
+  }
+  // A softened pair that never wakes is slowed down: it keeps its orbit, and loses its phase.
+  const double few_periods = 8 * std::numbers::pi * std::sqrt(std::pow(record.a, 3) / hierarchy.mass);
+  if (std::isinf(record.wake)) duration = std::fmod(duration, few_periods);
+  if (duration == 0) return 0;
+  RegularisedSystem system(members, rules.softening, rules.tolerance);
+  system.advance(duration);
+  members = system.stars();
+  return system.pair_forces();
+}
+
+std::vector<Member> Group::stars() const {
+  return is_regularised() ? members : resolve(hierarchy, tide_in(record));
+}
+
+double Group::energy(double softening) const {
+  if (is_regularised()) return energy_of(members, softening);
+  return hierarchy.total_energy() + mean_tidal_energy(hierarchy, ellipse_in(record), tide_in(record));
+}
+
+}  // namespace tucana

@@ -1,0 +1,66 @@
+#pragma once
+
+#include "integrate/groups/hierarchy.hpp"
+
+namespace tucana {
+
+/// A time in two parts, so that short durations keep their digits late in a run.
+struct Instant {
+  double era_start = 0, in_era = 0;
+
+  double total() const { return era_start + in_era; }
+  friend double operator-(Instant a, Instant b) {
+    return (a.era_start - b.era_start) + (a.in_era - b.in_era);
+  }
+};
+
+/// When stars count as a group, and how exactly one is followed. In the integrator's frame.
+struct GroupRules {
+  std::size_t stars = 0;  ///< in the whole system
+  double softening = 0;
+  double tolerance = 0;          ///< of a regularised step
+  double longest_period = 0;     ///< a slower orbit is cheap enough on the block clock
+  double negligible_energy = 0;  ///< of a tide that is left out
+
+  /// So few stars can all be one regularised group, and their orbits are of interest in themselves.
+  static constexpr std::size_t few = 16;
+  bool few_body() const { return stars <= few; }
+};
+
+/// Stars that are one body on the block clock. The host does no work on a group until someone looks.
+///
+/// An averaged group is a stable hierarchy of Kepler orbits, under slow tides. A regularised group is any few
+/// stars, for as long as the tides on them are negligible. A single star is a hierarchy too.
+struct Group {
+  Instant time;
+  Hierarchy hierarchy;          ///< of a regularised group, only the first star and the mass
+  std::vector<Member> members;  ///< of a regularised group, about its centre of mass
+  shared::TightGroup record{};  ///< what the device knew at `time`
+
+  bool is_regularised() const { return !members.empty(); }
+  bool is_star() const { return hierarchy.is_star() && !is_regularised(); }
+  int leader() const { return hierarchy.star; }
+  /// The leader first.
+  std::vector<int> rows() const;
+
+  /// Brings it to `now`, when the device has `ellipse` for its outermost orbit. Returns the pair forces that
+  /// this took. Throws StalledGroup.
+  double catch_up(Instant now, shared::Ellipse ellipse, const GroupRules& rules);
+
+  /// About the centre of mass, under the tide in `record`.
+  std::vector<Member> stars() const;
+  /// Its own, and the mean energy of the tide in `record`.
+  double energy(double softening) const;
+};
+
+inline Vec3 load_vec3(const double* v) { return {v[0], v[1], v[2]}; }
+
+inline void store_vec3(double* to, Vec3 v) {
+  to[0] = v.x;
+  to[1] = v.y;
+  to[2] = v.z;
+}
+
+inline shared::Ellipse ellipse_in(const auto& record) { return {load_vec3(record.e), load_vec3(record.j)}; }
+
+}  // namespace tucana

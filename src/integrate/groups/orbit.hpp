@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+
+#include "tight_group.h"
+
+namespace tucana {
+
+/// The position and velocity of one body as seen from another.
+struct Separation {
+  Vec3 r, v;
+};
+
+/// A bound Kepler orbit of any eccentricity from 0 to 1. `mass` is that of both bodies, and G = 1.
+struct Orbit {
+  double mass = 0;
+  double a = 0;
+  shared::Ellipse ellipse{};
+  Vec3 axis;           ///< the unit vector to the pericentre, which a circle has too
+  double anomaly = 0;  ///< the mean one
+
+  /// Nothing if the bodies are not bound.
+  static std::optional<Orbit> through(Separation state, double mass);
+
+  Separation separation() const;
+  double eccentricity() const { return norm(ellipse.e); }
+  double apocentre() const { return a * (1 + eccentricity()); }
+  double mean_motion() const { return std::sqrt(mass / (a * a * a)); }
+  double period() const;
+
+  void advance(double duration);
+  /// Takes a new shape, and keeps the mean longitude.
+  void reshape(shared::Ellipse next);
+};
+
+}  // namespace tucana

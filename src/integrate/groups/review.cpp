@@ -1,0 +1,219 @@
+#include "integrate/groups/review.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "integrate/groups/formation.hpp"
+
+namespace tucana {
+namespace {
+
+/// The device sees single stars, and rounds differently: whatever it finds disturbed, the host must too.
+constexpr double staying_margin = 1.01;
+
+/// Some of the actors, paired off so that the fastest orbits come first.
+struct Branch {
+  std::vector<std::size_t> actors;
+  Body body;
+  std::vector<Branch> halves;  ///< none or two
+};
+
+class Review {
+ public:
+  Review(Scene& scene, const GroupRules& rules) : scene_(scene), actors_(scene.actors), rules_(rules) {}
+
+  Findings run() {
+    for (std::size_t k = 0; k < actors_.size(); ++k) {
+      if (!actors_[k].concerned || !must_dissolve(k)) continue;
+      dissolve(k);
+      k = static_cast<std::size_t>(-1);  // its parts may disturb each other, or one seen before
+    }
+    taken_.assign(actors_.size(), false);
+    const Branch tree = grow_tree();
+    find_binaries(tree);
+    if (rules_.softening == 0) form_averaged(tree);
+    form_regularised(tree);
+    for (std::size_t k = 0; k < actors_.size(); ++k) {
+      if (!taken_[k]) formed_.push_back(std::move(actors_[k]));
+    }
+    actors_ = std::move(formed_);
+    return findings_;
+  }
+
+ private:
+  /// All actors but the given ones, with the groups that this review has formed.
+  std::vector<Placed> all_but(const std::vector<std::size_t>& these) const {
+    std::vector<Placed> others;
+    for (const Actor& actor : formed_) others.push_back(actor.placed());
+    for (std::size_t k = 0; k < actors_.size(); ++k) {
+      if ((taken_.empty() || !taken_[k]) && std::ranges::count(these, k) == 0)
+        others.push_back(actors_[k].placed());
+    }
+    return others;
+  }
+
+  bool must_dissolve(std::size_t k) const {
+    const Group& group = actors_[k].group;
+    return !group.is_star() && (scene_.now.in_era >= group.record.wake || is_unstable(group) ||
+                                // A wake at the end of an era finds the next one begun.
+                                (std::isfinite(group.record.wake) && scene_.now.in_era == 0) ||
+                                is_disturbed(actors_[k], all_but({k}), staying_margin));
+  }
+
+  /// A regularised group falls into its stars, an averaged one into its two parts.
+  void dissolve(std::size_t k) {
+    const Actor whole = actors_[k];
+    std::vector<Actor> parts;
+    for (const Member& member : whole.group.members) {
+      const Hierarchy star{.star = member.star, .mass = member.mass};
+      const Placed placed{&star, whole.position + member.position, whole.velocity + member.velocity};
+      parts.push_back(averaged_actor(placed, {}, scene_.now, rules_));
+    }
+    if (!whole.group.is_regularised()) {
+      std::vector<Placed> others = all_but({k});
+      const std::array<Placed, 2> halves = split(whole.placed(), others);
+      for (const int side : {0, 1}) {
+        others.push_back(halves[1 - side]);
+        parts.push_back(averaged_actor(halves[side], others, scene_.now, rules_));
+        others.pop_back();
+      }
+    }
+    actors_.erase(actors_.begin() + static_cast<std::ptrdiff_t>(k));
+    for (Actor& part : parts) {
+      part.concerned = part.changed = true;
+      actors_.push_back(std::move(part));
+    }
+  }
+
+  /// Of the concerned actors and the nearest others.
+  Branch grow_tree() const {
+    std::vector<Branch> branches;
+    for (std::size_t k = 0; k < actors_.size(); ++k) {
+      const Actor& actor = actors_[k];
+      if (!actor.passive && !actor.group.is_regularised()) branches.push_back({{k}, actor.placed().body()});
+    }
+    std::ranges::stable_sort(branches, {}, [this](const Branch& branch) {
+      return is_concerned(branch) ? -1 : norm(branch.body.position);
+    });
+    constexpr std::size_t onlookers = 4;
+    const auto concerned = static_cast<std::size_t>(std::ranges::count(actors_, true, &Actor::concerned));
+    branches.resize(std::min({branches.size(), rules_.few_body() ? GroupRules::few : concerned + onlookers}));
+
+    while (branches.size() > 1) {
+      const auto slowness = [&](std::size_t i, std::size_t k) {
+        const Body &one = branches[i].body, &other = branches[k].body;
+        return one.mass + other.mass > 0
+                   ? std::pow(norm(one.position - other.position), 3) / (one.mass + other.mass)
+                   : INFINITY;
+      };
+      std::pair<std::size_t, std::size_t> fastest{0, 1};
+      for (std::size_t k = 0; k < branches.size(); ++k) {
+        for (std::size_t i = 0; i < k; ++i) {
+          if (slowness(i, k) < slowness(fastest.first, fastest.second)) fastest = {i, k};
+        }
+      }
+      Branch &first = branches[fastest.first], &second = branches[fastest.second];
+      Branch both{first.actors, centre_of_mass(std::array{first.body, second.body})};
+      both.actors.insert(both.actors.end(), second.actors.begin(), second.actors.end());
+      both.halves = {std::move(first), std::move(second)};
+      first = std::move(both);
+      branches.erase(branches.begin() + static_cast<std::ptrdiff_t>(fastest.second));
+    }
+    return branches.empty() ? Branch{} : std::move(branches.front());
+  }
+
+  bool is_concerned(const Branch& branch) const {
+    return std::ranges::any_of(branch.actors, [this](std::size_t k) { return actors_[k].concerned; });
+  }
+
+  /// Nothing unless all of them are single stars that no new group has taken.
+  std::vector<Member> free_stars(const Branch& branch) const {
+    std::vector<Member> stars;
+    for (const std::size_t k : branch.actors) {
+      if (taken_[k] || !actors_[k].group.is_star()) return {};
+      stars.push_back({actors_[k].placed().body(), actors_[k].group.leader()});
+    }
+    return stars;
+  }
+
+  void find_binaries(const Branch& branch) {
+    for (const Branch& half : branch.halves) find_binaries(half);
+    const std::vector<Member> stars = free_stars(branch);
+    if (stars.size() != 2 || !is_concerned(branch)) return;
+    const Separation state{stars[1].position - stars[0].position, stars[1].velocity - stars[0].velocity};
+    const std::optional<Orbit> orbit = Orbit::through(state, branch.body.mass);
+    const auto disturbs = [&](const Placed& other) {
+      const double d = norm(other.position - branch.body.position);
+      return 2 * other.hierarchy->mass * std::pow(orbit->apocentre() / d, 3) > 0.03 * orbit->mass;
+    };
+    if (!orbit || std::ranges::any_of(all_but(branch.actors), disturbs)) return;
+    findings_.binaries.push_back({stars[0], stars[1], orbit->a, orbit->eccentricity()});
+  }
+
+  /// The branch as a hierarchy, if it is a stable one. Lowers `period` to that of any orbit that it joins.
+  std::optional<Hierarchy> nest(const Branch& branch, std::vector<Placed> others, double& period) const {
+    if (branch.halves.empty()) return actors_[branch.actors.front()].group.hierarchy;
+    const Branch &first = branch.halves[0], &second = branch.halves[1];
+    const Separation state{second.body.position - first.body.position,
+                           second.body.velocity - first.body.velocity};
+    if (!Orbit::through(state, branch.body.mass)) return std::nullopt;
+
+    // Each half is joined with the other as it then is, so that no step changes the energy.
+    const std::size_t outsiders = others.size();
+    for (const std::size_t k : second.actors) others.push_back(actors_[k].placed());
+    const std::optional<Hierarchy> one = nest(first, others, period);
+    if (!one) return std::nullopt;
+    others.resize(outsiders);
+    others.push_back({&*one, first.body.position, first.body.velocity});
+    const std::optional<Hierarchy> other = nest(second, others, period);
+    if (!other) return std::nullopt;
+    std::optional<Hierarchy> both = join(others.back(), {&*other, second.body.position, second.body.velocity},
+                                         std::span(others).first(outsiders));
+    if (!both || !can_nest(*both, rules_)) return std::nullopt;
+    period = std::min(period, both->orbit.period());
+    return both;
+  }
+
+  void form_averaged(const Branch& branch) {
+    if (branch.halves.empty() || !is_concerned(branch)) return;
+    const std::vector<Placed> others = all_but(branch.actors);
+    double period = INFINITY;
+    const std::optional<Hierarchy> hierarchy = nest(branch, others, period);
+    if (hierarchy && (period < rules_.longest_period || rules_.few_body())) {
+      Actor actor = averaged_actor({&*hierarchy, branch.body.position, branch.body.velocity}, others,
+                                   scene_.now, rules_);
+      if (!is_disturbed(actor, others, forming_margin)) return form(std::move(actor), branch);
+    }
+    for (const Branch& half : branch.halves) form_averaged(half);
+  }
+
+  void form_regularised(const Branch& branch) {
+    if (branch.halves.empty() || !is_concerned(branch)) return;
+    std::vector<Member> stars = free_stars(branch);
+    if (!stars.empty() && stars.size() <= GroupRules::few) {
+      std::optional<Actor> actor =
+          regularised_actor(std::move(stars), all_but(branch.actors), scene_, rules_, findings_.pair_forces);
+      if (actor) return form(std::move(*actor), branch);
+    }
+    for (const Branch& half : branch.halves) form_regularised(half);
+  }
+
+  void form(Actor actor, const Branch& branch) {
+    for (const std::size_t k : branch.actors) taken_[k] = true;
+    actor.concerned = actor.changed = true;
+    formed_.push_back(std::move(actor));
+  }
+
+  Scene& scene_;
+  std::vector<Actor>& actors_;
+  const GroupRules& rules_;
+  std::vector<bool> taken_;
+  std::vector<Actor> formed_;
+  Findings findings_;
+};
+
+}  // namespace
+
+Findings review(Scene& scene, const GroupRules& rules) { return Review(scene, rules).run(); }
+
+}  // namespace tucana

@@ -1,0 +1,152 @@
+#include "integrate/groups/roster.hpp"
+
+#include <algorithm>
+
+#include "core/moments.hpp"
+#include "core/neighbour_tree.hpp"
+
+namespace tucana {
+
+int Roster::number_of(int star) const {
+  const auto entry = numbers_.find(star);
+  return entry == numbers_.end() ? -1 : entry->second;
+}
+
+void Roster::add(int number, const Group& group) {
+  for (const int star : group.rows()) numbers_[star] = number;
+  groups_[number] = group;
+}
+
+void Roster::replace(const std::vector<Actor>& actors) {
+  for (const Actor& actor : actors) {
+    for (const int star : actor.changed ? actor.group.rows() : std::vector<int>{}) {
+      groups_.erase(number_of(star));
+      numbers_.erase(star);
+    }
+  }
+  for (const Actor& actor : actors) {
+    if (!actor.changed || actor.group.is_star()) continue;
+    // The least number that is free keeps the records about as many as the groups.
+    int number = 0;
+    if (std::cmp_equal(groups_.size(), record_count())) number = record_count();
+    for (auto used = groups_.lower_bound(number); used != groups_.end() && used->first == number; ++used)
+      ++number;
+    add(number, actor.group);
+  }
+}
+
+std::vector<shared::Link> Roster::links(const Group& group) const {
+  const std::vector<int> rows = group.rows();
+  std::vector<shared::Link> links;
+  for (std::size_t k = 0; k < rows.size(); ++k) {
+    links.push_back({.group = k == 0 ? number_of(rows[0]) : -1,
+                     .next_member = k + 1 < rows.size() ? rows[k + 1] : -1,
+                     .patience = shared::first_patience});
+  }
+  return links;
+}
+
+void Roster::catch_up(Instant now, std::span<const shared::TightGroup> records, const GroupRules& rules) {
+  for (auto& [number, group] : groups_) {
+    const shared::TightGroup& record = records[number];
+    group.catch_up(now, ellipse_in(record), rules);
+    std::ranges::copy(record.de, group.record.de);
+    std::ranges::copy(record.dj, group.record.dj);
+    std::ranges::copy(record.tide, group.record.tide);
+    group.record.time = now.in_era;
+  }
+}
+
+void Roster::resolve(Particles& stars) const {
+  for (const auto& [number, group] : groups_) {
+    const Vec3 position = stars.position[group.leader()], velocity = stars.velocity[group.leader()];
+    for (const Member& member : group.stars()) {
+      stars.position[member.star] = position + member.position;
+      stars.velocity[member.star] = velocity + member.velocity;
+    }
+  }
+}
+
+Particles Roster::as_bodies(const Particles& stars) const {
+  std::vector<double> masses = stars.mass;
+  for (const auto& [star, number] : numbers_) masses[star] = 0;
+  for (const auto& [number, group] : groups_) masses[group.leader()] = group.hierarchy.mass;
+  Particles bodies;
+  for (std::size_t i = 0; i < stars.size(); ++i) {
+    if (masses[i] > 0) bodies.add(masses[i], stars.position[i], stars.velocity[i]);
+  }
+  return bodies;
+}
+
+double Roster::energy(double softening) const {
+  double sum = 0;
+  for (const auto& [number, group] : groups_) sum += group.energy(softening);
+  return sum;
+}
+
+Scene make_scene(const Roster& roster, const std::vector<Member>& stars, Instant now, double era) {
+  const Member& focus = stars.front();
+  Scene scene{.now = now, .era = era, .origin = focus.position};
+  for (const Member& star : stars) {
+    Actor actor{.group = {now, {.star = star.star, .mass = star.mass}},
+                .position = star.position - focus.position,
+                .velocity = star.velocity - focus.velocity,
+                .concerned = &star == &focus};
+    if (const int number = roster.number_of(star.star); number >= 0) {
+      const Group& group = roster.groups().at(number);
+      if (group.leader() == star.star) {
+        actor.group = group;
+      } else if (std::ranges::count(stars, group.leader(), &Member::star) > 0) {
+        continue;
+      } else {
+        actor.passive = true;
+      }
+    }
+    scene.actors.push_back(std::move(actor));
+  }
+  return scene;
+}
+
+Roster first_roster(Particles& stars, double era, const GroupRules& rules) {
+  std::vector<Body> bodies;
+  for (std::size_t i = 0; i < stars.size(); ++i)
+    bodies.push_back({stars.mass[i], stars.position[i], stars.velocity[i]});
+  const NeighbourTree tree(bodies);
+  Roster roster;
+  std::vector<BoundPair> binaries;
+  for (std::size_t i = 0; i < stars.size(); ++i) {
+    const int star = static_cast<int>(i);
+    if (roster.number_of(star) >= 0 || stars.size() == 1) continue;
+    const Nearest<2> nearest = tree.nearest<2>(bodies[i].position);
+    const Body& partner = bodies[nearest.index[nearest.index[0] == i ? 1 : 0]];
+    const auto orbit =
+        Orbit::through({partner.position - bodies[i].position, partner.velocity - bodies[i].velocity},
+                       partner.mass + bodies[i].mass);
+    if (!orbit && !rules.few_body()) continue;
+
+    constexpr std::size_t scene_size = 32;
+    const Nearest<scene_size> around = tree.nearest<scene_size>(bodies[i].position);
+    std::vector<Member> members{{bodies[i], star}};
+    for (const std::uint32_t k : std::span(around.index).first(std::min(scene_size, stars.size()))) {
+      if (k != i)
+        members.push_back({{stars.mass[k], stars.position[k], stars.velocity[k]}, static_cast<int>(k)});
+    }
+    Scene scene = make_scene(roster, members, {}, era);
+    for (Actor& actor : scene.actors) actor.concerned |= rules.few_body() && actor.group.is_star();
+    std::ranges::copy(review(scene, rules).binaries, std::back_inserter(binaries));
+    roster.replace(scene.actors);
+    for (const Actor& actor : scene.actors) {
+      for (const int row : actor.changed ? actor.group.rows() : std::vector<int>{}) {
+        stars.position[row] = scene.origin + actor.position;
+        stars.velocity[row] = bodies[i].velocity + actor.velocity;
+      }
+    }
+  }
+  const double body_count = static_cast<double>(stars.size()) - roster.follower_count();
+  roster.binaries.kT = 2 * moments(stars).internal_kinetic / (3 * body_count);
+  std::vector<Event> of_the_past;
+  for (const BoundPair& binary : binaries) roster.binaries.note(binary, 0, of_the_past);
+  return roster;
+}
+
+}  // namespace tucana

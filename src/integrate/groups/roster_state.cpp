@@ -1,0 +1,129 @@
+// A roster in a checkpoint: one array of doubles, in which whole numbers are exact.
+#include <cmath>
+
+#include "integrate/groups/roster.hpp"
+
+namespace tucana {
+namespace {
+
+class Writer {
+ public:
+  void operator()(double value) { values.push_back(value); }
+  /// Whole numbers from 0 to below `end`.
+  void operator()(int value, std::size_t /*end*/) { values.push_back(value); }
+  void resize(const auto& items, std::size_t /*most*/) {
+    values.push_back(static_cast<double>(items.size()));
+  }
+
+  std::vector<double> values;
+};
+
+class Reader {
+ public:
+  explicit Reader(std::span<const double> values) : values_(values) {}
+
+  bool at_end() const { return values_.empty(); }
+  void operator()(double& value) {
+    if (at_end()) throw InputError("the saved groups are cut short");
+    value = values_.front();
+    values_ = values_.subspan(1);
+  }
+  void operator()(int& value, std::size_t end) {
+    double number = 0;
+    (*this)(number);
+    if (!(number >= 0 && number < static_cast<double>(end)))
+      throw InputError("the saved groups are not valid");
+    value = static_cast<int>(number);
+  }
+  void resize(auto& items, std::size_t most) {
+    int size = 0;
+    (*this)(size, most + 1);
+    items.resize(size);
+  }
+
+ private:
+  std::span<const double> values_;
+};
+
+void transfer_vectors(auto& file, auto&... vectors) {
+  ((file(vectors.x), file(vectors.y), file(vectors.z)), ...);
+}
+
+void transfer_hierarchy(auto& file, auto& hierarchy, std::size_t stars) {
+  auto& orbit = hierarchy.orbit;
+  file(hierarchy.star, stars);
+  file(hierarchy.mass);
+  file.resize(hierarchy.parts, 2);
+  if (hierarchy.is_star()) return;
+  file(hierarchy.energy);
+  file(orbit.mass);
+  file(orbit.a);
+  file(orbit.anomaly);
+  transfer_vectors(file, orbit.ellipse.e, orbit.ellipse.j, orbit.axis);
+  transfer_hierarchy(file, hierarchy.parts.at(0), stars);
+  transfer_hierarchy(file, hierarchy.parts.at(1), stars);
+}
+
+void transfer_record(auto& file, auto& record, std::size_t stars) {
+  for (auto* vector : {record.e, record.j, record.de, record.dj, record.tide + 0, record.tide + 3}) {
+    for (int axis = 0; axis < 3; ++axis) file(vector[axis]);
+  }
+  auto& tolerance = record.tolerance;
+  for (auto* value :
+       {&record.time, &record.a, &record.mass, &record.reduced_mass, &record.greatest_e, &record.wake,
+        &tolerance.clearance, &tolerance.strongest, &tolerance.sudden, &tolerance.frequency}) {
+    file(*value);
+  }
+  file(record.leader, stars);
+}
+
+void transfer_group(auto& file, auto& number, auto& group, std::size_t stars) {
+  file(number, stars);
+  file(group.time.era_start);
+  file(group.time.in_era);
+  transfer_hierarchy(file, group.hierarchy, stars);
+  file.resize(group.members, stars);
+  for (auto& member : group.members) {
+    file(member.star, stars);
+    file(member.mass);
+    transfer_vectors(file, member.position, member.velocity);
+  }
+  transfer_record(file, group.record, stars);
+}
+
+void transfer_bond(auto& file, auto& star, auto& bond, std::size_t stars) {
+  file(star, stars);
+  file(bond.partner, stars);
+  file(bond.a);
+  file(bond.e);
+}
+
+}  // namespace
+
+void Roster::save(State& state, const std::string& name) const {
+  Writer groups, bonds;
+  for (const auto& [number, group] : groups_) transfer_group(groups, number, group, 0);
+  bonds(binaries.kT);
+  for (const auto& [star, bond] : binaries.bonds) transfer_bond(bonds, star, bond, 0);
+  state.arrays[name + "groups"] = std::move(groups.values);
+  state.arrays[name + "hard_binaries"] = std::move(bonds.values);
+}
+
+void Roster::restore(const State& state, const std::string& name, std::size_t stars) {
+  *this = {};
+  for (Reader file(state.get<double>(name + "groups")); !file.at_end();) {
+    int number = 0;
+    Group group;
+    transfer_group(file, number, group, stars);
+    add(number, group);
+  }
+  Reader file(state.get<double>(name + "hard_binaries"));
+  for (file(binaries.kT); !file.at_end();) {
+    int star = 0;
+    BinaryLog::Bond bond;
+    transfer_bond(file, star, bond, stars);
+    binaries.bonds[star] = bond;
+  }
+}
+
+}  // namespace tucana

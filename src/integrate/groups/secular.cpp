@@ -1,0 +1,130 @@
+#include "integrate/groups/secular.hpp"
+
+#include <algorithm>
+#include <cstdint>
+
+namespace tucana {
+namespace {
+
+using shared::Ellipse;
+using Ellipses = std::vector<Ellipse>;
+
+/// The orbits of a hierarchy, outermost first.
+class Nest {
+ public:
+  explicit Nest(Hierarchy& hierarchy) { add(hierarchy); }
+
+  std::vector<Hierarchy*> orbits;
+
+  /// The fastest rate of change, as a frequency.
+  double frequency() const {
+    double fastest = 0;
+    for (const Coupling& coupling : couplings_) {
+      const Hierarchy &inner = *orbits[coupling.inner], &outer = *orbits[coupling.outer];
+      const double pull = coupling.companion_mass / std::pow(outer.orbit.a * norm(outer.orbit.ellipse.j), 3);
+      fastest = std::max(fastest, pull / inner.orbit.mean_motion());
+    }
+    return fastest;
+  }
+
+  Ellipses rates(const Ellipses& state) const {
+    Ellipses rates(state.size());
+    for (const Coupling& coupling : couplings_) {
+      const Hierarchy &inner = *orbits[coupling.inner], &outer = *orbits[coupling.outer];
+      const auto [e, j] = state[coupling.inner];
+      const auto [e_out, j_out] = state[coupling.outer];
+      const double size = norm(j_out);
+      const Vec3 normal = j_out / size;
+      // Spread over its orbit, the companion has minus half the tide of a mass on that orbit's axis.
+      const double pull = coupling.companion_mass / std::pow(outer.orbit.a * size, 3);
+      const Ellipse change =
+          secular_rates({e, j}, shared::tide_from(-pull / 2, normal), inner.orbit.mean_motion());
+      rates[coupling.inner].e += change.e;
+      rates[coupling.inner].j += change.j;
+      if (outer.reduced_mass() == 0) continue;
+
+      // The outer orbit turns about the gradient of the same mean energy with respect to its j.
+      const double en = dot(e, normal), jn = dot(j, normal);
+      const Vec3 gradient = inner.reduced_mass() * std::pow(inner.orbit.a, 2) * pull / (4 * size) *
+                            (3 * (5 * en * e - jn * j) -
+                             (7.5 * (5 * en * en - jn * jn) - 1.5 * (5 * dot(e, e) - dot(j, j))) * normal);
+      const Vec3 spin = gradient / (outer.reduced_mass() * std::sqrt(outer.mass * outer.orbit.a));
+      rates[coupling.outer].e += cross(spin, e_out);
+      rates[coupling.outer].j += cross(spin, j_out);
+    }
+    return rates;
+  }
+
+ private:
+  struct Coupling {
+    std::size_t inner, outer;
+    double companion_mass;
+  };
+
+  void add(Hierarchy& hierarchy) {
+    const std::size_t index = orbits.size();
+    orbits.push_back(&hierarchy);
+    for (const int side : {0, 1}) {
+      if (hierarchy.parts[side].is_star()) continue;
+      couplings_.push_back({orbits.size(), index, hierarchy.parts[1 - side].mass});
+      add(hierarchy.parts[side]);
+    }
+  }
+
+  std::vector<Coupling> couplings_;
+};
+
+Ellipses plus(Ellipses state, double h, const Ellipses& rates) {
+  for (std::size_t k = 0; k < state.size(); ++k)
+    state[k] = {state[k].e + h * rates[k].e, state[k].j + h * rates[k].j};
+  return state;
+}
+
+}  // namespace
+
+void evolve(Hierarchy& hierarchy, double duration, double most_time_scales) {
+  const Nest nest(hierarchy);
+  for (Hierarchy* level : nest.orbits) level->orbit.advance(duration);
+  const double frequency = nest.frequency();
+  const double time_scales = std::min(frequency * duration, most_time_scales);
+  if (!(time_scales > 0)) return;
+
+  // Classical Runge-Kutta.
+  constexpr double steps_per_time_scale = 25;
+  const double steps = std::ceil(steps_per_time_scale * time_scales);
+  const double h = time_scales / frequency / steps;
+  Ellipses state;
+  for (const Hierarchy* level : nest.orbits) state.push_back(level->orbit.ellipse);
+  for (auto step = static_cast<std::int64_t>(steps); step > 0; --step) {
+    const Ellipses k1 = nest.rates(state);
+    const Ellipses k2 = nest.rates(plus(state, h / 2, k1));
+    const Ellipses k3 = nest.rates(plus(state, h / 2, k2));
+    const Ellipses k4 = nest.rates(plus(state, h, k3));
+    state = plus(plus(plus(plus(std::move(state), h / 6, k1), h / 3, k2), h / 3, k3), h / 6, k4);
+    std::ranges::transform(state, state.begin(), shared::normalised);
+  }
+  for (std::size_t k = 0; k < state.size(); ++k) nest.orbits[k]->orbit.reshape(state[k]);
+}
+
+void apply_tides(Hierarchy& hierarchy, Ellipse before, Ellipse after) {
+  const Nest nest(hierarchy);
+  if (nest.orbits.size() == 1) return hierarchy.orbit.reshape(after);
+  if (before.e == after.e && before.j == after.j) return;
+
+  // Two reflections make the least rotation that takes one normal to the other.
+  const Vec3 from = before.j / norm(before.j), to = after.j / norm(after.j);
+  const auto reflect = [](Vec3 v, Vec3 normal) {
+    return v - 2 * dot(v, normal) / dot(normal, normal) * normal;
+  };
+  const auto rotate = [&](Vec3 v) { return reflect(reflect(v, from + to), to); };
+  for (Hierarchy* level : nest.orbits) {
+    Orbit& orbit = level->orbit;
+    orbit.ellipse = {rotate(orbit.ellipse.e), rotate(orbit.ellipse.j)};
+    orbit.axis = rotate(orbit.axis);
+  }
+  Orbit& outermost = hierarchy.orbit;
+  outermost.ellipse = {norm(after.e) * outermost.axis,
+                       norm(after.j) / norm(outermost.ellipse.j) * outermost.ellipse.j};
+}
+
+}  // namespace tucana

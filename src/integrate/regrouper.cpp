@@ -1,0 +1,213 @@
+#include "integrate/regrouper.hpp"
+
+#include <algorithm>
+
+namespace tucana {
+namespace {
+
+using shared::Sighting;
+
+/// Short steps until a star whose review changed nothing asks again.
+constexpr int later_patience = 4 * shared::first_patience;
+/// Nominal seconds, for the pace of the checks.
+constexpr double review_cost = 5e-5, pair_force_cost = 5e-9;
+
+const Sighting* find(std::span<const Sighting> sightings, int star) {
+  const auto found = std::ranges::find(sightings, star, &Sighting::star);
+  return found == sightings.end() ? nullptr : &*found;
+}
+
+/// The time in which the force of the others on an actor changes.
+double time_scale(const Actor& actor, const Scene& scene, double softening) {
+  double shortest = scene.era;
+  for (const Actor& other : scene.actors) {
+    if (&other == &actor || other.group.hierarchy.mass == 0) continue;
+    const double d = std::hypot(norm(other.position - actor.position), softening);
+    const double mass = actor.group.hierarchy.mass + other.group.hierarchy.mass;
+    shortest = std::min({shortest, d / norm(other.velocity - actor.velocity), d * std::sqrt(d / mass)});
+  }
+  return shortest;
+}
+
+/// Whether a change of `actor` changes the force on `other` by enough to matter in the middle of a step.
+bool is_felt(const Actor& actor, const Actor& other, const GroupRules& rules) {
+  // A star that has changed comes from a group at the origin.
+  const double size = actor.group.is_star() ? norm(actor.position) : actor.group.record.a;
+  const double d = norm(other.position - actor.position);
+  return actor.group.hierarchy.mass * other.group.hierarchy.mass * size * size >
+         10 * rules.negligible_energy * d * d * d;
+}
+
+}  // namespace
+
+Regrouper::Regrouper(StepLoop& loop, std::span<const double> masses)
+    : loop_(loop),
+      masses_(masses),
+      sight_(loop.program(), "sight"),
+      edit_(loop.program(), "edit"),
+      sightings_(loop.buffers.device, "sightings", 0, HostMemory::pinned),
+      edits_(loop.buffers.device, "edits", 0, HostMemory::pinned) {}
+
+void Regrouper::run(Roster& roster, const GroupRules& rules, const shared::Parameters& parameters,
+                    std::vector<Event>& events) {
+  StepBuffers& buffers = loop_.buffers;
+  std::vector<int> stars = buffers.reviews.read({0, static_cast<std::size_t>(buffers.host_clock().reviews)});
+  std::ranges::sort(stars);
+  settled_.clear();
+  Job job{roster, rules, parameters, events};
+  for (const int star : stars) {
+    if (std::ranges::count(settled_, star) == 0) review_star(job, star);
+  }
+  reorder(instant_of(buffers.host_clock()).in_era);
+}
+
+/// None of the stars to be moved has a step longer than one that can end at `time`.
+void Regrouper::reorder(double time) {
+  loop_.buffers.reorder(std::exchange(new_levels_, {}), top_level(loop_.buffers.host_clock(), time));
+}
+
+shared::Review Regrouper::review_header(int subject) const {
+  const shared::Clock& clock = loop_.buffers.host_clock();
+  return {instant_of(clock).in_era, std::ilogb(clock.era), subject};
+}
+
+std::span<const Sighting> Regrouper::sight(const Job& job, int star) {
+  const StepBuffers& buffers = loop_.buffers;
+  const std::size_t room = buffers.far.size() > 0 ? 1 + buffers.list_capacity : masses_.size();
+  if (sightings_.size() != room) sightings_.resize(room);
+  sight_(loop_.grid(1), review_header(star), sightings_, buffers.complete(job.parameters), buffers);
+  sightings_.download();
+  return sightings_.host().first(sightings_.host().front().sighted);
+}
+
+void Regrouper::review_star(Job& job, int star) {
+  shared::Clock& clock = loop_.buffers.host_clock();
+  const Instant now = instant_of(clock);
+  for (;;) {
+    const std::span<const Sighting> sightings = sight(job, star);
+    std::vector<Member> stars;
+    for (const Sighting& seen : sightings) {
+      stars.push_back({{masses_[seen.star], load_vec3(seen.x), load_vec3(seen.v)}, seen.star});
+    }
+    Scene scene = make_scene(job.roster, stars, now, clock.era);
+    double pair_forces = 0;
+    for (Actor& actor : scene.actors) {
+      if (actor.group.is_star() || (actor.group.is_regularised() && !actor.concerned)) continue;
+      pair_forces += actor.group.catch_up(now, ellipse_in(*find(sightings, actor.group.leader())), job.rules);
+    }
+    const Findings findings = review(scene, job.rules);
+    clock.work += review_cost + pair_force_cost * (pair_forces + findings.pair_forces);
+    if (bring_into_step(job, scene, sightings)) continue;
+
+    write_back(job, scene, sightings);
+    BinaryLog& log = job.roster.binaries;
+    for (const BoundPair& binary : findings.binaries) log.note(binary, now.total(), job.events);
+    std::map<int, Body> places;
+    std::vector<int> concerned;
+    for (const Actor& actor : scene.actors) {
+      const std::vector<Member> inside =
+          actor.group.is_regularised() ? actor.group.members : std::vector<Member>{};
+      for (const int row : actor.group.rows()) {
+        places[row] = actor.placed().body();
+        if (actor.concerned) concerned.push_back(row);
+      }
+      for (const Member& member : inside) places[member.star].position += member.position;
+    }
+    log.note_partings(
+        [&](int row) { return places.contains(row) ? std::optional(places[row]) : std::nullopt; }, concerned,
+        now.total(), job.events);
+    return;
+  }
+}
+
+/// Stars that change, or that feel the change, must end a step now. Returns whether any had to be made to.
+bool Regrouper::bring_into_step(Job& job, const Scene& scene, std::span<const Sighting> sightings) {
+  shared::Clock& clock = loop_.buffers.host_clock();
+  std::map<int, int> late;
+  double earliest = scene.now.in_era;
+  for (const Actor& actor : scene.actors) {
+    const bool involved =
+        actor.changed || (!actor.passive && std::ranges::any_of(scene.actors, [&](const Actor& other) {
+          return other.changed && is_felt(other, actor, job.rules);
+        }));
+    for (const int row : involved ? actor.group.rows() : std::vector<int>{}) {
+      const int number = job.roster.number_of(row);
+      const int leader = number < 0 ? row : job.roster.at(number).leader();
+      const double time = find(sightings, leader)->time;
+      if (time != scene.now.in_era) late[leader] = top_level(clock, scene.now.in_era);
+      if (top_level(clock, time) < top_level(clock, earliest)) earliest = time;
+    }
+  }
+  if (late.empty()) return false;
+  if (clock.refreshes > 0) refresh(job, scene.now.in_era);  // after earlier changes
+  new_levels_ = late;
+  clock.refreshes = 1;
+  refresh(job, earliest);
+  return true;
+}
+
+void Regrouper::refresh(const Job& job, double earliest) {
+  reorder(earliest);
+  shared::Parameters parameters = job.parameters;
+  parameters.errand = shared::only_refresh;
+  loop_.run(parameters);
+}
+
+void Regrouper::write_back(Job& job, const Scene& scene, std::span<const Sighting> sightings) {
+  shared::Clock& clock = loop_.buffers.host_clock();
+  Roster& roster = job.roster;
+  const Vec3 drift = load_vec3(sightings.front().v);
+  std::map<int, int> former_leaders;
+  for (const Actor& actor : scene.actors) {
+    for (const int row : actor.changed ? actor.group.rows() : std::vector<int>{}) {
+      const int number = roster.number_of(row);
+      former_leaders[row] = number < 0 ? row : roster.at(number).leader();
+    }
+  }
+  roster.replace(scene.actors);
+
+  std::vector<shared::Edit> edits;
+  for (const Actor& actor : scene.actors) {
+    if (!actor.concerned) continue;
+    const std::vector<int> rows = actor.group.rows();
+    const std::vector<shared::Link> links = roster.links(actor.group);
+    settled_.insert(settled_.end(), rows.begin(), rows.end());
+    for (std::size_t k = 0; k < (actor.changed ? rows.size() : 1); ++k) {
+      shared::Edit& edit = edits.emplace_back(shared::Edit{.star = rows[k],
+                                                           .kind = shared::keep_star,
+                                                           .group = links[k].group,
+                                                           .next_member = links[k].next_member,
+                                                           .patience = later_patience});
+      if (!actor.changed) continue;
+      store_vec3(edit.x, scene.origin + actor.position);
+      store_vec3(edit.v, drift + actor.velocity);
+      edit.former_leader = former_leaders.at(rows[k]);
+      edit.patience = links[k].patience;
+      edit.record = actor.group.record;
+      const bool stepped = edit.former_leader == rows[k], steps = k == 0;
+      edit.kind = stepped == steps ? shared::move_star : steps ? shared::release_star : shared::attach_star;
+      new_levels_[rows[k]] = StepBuffers::off_the_clock;
+    }
+    if (!actor.changed) continue;
+    double step = job.parameters.eta / 32 * time_scale(actor, scene, job.rules.softening);
+    if (scene.actors.size() == 1) step = scene.era;
+    if (!actor.group.is_star()) step = std::min(step, actor.group.record.wake - scene.now.in_era);
+    const int level =
+        std::min(std::ilogb(clock.era) - std::ilogb(std::max(step, 1e-300)), int{shared::last_level});
+    new_levels_[rows[0]] = std::max(
+        {level, top_level(clock, scene.now.in_era), find(sightings, former_leaders.at(rows[0]))->far_level});
+    clock.refreshes = loop_.refreshes_after_change();
+  }
+  loop_.buffers.make_room(roster.record_count());
+  send(job, edits);
+}
+
+void Regrouper::send(const Job& job, const std::vector<shared::Edit>& edits) {
+  if (edits.size() > edits_.size()) edits_.resize(2 * edits.size());
+  std::ranges::copy(edits, edits_.host().begin());
+  edits_.upload({0, edits.size()}, Transfer::asynchronous);
+  edit_(loop_.grid(edits.size()), review_header(0), edits_, loop_.buffers.complete(job.parameters),
+        loop_.buffers);
+}
+
+}  // namespace tucana
