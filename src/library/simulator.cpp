@@ -9,7 +9,7 @@
 #include "run/simulation.hpp"
 #include "tucana/tucana.hpp"
 
-namespace tucana::v0 {
+namespace tucana::inline v0 {
 namespace {
 
 Particles to_particles(const Cluster& cluster) {
@@ -134,4 +134,4 @@ void write(const std::filesystem::path& file, const Cluster& cluster) {
   write_particles(file, to_particles(cluster));
 }
 
-}  // namespace tucana::v0
+}  // namespace tucana::inline v0
