@@ -76,7 +76,7 @@ def measure(options: argparse.Namespace, seed: int, neighbours: str) -> dict[str
     )
     times = np.linspace(0, options.until / relaxation_time(options.n), len(radii))
     names = [f"{fraction:.0%} radius" for fraction in FRACTIONS] + ["heavy stars' 50% radius"]
-    figures = dict(zip(names, radii[-LATE_SNAPSHOTS:].mean(axis=0)))
+    figures = dict(zip(names, radii[-LATE_SNAPSHOTS:].mean(axis=0), strict=True))
     figures["segregation rate"] = -np.polyfit(times, np.log(radii[:, -1]), 1)[0]
     return figures
 
