@@ -108,10 +108,10 @@ INLINE double power_of_two(int exponent) { return as_double((long)(exponent + 10
 
 /// The square of the rounding in an acceleration  at x. Where the forces on a star cancel, it is still that
 /// of the cluster's usual pull.
-INLINE double noise2(const Parameters* p, Rounding rounding, double3 a, double3 x) {
+INLINE double noise2(const Parameters* p, double3 a, double3 x) {
   const double a2 = square(a), x2 = square(x);
   const double usual = 0.3 / (1 + x2), inverse_distance2 = sqrt(a2) * p->inverse_mean_mass;
-  return rounding.sum2 * (a2 + usual * usual) + rounding.position2 * x2 * inverse_distance2 * a2;
+  return p->rounding.sum2 * (a2 + usual * usual) + p->rounding.position2 * x2 * inverse_distance2 * a2;
 }
 
 /// The squared change of velocity that a force brings about in its own time scale. Errors in a motion that is

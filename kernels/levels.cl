@@ -24,7 +24,7 @@ INLINE Motion take_step(const Stage* stage, const local Plan* plan, Motion m0, F
     *level = min(level_of(plan, first_step(p, m1)), (int)last_level);
     *wanted_level = 0;
   } else {
-    const double noise = noise2(p, p->step_rounding, m1.a, m1.x);
+    const double noise = noise2(p, m1.a, m1.x);
     const Derivatives d = ORDER == 6 ? fit_quintic(m0, m1, h) : fit_cubic(m1.a - m0.a, m0.j, m1.j, h);
     m1.c = d.c;
     const Force changing = {m1.a, rough.j, rough.s};

@@ -104,15 +104,18 @@ INLINE void finish_far_step(const Stage* stage, const local Plan* plan, int star
   // What the extrapolation missed is a cubic in time, which starts with no value and no slope. The whole
   // force gives it without comparing the lists.
   const double H = plan->now - stored->time;
-  const double3 da = near.a + far.a - m.a, dj = near.j + far.j - m.j;
-  // The shift in position is that of a free body. In a close encounter it would be wrong, and change the
-  // energy.
-  const bool moves_freely = H * H * square(m.j) < p->tune[2] * square(m.a);
-  if (moves_freely) m.x += H * H * (0.15 * da - H * (1.0 / 30) * dj);
-  m.v += H * (0.5 * da - H * (1.0 / 12) * dj);
-  m.a += da;
+  const double3 da = near.a + far.a - (m.a - LOAD_VECTOR(stored->make_up)), dj = near.j + far.j - m.j;
+  const double3 dv = H * (0.5 * da - H * (1.0 / 12) * dj);
+  // That holds for a free body. On a fast orbit about a neighbour, a sudden shift would do work that a slow
+  // force does not; such a star gets dv as a slow force too, over its next far step.
+  const bool moves_freely = H * H * square(m.j) < p->tune[2] * square(m.a) || H == 0;
+  if (moves_freely) {
+    m.x += H * H * (0.15 * da - H * (1.0 / 30) * dj);
+    m.v += dv;
+  }
   m.j += dj;
 
+  const double falling2 = search.radius * sqrt(square(far.a));
   const double longest = min(crossing_step(p, search.radius, speed2), 1e6);
   int far_level = level_of(plan, root_exponent(min(longest, (double)p->tune[1] * search.look_ahead), 1));
   if (plan->kind == ordinary_block) {
@@ -120,18 +123,22 @@ INLINE void finish_far_step(const Stage* stage, const local Plan* plan, int star
     m.s += d.s;
     d.s += LOAD_VECTOR(stored->s);
     if (ORDER == 6) far.s = m.s - near.s;
-    const int smooth_level = level_of(plan, aarseth_step(p->far_eta,
-                                                         1 + p->tune[9] * swing2(far.a, far.j, d.s) +
-                                                             p->tune[10] * m.mass * p->inverse_energy_scale *
-                                                                 (p->tune[11] + swing2(m.a, m.j, m.s)),
-                                                         noise2(p, p->far_rounding, far.a, m.x), far, d));
-    far_level = next_level(plan, max(far_level, smooth_level), old_level);
+    const double care = 1 + p->tune[9] * swing2(far.a, far.j, d.s) +
+                        2 * max(m.mass - 0.9 / p->inverse_mean_mass, 0.0) * p->inverse_energy_scale;
+    // The fit magnifies rounding, and the jumps that come with changes of the list. But the far force cannot
+    // truly change much faster than stars cross the sphere.
+    const double shortest = crossing_step(p, search.radius, speed2 + square(m.v) + falling2) / 16;
+    const int exponent = max(aarseth_step(p->far_eta, care, 0, far, d), root_exponent(shortest, 1));
+    far_level = next_level(plan, max(far_level, level_of(plan, exponent)), old_level);
   } else {
     // Nothing is known yet of how the far force changes.
-    const double falling = crossing_step(p, search.radius, search.radius * sqrt(square(m.a)));
+    const double falling = crossing_step(p, search.radius, falling2);
     far_level = max(far_level, level_of(plan, root_exponent(min(falling, 0.0625), 1))) + 1;
   }
   far_level = min(far_level, (int)last_level);
+  const double3 make_up = moves_freely ? 0 : dv * power_of_two(far_level - plan->era_exponent);
+  far.a += make_up;
+  m.a = near.a + far.a;
   int level = outcome->level;
   if (plan->kind == first_forces) level = clamp(level_of(plan, first_step(p, m)), level, (int)last_level);
   arrive(stage, plan, search.slot, star, m, max(level, far_level), outcome->wanted_level);
@@ -140,6 +147,7 @@ INLINE void finish_far_step(const Stage* stage, const local Plan* plan, int star
   STORE_VECTOR(stored->a, far.a);
   STORE_VECTOR(stored->j, far.j);
   STORE_VECTOR(stored->s, far.s);
+  STORE_VECTOR(stored->make_up, make_up);
   stored->time = plan->stored_now;
   stored->radius = next_radius(p, search.radius, count);
   stored->look_ahead = min(longest, 2 * power_of_two(plan->era_exponent - far_level)) / p->tune[1] * 1.0001;

@@ -33,6 +33,7 @@ typedef struct __attribute__((aligned(16))) {
 /// The force on a star from all but its neighbours, at the time of its last far step.
 typedef struct __attribute__((aligned(16))) {
   double a[3], j[3], s[3];
+  double make_up[3];  ///< the part of a that makes up for the last far step
   double time;
   double radius, look_ahead;  ///< for the next search
   int step_exponent;          ///< the far step is 2 to this power
@@ -135,7 +136,7 @@ typedef struct {
   double until;  ///< for a sample, counted from the beginning of the era
   double softening2;
   double eta, far_eta, far_crossing;
-  Rounding step_rounding, far_rounding;
+  Rounding rounding;
   double inverse_energy_scale;  ///< see hermite.cl
   double least_mass, inverse_mean_mass, inverse_fast_speed2, greatest_speed;
   double negligible_energy, rounding_matters;  ///< see tides.cl

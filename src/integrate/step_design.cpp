@@ -42,7 +42,7 @@ IntegratorSettings resolve(IntegratorSettings settings, const DeviceInfo& device
     settings.eta = default_eta(settings.scheme);
   }
   if (settings.neighbours == Neighbours::automatic) {
-    const std::size_t break_even = 512;
+    const std::size_t break_even = 128;
     settings.neighbours = stars >= break_even ? Neighbours::on : Neighbours::off;
   }
   if (settings.precision == Precision::automatic) {
@@ -80,13 +80,12 @@ StepDesign::StepDesign(const Device& device, const Particles& stars, const Integ
   p.work_groups = sharing_groups;
   p.softening2 = settings.softening * settings.softening;
   p.eta = settings.eta;
-  const shared::Rounding of_doubles{0x1p-106, 0x1p-106};
+  const shared::Rounding of_doubles{settings.groups ? 0x1p-88 : 0x1p-104, 0x1p-104};
   const shared::Rounding of_pass = settings.precision == Precision::double_precision ? of_doubles
                                    : settings.precision == Precision::double_single
                                        ? shared::Rounding{0x1p-48, 0x1p-96}
                                        : shared::Rounding{0x1p-48, 0x1p-48};
-  p.step_rounding = split ? of_doubles : of_pass;
-  p.far_rounding = {of_pass.sum2, 0};
+  p.rounding = split ? of_doubles : of_pass;
   p.tune[5] = tune("T_K", 300);
   p.tune[7] = tune("T_CAP", 4);
   p.tune[8] = tune("T_K4", 0.05);
