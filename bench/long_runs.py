@@ -24,8 +24,8 @@ STOPPED_EARLY = 3  # an exit status of tucana
 
 # Spans of time are shares of the time so far, so that they suit any number of stars.
 SMOOTHING = 0.02
-LASTING = 0.2
-COLLAPSED_CORE = 0.25  # of the first core radius
+LASTING = 0.1
+COLLAPSED_CORE = 0.15  # of the first core radius
 HARD = 10  # in kT
 FIRST_TIME_UNITS = 10
 
@@ -236,7 +236,7 @@ def main() -> None:
     )
     runner.add_argument("--seeds", type=int, default=8, help="of the small part (default 8)")
     runner.add_argument(
-        "--large-until", default="4600", metavar="T", help="end of the large part (default 4600)"
+        "--large-until", default="4400", metavar="T", help="end of the large part (default 4400)"
     )
     runner.add_argument("--pairs", type=Path, metavar="FILE", help="paired stars in Msun,pc,km/s")
     runner.add_argument("--jobs", type=int, default=1, help="runs at once, which slow each other (default 1)")
