@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace tucana {
 namespace {
 
 constexpr int most_rows = 8;
 constexpr int most_failures = 200;
+/// Of the whole mass. Ballast makes up the difference.
+constexpr double least_reduced_mass = 1e-4;
 
 }  // namespace
 
@@ -34,19 +37,22 @@ double diameter(std::span<const Member> stars) {
 RegularisedSystem::RegularisedSystem(std::span<const Member> stars, double softening, double tolerance)
     : given_(stars.begin(), stars.end()),
       order_(stars.size()),
+      ballast_(link_count()),
       softening2_(softening * softening),
       tolerance_(tolerance),
       table_(most_rows),
+      link_pulls_(link_count()),
       accelerations_(stars.size()) {
   std::iota(order_.begin(), order_.end(), 0);
   for (const Member& star : stars) mass_ += star.mass;
   // The first chain is built from the stars' own coordinates, so that a close pair keeps its digits.
   state_.links.resize(2 * link_count());
   rechain();
+  trim_ballast();
 
   const double potential = pull(state_.links.data());
-  binding_ = potential - kinetic(&state_.links[link_count()]);
-  offset_ = binding_ < 0 ? -binding_ / 1024 : potential > 0 ? 0 : 1;
+  state_.binding = potential - kinetic(&state_.links[link_count()]);
+  offset_ = std::max(0.0, -state_.binding / 1024);
   double shortest = INFINITY;
   for (std::size_t k = 0; k < link_count(); ++k) {
     const double r = std::sqrt(dot(state_.links[k], state_.links[k]) + softening2_);
@@ -62,12 +68,12 @@ double RegularisedSystem::kinetic(const Vec3* velocities) const {
   double twice = masses_[0] * dot(v, v);
   for (std::size_t k = 0; k < link_count(); ++k) {
     v += velocities[k];
-    twice += masses_[k + 1] * dot(v, v);
+    twice += masses_[k + 1] * dot(v, v) + ballast_[k] * dot(velocities[k], velocities[k]);
   }
   return twice / 2;
 }
 
-/// Sets the accelerations, and returns minus the potential energy.
+/// Sets the pulls and accelerations, and returns minus the potential energy with that of the ballast.
 double RegularisedSystem::pull(const Vec3* positions) {
   std::ranges::fill(accelerations_, Vec3{});
   double potential = 0;
@@ -78,14 +84,50 @@ double RegularisedSystem::pull(const Vec3* positions) {
       if (masses_[i] + masses_[k] == 0) continue;
       const double inverse_r = 1 / std::sqrt(dot(r, r) + softening2_);
       const Vec3 per_mass = inverse_r * inverse_r * inverse_r * r;
-      a += masses_[k] * per_mass;
-      accelerations_[k] -= masses_[i] * per_mass;
       potential += masses_[i] * masses_[k] * inverse_r;
+      if (k == i + 1) {
+        link_pulls_[i] = per_mass;
+        potential += ballast_[i] * (masses_[i] + masses_[k]) * inverse_r;
+      } else {
+        a += masses_[k] * per_mass;
+        accelerations_[k] -= masses_[i] * per_mass;
+      }
     }
     accelerations_[i] += a;
   }
   pair_forces_ += 0.5 * static_cast<double>(masses_.size() * link_count());
   return potential;
+}
+
+Vec3 RegularisedSystem::own_acceleration(std::size_t link) const {
+  return -(masses_[link] + masses_[link + 1]) * link_pulls_[link];
+}
+
+/// The rest of a link's acceleration. It is summed on its own, so that it keeps its digits in a collision.
+Vec3 RegularisedSystem::perturbation(std::size_t link) const {
+  Vec3 sum = accelerations_[link + 1] - accelerations_[link];
+  if (link > 0) sum += masses_[link - 1] * link_pulls_[link - 1];
+  if (link + 1 < link_count()) sum += masses_[link + 2] * link_pulls_[link + 1];
+  return sum;
+}
+
+void RegularisedSystem::set_ballast(std::size_t link, double ballast) {
+  if (ballast == ballast_[link]) return;
+  const Vec3 r = state_.links[link], v = state_.links[link_count() + link];
+  const double mass = masses_[link] + masses_[link + 1];
+  state_.binding += (ballast - ballast_[link]) * (mass / std::sqrt(dot(r, r) + softening2_) - dot(v, v) / 2);
+  ballast_[link] = ballast;
+}
+
+void RegularisedSystem::trim_ballast() {
+  bool pulled = false;
+  for (std::size_t k = 0; k < link_count(); ++k) {
+    const double both = masses_[k] + masses_[k + 1];
+    const double missing = both > 0 ? least_reduced_mass * mass_ - masses_[k] * masses_[k + 1] / both : 0;
+    if (missing <= 0) continue;
+    if (!std::exchange(pulled, true)) pull(state_.links.data());
+    set_ballast(k, norm(own_acceleration(k)) >= norm(perturbation(k)) ? missing : 0);
+  }
 }
 
 /// dt / d sigma
@@ -94,19 +136,24 @@ double RegularisedSystem::time_rate() { return 1 / (pull(state_.links.data()) + 
 /// Only the change is summed, which the extrapolation can magnify without harm.
 void RegularisedSystem::leapfrog(double sigma, int substeps, Chain& change) {
   const std::size_t n = link_count();
-  change.time = 0;
+  change.time = change.binding = 0;
   change.links.assign(2 * n, {});
   moved_ = state_.links;
   const auto move = [&](std::size_t k, Vec3 by) { moved_[k] = state_.links[k] + (change.links[k] += by); };
   const auto drift = [&](double share) {
-    const double dt = share * sigma / substeps / (kinetic(&moved_[n]) + binding_ + offset_);
+    const double dt =
+        share * sigma / substeps / (kinetic(&moved_[n]) + (state_.binding + change.binding) + offset_);
     change.time += dt;
     for (std::size_t k = 0; k < n; ++k) move(k, dt * moved_[n + k]);
   };
   for (int substep = 0; substep < substeps; ++substep) {
     drift(substep == 0 ? 0.5 : 1);
     const double dt = sigma / substeps / (pull(moved_.data()) + offset_);
-    for (std::size_t k = 0; k < n; ++k) move(n + k, dt * (accelerations_[k + 1] - accelerations_[k]));
+    for (std::size_t k = 0; k < n; ++k) {
+      const Vec3 outside = perturbation(k), a = own_acceleration(k) + outside;
+      if (ballast_[k] > 0) change.binding -= ballast_[k] * dt * dot(moved_[n + k] + dt / 2 * a, outside);
+      move(n + k, dt * a);
+    }
   }
   drift(0.5);
 }
@@ -120,6 +167,7 @@ bool RegularisedSystem::try_step(double sigma) {
       Chain& lower = table_[k];
       const Chain& finer = table_[k + 1];
       lower.time = finer.time + weight * (finer.time - lower.time);
+      lower.binding = finer.binding + weight * (finer.binding - lower.binding);
       for (std::size_t i = 0; i < lower.links.size(); ++i) {
         lower.links[i] = finer.links[i] + weight * (finer.links[i] - lower.links[i]);
       }
@@ -143,19 +191,25 @@ bool RegularisedSystem::try_step(double sigma) {
 
 void RegularisedSystem::accept() {
   state_.time += table_[0].time;
+  state_.binding += table_[0].binding;
   for (std::size_t i = 0; i < state_.links.size(); ++i) state_.links[i] += table_[0].links[i];
+  if (is_tangled()) rechain();
+  trim_ballast();
+}
 
-  // A chain must be rebuilt when two stars have come closer than the links at either of them.
+/// Whether two stars have come much closer than the links at either of them.
+bool RegularisedSystem::is_tangled() const {
   for (std::size_t i = 0; i + 1 < link_count(); ++i) {
     Vec3 r = state_.links[i];
     for (std::size_t k = i + 1; k < link_count(); ++k) {
       r += state_.links[k];
       if (16 * dot(r, r) <
           std::max(dot(state_.links[i], state_.links[i]), dot(state_.links[k], state_.links[k]))) {
-        return rechain();
+        return true;
       }
     }
   }
+  return false;
 }
 
 /// Starts from the closest pair, and adds at either end the star that is nearest to it.
@@ -198,6 +252,7 @@ void RegularisedSystem::rechain() {
     links[k] = between(chain[k], chain[k + 1], 0);
     links[n + k] = between(chain[k], chain[k + 1], n);
   }
+  for (std::size_t k = 0; k < n; ++k) set_ballast(k, 0);
   state_.links = std::move(links);
   masses_.clear();
   for (std::size_t& place : chain) {
