@@ -12,7 +12,7 @@ using Ellipses = std::vector<Ellipse>;
 /// The orbits of a hierarchy, outermost first.
 class Nest {
  public:
-  explicit Nest(Hierarchy& hierarchy) { add(hierarchy); }
+  explicit Nest(Hierarchy& hierarchy) { add(hierarchy, {}); }
 
   std::vector<Hierarchy*> orbits;
 
@@ -61,13 +61,17 @@ class Nest {
     double companion_mass;
   };
 
-  void add(Hierarchy& hierarchy) {
+  /// An orbit is coupled to every one around it (Hamers & Portegies Zwart 2016).
+  void add(Hierarchy& hierarchy, std::vector<Coupling> around) {
     const std::size_t index = orbits.size();
     orbits.push_back(&hierarchy);
+    for (const Coupling& coupling : around)
+      couplings_.push_back({index, coupling.outer, coupling.companion_mass});
+    around.push_back({.outer = index});
     for (const int side : {0, 1}) {
       if (hierarchy.parts[side].is_star()) continue;
-      couplings_.push_back({orbits.size(), index, hierarchy.parts[1 - side].mass});
-      add(hierarchy.parts[side]);
+      around.back().companion_mass = hierarchy.parts[1 - side].mass;
+      add(hierarchy.parts[side], around);
     }
   }
 
