@@ -2,10 +2,26 @@
 
 #include <algorithm>
 
+#include "core/median.hpp"
 #include "core/moments.hpp"
 #include "core/neighbour_tree.hpp"
 
 namespace tucana {
+namespace {
+
+/// A third of the mean m v^2, from medians so that a few fast stars do not count. A cold cluster is given
+/// about what it will have in equilibrium.
+double temperature(const Particles& bodies, const GroupRules& rules) {
+  if (bodies.size() < 2) return 0;
+  const Moments whole = moments(bodies);
+  // A Maxwellian has a median v^2 of 2.366 sigma^2, and equilibrium 3 sigma^2 = 0.4 M / r_h (Spitzer 1969).
+  const double variance = std::pow(median_distance(bodies.velocity, whole.mean_velocity), 2) / 2.366;
+  const double radius = median_distance(bodies.position, median(bodies.position));
+  const double in_equilibrium = rules.few_body() ? 0 : 0.4 * whole.mass / (3 * radius);
+  return whole.mass / static_cast<double>(bodies.size()) * std::max(variance, in_equilibrium);
+}
+
+}  // namespace
 
 int Roster::number_of(int star) const {
   const auto entry = numbers_.find(star);
@@ -142,8 +158,7 @@ Roster first_roster(Particles& stars, double era, const GroupRules& rules) {
       }
     }
   }
-  const double body_count = static_cast<double>(stars.size()) - roster.follower_count();
-  roster.binaries.kT = 2 * moments(stars).internal_kinetic / (3 * body_count);
+  roster.binaries.kT = temperature(roster.as_bodies(stars), rules);
   std::vector<Event> of_the_past;
   for (const BoundPair& binary : binaries) roster.binaries.note(binary, 0, of_the_past);
   return roster;

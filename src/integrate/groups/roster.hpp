@@ -19,7 +19,6 @@ class Roster {
   int number_of(int star) const;
   /// One more than the greatest number.
   int record_count() const { return groups_.empty() ? 0 : groups_.rbegin()->first + 1; }
-  int follower_count() const { return static_cast<int>(numbers_.size() - groups_.size()); }
 
   /// Takes in the changed actors of a review, in place of the groups that their stars were in.
   void replace(const std::vector<Actor>& actors);
