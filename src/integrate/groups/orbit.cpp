@@ -53,7 +53,9 @@ std::optional<Orbit> Orbit::through(Separation state, double mass) {
 
 Separation Orbit::separation() const {
   const double e = std::min(eccentricity(), 1.0);
-  const double E = eccentric_anomaly(anomaly, e);
+  // The phase is good to no more than this, and a radial orbit has no finite speed at exactly 0.
+  constexpr double least_anomaly = 1e-15;
+  const double E = eccentric_anomaly(std::copysign(std::max(std::abs(anomaly), least_anomaly), anomaly), e);
   // 1 - e and 1 - cos E, in forms that keep their digits near the pericentre of a narrow orbit.
   const double gap = dot(ellipse.j, ellipse.j) / (1 + e);
   const double versine = 2 * std::pow(std::sin(E / 2), 2);
