@@ -47,7 +47,9 @@ void expect_same_output(const std::filesystem::path& folder, const std::filesyst
     EXPECT_TRUE(contents(folder / file.filename()) == contents(file)) << file.filename() << " differs";
   }
   EXPECT_EQ(without_last_column(folder / "log.csv"), without_last_column(expected / "log.csv"));
-  EXPECT_EQ(contents(folder / "redos.csv"), contents(expected / "redos.csv"));
+  for (const char* table : {"redos.csv", "events.csv"}) {
+    EXPECT_EQ(contents(folder / table), contents(expected / table));
+  }
 }
 
 }  // namespace tucana::test

@@ -1,0 +1,353 @@
+// Pairs, multiples and their collisions inside a cluster.
+
+#include <gmock/gmock.h>
+
+#include <map>
+
+#include "integrate/harness.hpp"
+#include "models/random.hpp"
+#include "support/multiples.hpp"
+
+namespace tucana::test {
+namespace {
+
+using Kind = Event::Kind;
+using Pause = Integrator::Pause;
+
+/// Without groups, and with short steps.
+const Method reference = method::hermite6.scaled(0.25);
+
+constexpr double star_mass = 1.0 / 64;
+
+Particles cluster() {
+  static const Particles stars = model({.n = 64});
+  return stars;
+}
+
+/// The change of energy over that of the cluster, which no hard pair can hide.
+double cluster_error(const Particles& start, const Sample& end, double softening = 0) {
+  const auto energy = [softening](const Particles& stars) {
+    double sum = 0;
+    for (std::size_t i = 0; i < stars.size(); ++i) {
+      sum += stars.mass[i] * dot(stars.velocity[i], stars.velocity[i]) / 2;
+      for (std::size_t k = 0; k < i; ++k) {
+        sum -= stars.mass[i] * stars.mass[k] / std::hypot(norm(relative(stars, i, k).r), softening);
+      }
+    }
+    return sum;
+  };
+  return std::abs(energy(moved(start, end)) - energy(start)) / 0.25;
+}
+
+std::string text(const std::vector<Event>& events) {
+  std::string lines;
+  for (const Event& event : events) {
+    lines +=
+        fmt::format("{} {} {} {} {} {} {} {}\n", event.time, name(event.kind), event.id1, event.id2, event.a,
+                    event.e, event.former_partners[0].value_or(0), event.former_partners[1].value_or(0));
+  }
+  return lines;
+}
+
+/// Star 0 becomes two pairs that fall on each other. Returns the period of the wider one.
+double split_into_colliding_pairs(Particles& stars, double a, Random& random) {
+  const Kepler wide{star_mass / 2, a, 0.3}, narrow{star_mass / 2, 0.6 * a, 0.6};
+  const Vec3 start{30, random.normal(), random.normal()};
+  const std::size_t other = split_star(stars, 0, {a * start, {-0.4 * std::sqrt(star_mass / a), 0, 0}});
+  split_star(stars, 0, tilted(wide.at(random.uniform()), random.angle()), 0.4);
+  split_star(stars, other, tilted(narrow.at(random.uniform()), random.angle()));
+  return wide.period();
+}
+
+class InCluster : public testing::TestWithParam<Method> {
+ protected:
+  /// For the cluster of single stars.
+  std::uint64_t usual_blocks(double time) const {
+    const auto integrator = method.start(cluster());
+    advance_to(*integrator, time);
+    return integrator->counts().blocks;
+  }
+
+  const Method& method = GetParam();
+  Particles stars = cluster();
+};
+INSTANTIATE_TEST_SUITE_P(Groups, InCluster,
+                         testing::Values(method::direct4, method::direct6, method::split4, method::split6,
+                                         method::portable_split6),
+                         testing::PrintToStringParamName());
+
+TEST_P(InCluster, HardPairsOfAnyShapeFollowKeplerOffTheClock) {
+  struct Pair {
+    Kepler orbit;
+    std::size_t first, second;
+  };
+  std::vector<Pair> pairs;
+  stars.add(star_mass, {300, 0, 0}, {1, 0, 0});
+  std::size_t row = stars.size();
+  for (const double e : {0.0, 0.7, 0.999999, 1.0}) {
+    for (const double share : {0.5, 1e-6, 0.0, 1.0}) {
+      const Kepler orbit{star_mass, pairs.empty() ? 1e-3 : 1e-5, e};
+      --row;
+      pairs.push_back({orbit, row, split_star(stars, row, orbit.at(), share)});
+    }
+  }
+  const auto integrator = method.start(stars);
+  for (const double time : {1e-6, 0.001, 0.0123}) {
+    const Particles now = moved(stars, advance_to(*integrator, time));
+    for (const auto& [orbit, first, second] : pairs) {
+      EXPECT_LT(norm(relative(now, first, second).r - orbit.at(time).r), 1e-4 * orbit.a)
+          << "star " << first << " at t = " << time;
+    }
+  }
+  const Sample end = advance_to(*integrator, 0.5);
+  for (const auto& [orbit, first, second] : pairs) {
+    EXPECT_NEAR(elements(moved(stars, end), first, second).a / orbit.a, 1, 1e-6) << "star " << first;
+  }
+  EXPECT_LT(cluster_error(stars, end), 1e-5);
+  EXPECT_LT(integrator->counts().blocks, 2 * usual_blocks(0.5));
+  EXPECT_EQ(text(integrator->take_events()), "");
+}
+
+TEST_P(InCluster, StarsReboundFromAHeadOnFall) {
+  for (const double speed : {0.0, 30.0}) {
+    for (const double share : {0.5, 1e-6, 0.0}) {
+      SCOPED_TRACE(fmt::format("speed {}, second star's share {}", speed, share));
+      stars = cluster();
+      const std::size_t second = split_star(stars, 0, {{1e-3, 0, 0}, {-speed, 0, 0}}, share);
+      const Sample end = evolve(method, stars, speed > 0 ? 7e-5 : 5e-4);
+      EXPECT_NEAR(elements(moved(stars, end), 0, second).a / elements(stars, 0, second).a, 1, 1e-4);
+      EXPECT_GT(relative(moved(stars, end), 0, second).r.x, 5e-4);
+      EXPECT_LT(cluster_error(stars, end), 1e-5);
+    }
+  }
+}
+
+TEST_P(InCluster, SoftenedPairKeepsItsSoftenedOrbitOffTheClock) {
+  constexpr double a = 1e-5;
+  for (const double softening : {0.1 * a, a}) {
+    // A circle under the softened force, which is not one under Kepler's.
+    stars = cluster();
+    const double speed = a * std::sqrt(star_mass / std::pow(std::hypot(a, softening), 3));
+    const std::size_t second = split_star(stars, 0, {{a, 0, 0}, {0, speed, 0}});
+    const auto integrator = method.softened(softening).start(stars);
+    for (const double time : {0.1, 0.2345, 0.5}) {
+      const Sample now = advance_to(*integrator, time);
+      EXPECT_NEAR(norm(relative(moved(stars, now), 0, second).r) / a, 1, 1e-6);
+      EXPECT_LT(cluster_error(stars, now, softening), 1e-5);
+    }
+    EXPECT_LT(integrator->counts().blocks, 2 * usual_blocks(0.5));
+  }
+}
+
+TEST_P(InCluster, FlybyChangesAPairAsDirectIntegrationSays) {
+  struct Flyby {
+    double miss, speed;  ///< in units of the pair's orbit
+    bool averaged;
+  };
+  const Kepler pair{star_mass / 2, 1e-5, 0.5};
+  for (const auto& [miss, speed, averaged] : {Flyby{40, 0.7, true}, {12, 3, false}, {5, 1, false}}) {
+    SCOPED_TRACE(fmt::format("missing by {}", miss));
+    stars = cluster();
+    const double v = speed * std::sqrt(pair.mass / pair.a), time = 300 * pair.a / v;
+    split_star(stars, 0, {pair.a * Vec3{150, miss, 0}, {-v, 0, 0}});
+    const std::size_t second = split_star(stars, 0, tilted(pair.at(), 0.8), 0.3);
+
+    const auto integrator = method.start(stars);
+    const Sample end = advance_to(*integrator, time);
+    const Elements found = elements(moved(stars, end), 0, second),
+                   expected = elements(moved(stars, evolve(reference, stars, time)), 0, second);
+    EXPECT_LT(norm(found.e - expected.e), 0.05 * norm(expected.e - elements(stars, 0, second).e));
+    EXPECT_NEAR(found.a, expected.a, 1e-5 * pair.a + 0.05 * std::abs(expected.a - pair.a));
+    EXPECT_LT(cluster_error(stars, end), 2e-5);
+    if (averaged) {
+      EXPECT_LT(integrator->counts().blocks, 500);
+    }
+  }
+}
+
+TEST_P(InCluster, TripleAndQuadrupleKeepTheirKozaiCyclesOffTheClock) {
+  constexpr double a = 1e-5;
+  for (const bool quadruple : {false, true}) {
+    SCOPED_TRACE(quadruple ? "quadruple" : "triple");
+    stars = cluster();
+    const double period = 30570 * split_into_kozai_triple(stars, 0, a);
+    const std::size_t second = stars.size() - 1;
+    if (quadruple) split_star(stars, second - 1, Kepler{star_mass / 2, 0.3 * a, 0.2}.at());
+    const auto integrator = method.start(stars);
+    for (const double peak : {0.5, 2.5}) {
+      std::pair<double, double> greatest;
+      for (int step = -12; step <= 12; ++step) {
+        const double cycles = peak + 0.01 * step;
+        const Particles now = moved(stars, advance_to(*integrator, cycles * period));
+        greatest = std::max(greatest, {norm(elements(now, 0, second).e), cycles});
+      }
+      EXPECT_NEAR(greatest.first, 0.8779, 0.005);
+      EXPECT_NEAR(greatest.second, peak, 0.01 + 0.01 * peak);
+    }
+    EXPECT_LT(cluster_error(stars, advance_to(*integrator, 0.5)), 1e-5);
+    EXPECT_LT(integrator->counts().blocks, 2 * usual_blocks(0.5));
+    EXPECT_EQ(text(integrator->take_events()), "");
+  }
+}
+
+/// Applies the events to the pairs by ID. Each must fit those before it.
+void replay(const std::vector<Event>& events, std::map<std::uint64_t, std::uint64_t>& partners) {
+  EXPECT_TRUE(std::ranges::is_sorted(events, {}, &Event::time));
+  for (const Event& event : events) {
+    std::vector<std::uint64_t> left, said;
+    for (const std::uint64_t star : {event.id1, event.id2}) {
+      if (!partners.contains(star)) continue;
+      left.push_back(partners[star]);
+      partners.erase(left.back());
+      partners.erase(star);
+    }
+    if (event.kind == Kind::binary_broken) {
+      EXPECT_THAT(left, testing::ElementsAre(event.id2));
+      continue;
+    }
+    for (const auto& former : event.former_partners) {
+      if (former) said.push_back(*former);
+    }
+    EXPECT_THAT(said, testing::UnorderedElementsAreArray(left));
+    EXPECT_EQ(event.kind, left.empty() ? Kind::binary_formed : Kind::binary_exchanged);
+    partners[event.id1] = event.id2;
+    partners[event.id2] = event.id1;
+  }
+}
+
+TEST_P(InCluster, CollisionsKeepTheEnergyAndAreRecorded) {
+  constexpr double a = 1e-4;
+  Random random(1, Random::Stream::binaries);
+  const int trials = method.layout == Layout::portable ? 2 : 8;
+  for (int trial = 0; trial < trials; ++trial) {
+    stars = cluster();
+    const bool two_pairs = trial % 2 == 1;
+    const double period = two_pairs
+                              ? split_into_colliding_pairs(stars, a, random)
+                              : split_into_collision(stars, 0, a, random.normal_vector(), random.angle());
+    std::map<std::uint64_t, std::uint64_t> partners{{1, 66}, {66, 1}};
+    if (two_pairs) partners.insert({{65, 67}, {67, 65}});
+
+    const auto integrator = method.start(stars);
+    const Sample end = advance_to(*integrator, 200 * period);
+    const std::vector<Event> events = integrator->take_events();
+    SCOPED_TRACE(fmt::format("trial {}\n{}", trial, text(events)));
+    EXPECT_LT(cluster_error(stars, end), 2e-5);
+    replay(events, partners);
+
+    // Two stars are a hard binary if they are tightly bound, and the others have left them alone.
+    const Particles last = moved(stars, end);
+    for (std::size_t i = 0; i < last.size(); ++i) {
+      const auto is_near = [&](Vec3 x) { return norm(x - last.position[i]) < 30 * a; };
+      if (std::ranges::count_if(last.position, is_near) != 2) continue;
+      for (std::size_t k = 0; k < i; ++k) {
+        if (const double axis = elements(last, i, k).a; axis > 0 && axis < 1.5 * a) {
+          EXPECT_THAT(partners, testing::Contains(testing::Pair(last.id[i], last.id[k])));
+        }
+      }
+    }
+  }
+}
+
+TEST_P(InCluster, ExchangeEndsAsDirectIntegrationSays) {
+  const double time = 25 * split_into_collision(stars, 0, 1e-4, {0, 1, 0}, 0.5);
+  const auto integrator = method.start(stars);
+  const Particles end = moved(stars, advance_to(*integrator, time)),
+                  expected = moved(stars, evolve(reference, stars, time));
+  const std::vector<Event> events = integrator->take_events();
+  ASSERT_EQ(events.size(), 1) << text(events);
+  const Event& event = events.front();
+  EXPECT_EQ(event.kind, Kind::binary_exchanged);
+  const Elements binary = elements(expected, event.id1 - 1, event.id2 - 1),
+                 found = elements(end, event.id1 - 1, event.id2 - 1);
+  EXPECT_NEAR(found.a / binary.a, 1, 0.01);
+  EXPECT_LT(norm(found.e - binary.e), 0.01);
+  EXPECT_NEAR(event.a / binary.a, 1, 0.05);
+}
+
+TEST_P(InCluster, FastHeavyStarBreaksAPair) {
+  const Kepler pair{star_mass / 10, 1e-5};
+  const double speed = 10 * std::sqrt(pair.mass / pair.a);
+  split_star(stars, 0, {{0.002, 0, 0}, {-speed, 0, 0}}, 0.9);
+  const std::size_t second = split_star(stars, 0, tilted(pair.at(pair.period() / 4), 1.5));
+  const auto integrator = method.start(stars);
+  ASSERT_LT(elements(moved(stars, advance_to(*integrator, 0.004 / speed)), 0, second).a, 0);
+  advance_to(*integrator, Pause::check_due);
+  std::vector<Event> events = integrator->take_events();
+  std::erase_if(events, [this](const Event& event) { return event.id1 != stars.id[0]; });
+  ASSERT_EQ(events.size(), 1) << text(events);
+  EXPECT_EQ(events[0].kind, Kind::binary_broken);
+  EXPECT_EQ(events[0].id2, stars.id[second]);
+}
+
+TEST_P(InCluster, PairsOfAPrimordialQuadrupleDoNotFormWhenItIsBrokenUp) {
+  const Kepler outer{star_mass / 2, 1e-4}, inner{star_mass / 4, 1e-6};
+  const double speed = 10 * std::sqrt(outer.mass / outer.a);
+  split_star(stars, 0, {{0.02, outer.a, 0}, {-speed, 0, 0}});
+  const std::size_t other = split_star(stars, 0, outer.at());
+  split_star(stars, 0, inner.at());
+  split_star(stars, other, tilted(inner.at(), 0.3));
+  const auto integrator = method.start(stars);
+  advance_to(*integrator, 0.04 / speed);
+  EXPECT_EQ(text(integrator->take_events()), "");
+}
+
+/// A cluster in which groups of every kind form and dissolve before `end`.
+class EventfulCluster : public InCluster {
+ protected:
+  EventfulCluster() {
+    Random random(2, Random::Stream::binaries);
+    split_into_colliding_pairs(stars, 3e-4, random);
+    split_into_collision(stars, 1, 1e-4, {0, 1, 0}, 0.5);
+    split_into_kozai_triple(stars, 2, 1e-5);
+    split_star(stars, 3, Kepler{star_mass, 1e-6, 0.9}.at());
+    split_star(stars, 4, {{0.02, 0, 0}, {-3, 0, 0}});
+  }
+
+  static constexpr double end = 0.01;
+};
+INSTANTIATE_TEST_SUITE_P(Groups, EventfulCluster,
+                         testing::Values(method::direct4, method::direct6, method::split4, method::split6,
+                                         method::split6.softened(1e-6), method::portable_split6),
+                         [](const auto& test) {
+                           return test.param.name + (test.param.settings.softening > 0 ? "_softened" : "");
+                         });
+
+TEST_P(EventfulCluster, HasTheSameBitsHoweverItIsWatchedAndRestored) {
+  const auto unbroken = method.start(stars);
+  const Sample expected = advance_to(*unbroken, end);
+  const std::string expected_events = text(unbroken->take_events());
+  ASSERT_NE(expected_events, "");
+
+  auto integrator = method.start(stars);
+  std::string events;
+  constexpr int looks = 12;
+  for (int look = 0; look <= looks;) {
+    const double time = end * look / looks;
+    if (integrator->advance(time) == Pause::reached) {
+      EXPECT_LT(cluster_error(stars, integrator->sample(time), method.settings.softening), 5e-5) << time;
+      ++look;
+    }
+    integrator->glimpse();
+    events += text(integrator->take_events());
+    const State state = integrator->save();
+    integrator = method.start(stars);
+    integrator->restore(state);
+  }
+  EXPECT_TRUE(same_bits(advance_to(*integrator, end), expected));
+  EXPECT_EQ(integrator->counts().blocks, unbroken->counts().blocks);
+  EXPECT_EQ(events, expected_events);
+}
+
+TEST_P(EventfulCluster, RewindsToItsStart) {
+  const auto integrator = method.start(stars);
+  const Sample first = advance_to(*integrator, end / 3);
+  const std::string events = text(integrator->take_events());
+  advance_to(*integrator, end / 2);
+  integrator->rewind();
+  EXPECT_TRUE(same_bits(advance_to(*integrator, end / 3), first));
+  EXPECT_EQ(text(integrator->take_events()), events);
+}
+
+}  // namespace
+}  // namespace tucana::test
