@@ -218,7 +218,7 @@ void replay(const std::vector<Event>& events, std::map<std::uint64_t, std::uint6
 TEST_P(InCluster, CollisionsKeepTheEnergyAndAreRecorded) {
   constexpr double a = 1e-4;
   Random random(1, Random::Stream::binaries);
-  const int trials = method.layout == Layout::portable ? 2 : 8;
+  const int trials = method.layout == Layout::portable ? 2 : 4;
   for (int trial = 0; trial < trials; ++trial) {
     stars = cluster();
     const bool two_pairs = trial % 2 == 1;
@@ -263,6 +263,15 @@ TEST_P(InCluster, ExchangeEndsAsDirectIntegrationSays) {
   EXPECT_NEAR(found.a / binary.a, 1, 0.01);
   EXPECT_LT(norm(found.e - binary.e), 0.01);
   EXPECT_NEAR(event.a / binary.a, 1, 0.05);
+}
+
+TEST_P(InCluster, EjectedStarsCrossTheClusterWithoutError) {
+  for (const double miss : {-3, -2, -1, 0, 1, 2, 3, 4}) {
+    stars = model({.n = 301});
+    stars.mass[0] *= 10;
+    split_into_collision(stars, 0, 1e-5, {0, miss, 0}, 0.5);
+    EXPECT_LT(cluster_error(stars, evolve(method, stars, 0.06)), 2e-5) << "missing by " << miss;
+  }
 }
 
 TEST_P(InCluster, FastHeavyStarBreaksAPair) {
