@@ -72,9 +72,7 @@ INLINE void plan_block(const Stage* stage, local Workspace* w) {
       plan->far_targets += w->far_population[level];
     }
   }
-  // Past this, predicting every star once is cheaper than predicting each neighbour.
-  const bool many = plan->active * (float)p->wanted_neighbours > p->tune[0] + (float)p->tune[4] * p->stars;
-  plan->predicted = plan->far_targets > 0 || many;
+  plan->predicted = plan->far_targets > 0 || plan->active > p->most_unpredicted;
   if (plan->predicted) {
     plan_phase(p, plan, predict_phase, p->narrow.tiles * TILE, PREDICT_GRAIN, TILE);
   } else {

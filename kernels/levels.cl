@@ -24,20 +24,9 @@ INLINE Motion take_step(const Stage* stage, const local Plan* plan, Motion m0, F
     *level = min(level_of(plan, first_step(p, m1)), (int)last_level);
     *wanted_level = 0;
   } else {
-    const double noise = noise2(p, m1.a, m1.x);
     const Derivatives d = ORDER == 6 ? fit_quintic(m0, m1, h) : fit_cubic(m1.a - m0.a, m0.j, m1.j, h);
     m1.c = d.c;
-    const Force changing = {m1.a, rough.j, rough.s};
-    // Smooth orbits, close encounters and few-body systems get the shorter steps that their energy needs.
-    const double swing = swing2(m1.a, m1.j, ORDER == 6 ? m1.s : d.s);
-    const double care =
-        1 + (ORDER == 6 ? p->tune[5] : p->tune[5] * p->tune[8]) * (swing < p->tune[7] ? swing : p->tune[7]) +
-        m1.mass * swing * p->inverse_energy_scale;
-    int exponent = ORDER == 6 ? sixth_order_step(p->eta, care, noise, changing, d)
-                              : aarseth_step(p->eta, care, noise, changing, d);
-    // The derivatives of a force give little warning of a light body that comes fast.
-    if (ORDER == 6) exponent = min(exponent, root_exponent(p->tune[6] / pace, 4));
-    *wanted_level = level_of(plan, exponent);
+    *wanted_level = level_of(plan, wanted_step(p, m1, rough, d, pace));
     *level = next_level(plan, *wanted_level, level_of(plan, root_exponent(h, 1)));
   }
   return m1;

@@ -10,11 +10,6 @@ INLINE Force extrapolate(const global FarForce* far, double now) {
   return (Force){a + h * (j + 0.5 * h * s), j + h * s, s};
 }
 
-/// The longest far step: stars of this squared speed then cross a set part of the neighbour sphere.
-INLINE double crossing_step(const Parameters* p, double radius, double speed2) {
-  return p->far_crossing * radius * rsqrt(speed2);
-}
-
 INLINE void set_far_level(const Stage* stage, const local Plan* plan, int star, int old_level, int level) {
   if (level == old_level) return;
   stage->far[star].step_exponent = plan->era_exponent - level;
@@ -45,6 +40,7 @@ INLINE void near_steps(const Stage* stage, local Workspace* w, int first, int en
     const Motion m0 = load_motion(stage->motion + star);
     const Force far = extrapolate(stage->far + star, plan->now);
     const int far_exponent = stage->far[star].step_exponent;
+    const double3 v_at_far_step = LOAD_VECTOR(stage->far[star].v);
     const Search search = {stage->far[star].radius, stage->far[star].look_ahead, slot};
 
     sum_neighbours(stage, w, team_star, list, count, false);
@@ -63,6 +59,11 @@ INLINE void near_steps(const Stage* stage, local Workspace* w, int first, int en
         outcome->wanted_level = wanted_level;
         add_target(stage, 0, star, search, m1.x);
       } else {
+        // A star that was kicked must not leave its sphere before its next far step.
+        const double leaving2 = 0.25 * search.radius * search.radius / square(m1.v - v_at_far_step);
+        const int sooner =
+            plan->kind == ordinary_block ? min(level_of(plan, root_exponent(leaving2, 2)), level) : 0;
+        set_far_level(stage, plan, star, far_level, max(far_level, sooner));
         arrive(stage, plan, slot, star, m1, max(level, far_level), wanted_level);
       }
     }
@@ -89,7 +90,7 @@ INLINE void sort_list(local Workspace* w, const global int* found, int count, gl
 /// The radius that would bring a list part of the way to the wanted length.
 INLINE double next_radius(const Parameters* p, float radius, int count) {
   const float shortfall = (float)(p->wanted_neighbours - count) / (p->wanted_neighbours + count);
-  return clamp(radius * (1 + (float)p->tune[3] * shortfall), 1e-10f, 1e12f);
+  return clamp(radius * (1 + 0.25f * shortfall), 1e-10f, 1e12f);
 }
 
 /// Ends a far step. `near` and `far` are the forces under the new list, and `m` has taken its near step.
@@ -108,27 +109,26 @@ INLINE void finish_far_step(const Stage* stage, const local Plan* plan, int star
   const double3 dv = H * (0.5 * da - H * (1.0 / 12) * dj);
   // That holds for a free body. On a fast orbit about a neighbour, a sudden shift would do work that a slow
   // force does not; such a star gets dv as a slow force too, over its next far step.
-  const bool moves_freely = H * H * square(m.j) < p->tune[2] * square(m.a) || H == 0;
+  const bool moves_freely = H * H * square(m.j) < 16 * square(m.a) || H == 0;
   if (moves_freely) {
     m.x += H * H * (0.15 * da - H * (1.0 / 30) * dj);
     m.v += dv;
   }
   m.j += dj;
 
+  // The step must stay within what the search looked ahead for, and short of a crossing of the sphere.
   const double falling2 = search.radius * sqrt(square(far.a));
   const double longest = min(crossing_step(p, search.radius, speed2), 1e6);
-  int far_level = level_of(plan, root_exponent(min(longest, (double)p->tune[1] * search.look_ahead), 1));
+  int far_level = level_of(plan, root_exponent(min(longest, 2.0 * search.look_ahead), 1));
   if (plan->kind == ordinary_block) {
     Derivatives d = fit_cubic(da, 0, dj, H);
     m.s += d.s;
     d.s += LOAD_VECTOR(stored->s);
     if (ORDER == 6) far.s = m.s - near.s;
-    const double care = 1 + p->tune[9] * swing2(far.a, far.j, d.s) +
-                        2 * max(m.mass - 0.9 / p->inverse_mean_mass, 0.0) * p->inverse_energy_scale;
     // The fit magnifies rounding, and the jumps that come with changes of the list. But the far force cannot
     // truly change much faster than stars cross the sphere.
     const double shortest = crossing_step(p, search.radius, speed2 + square(m.v) + falling2) / 16;
-    const int exponent = max(aarseth_step(p->far_eta, care, 0, far, d), root_exponent(shortest, 1));
+    const int exponent = max(smooth_far_step(p, m.mass, far, d), root_exponent(shortest, 1));
     far_level = next_level(plan, max(far_level, level_of(plan, exponent)), old_level);
   } else {
     // Nothing is known yet of how the far force changes.
@@ -148,9 +148,10 @@ INLINE void finish_far_step(const Stage* stage, const local Plan* plan, int star
   STORE_VECTOR(stored->j, far.j);
   STORE_VECTOR(stored->s, far.s);
   STORE_VECTOR(stored->make_up, make_up);
+  STORE_VECTOR(stored->v, m.v);
   stored->time = plan->stored_now;
   stored->radius = next_radius(p, search.radius, count);
-  stored->look_ahead = min(longest, 2 * power_of_two(plan->era_exponent - far_level)) / p->tune[1] * 1.0001;
+  stored->look_ahead = min(longest / 2, power_of_two(plan->era_exponent - far_level));
   stored->neighbours = count;
   set_far_level(stage, plan, star, old_level, far_level);
 }

@@ -1,8 +1,7 @@
 // What the phases of a block share: the buffers, a group's local memory, and the sums of its teams.
 #pragma once
 #include "all_pairs.cl"
-#include "hermite.cl"
-#include "step_state.h"
+#include "step_size.cl"
 
 #define AS_MEMBER(Type, name) global Type* name;
 #define AS_PARAMETER(Type, name) , global Type* name

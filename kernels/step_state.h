@@ -34,6 +34,7 @@ typedef struct __attribute__((aligned(16))) {
 typedef struct __attribute__((aligned(16))) {
   double a[3], j[3], s[3];
   double make_up[3];  ///< the part of a that makes up for the last far step
+  double v[3];        ///< of the star
   double time;
   double radius, look_ahead;  ///< for the next search
   int step_exponent;          ///< the far step is 2 to this power
@@ -133,28 +134,33 @@ typedef struct {
 } Rounding;
 
 typedef struct {
+  // Of the call.
   double until;  ///< for a sample, counted from the beginning of the era
-  double softening2;
-  double eta, far_eta, far_crossing;
-  Rounding rounding;
-  double inverse_energy_scale;  ///< see hermite.cl
-  double least_mass, inverse_mean_mass, inverse_fast_speed2, greatest_speed;
-  double negligible_energy, rounding_matters;  ///< see tides.cl
-  double work_between_checks;
-  double wide_pairs;  ///< larger passes get launches of their own
-  Costs costs;
-  PassLimits narrow, wide;
-  int stars;
+  int errand;
+  int call;  ///< a new number ends the last call's pause
+  int timed;
   int followers;     ///< members of tight groups that do not step
   int tight_groups;  ///< records in use or free
-  int short_step_exponent;
-  int wanted_neighbours, list_capacity;
+
+  // Of the stars.
+  int stars;
+  double softening2;
+  double least_mass, inverse_mean_mass, greatest_speed, inverse_fast_speed2;
+
+  // Of accuracy: see step_size.cl and tides.cl.
+  double eta, far_eta, inverse_energy_scale;
+  Rounding rounding;
+  double negligible_energy, rounding_matters, short_step;
   int leapfrog_level;
-  int work_groups;  ///< that share a phase
-  int call;         ///< a new number ends the last call's pause
-  int errand;
-  int timed;
-  double tune[12];
+  int wanted_neighbours, list_capacity;
+
+  // Of the device.
+  int work_groups;       ///< that share a phase
+  int most_unpredicted;  ///< a larger block predicts every star once, rather than each neighbour
+  PassLimits narrow, wide;
+  double wide_pairs;  ///< larger passes get launches of their own
+  Costs costs;
+  double work_between_checks;
 } Parameters;
 
 /// X(element type, name) for every buffer of the step kernels.

@@ -50,7 +50,7 @@ INLINE double feel_group(const Stage* stage, const local Plan* plan, Sums* sum,
   const double d2 = square(r), inverse_d = rsqrt(d2), pull = mass * inverse_d * inverse_d * inverse_d;
   const Ellipse orbit = predict_ellipse(group, plan->now);
   const double size = group->a * (1 + sqrt(square(orbit.e)));
-  if (disturbs(group->tolerance, size, pull, d2, square(v))) ask_for_review(stage, plan, group->leader);
+  if (disturbs(group->tolerance, size, pull, d2)) ask_for_review(stage, plan, group->leader);
   // A body too light to matter for the energy still feels the quadrupole as an average star would.
   const double typical_pull = max(pull, inverse_d * inverse_d * inverse_d / stage->p.inverse_mean_mass);
   if (group->reduced_mass * size * size * typical_pull > stage->p.negligible_energy) {
@@ -114,7 +114,7 @@ INLINE int step_group(const Stage* stage, const local Workspace* w, int index) {
   global TightGroup* next = stage->group_outcomes + index;
   const Force sums = team_force(w, tide_totals, 4);
   const Tide tide = {sums.a, sums.j};
-  const double n = group->tolerance.frequency, h = plan->now - group->time;
+  const double n = group->mean_motion, h = plan->now - group->time;
   Ellipse orbit = predict_ellipse(group, plan->now), rates = rates_of(group);
   if (n > 0) {
     const Ellipse old_rates = rates;
@@ -148,8 +148,9 @@ INLINE int watch_star(const Stage* stage, const local Workspace* w, int slot, in
     const bool urgent =
         m.mass * m.mass * square(rough.a) * square(m.x) > p->rounding_matters || level > last_level - 8;
     const int patience = urgent ? link.patience - first_patience / 4
-                         : plan->era_exponent - level <= p->short_step_exponent ? link.patience - 1
-                                                                                : first_patience;
+                         : power_of_two(plan->era_exponent - level) < p->short_step
+                             ? link.patience - 1
+                             : min(link.patience + 2, (int)first_patience);
     if (patience != link.patience) stage->links[star].patience = patience;
     if (patience <= 0) ask_for_review(stage, plan, star);
   }

@@ -19,8 +19,6 @@ typedef double3 Vec3;
 typedef struct {
   double clearance;  ///< it must keep this many of the group's sizes away
   double strongest;  ///< limit of m (size / d)^3
-  double sudden;     ///< a lower one, for a body that passes within a few radians of the orbit
-  double frequency;  ///< the mean motion; 0 if the group is not one orbit
 } Tolerance;
 
 typedef struct __attribute__((aligned(16))) {
@@ -30,8 +28,9 @@ typedef struct __attribute__((aligned(16))) {
   double time;
   double a;  ///< the semi-major axis, or the radius of a group that is not one orbit
   double mass, reduced_mass;
-  double greatest_e;  ///< beyond it, the orbits within are not stable
-  double wake;        ///< the host wants to see the group at this time of the era
+  double mean_motion;  ///< 0 if the group is not one orbit
+  double greatest_e;   ///< beyond it, the orbits within are not stable
+  double wake;         ///< the host wants to see the group at this time of the era
   Tolerance tolerance;
   int leader;
   int unused;
@@ -80,12 +79,10 @@ static inline Ellipse normalised(Ellipse orbit) {
   return result;
 }
 
-/// For a body at squared distance d2, with squared relative speed v2 and m / d^3 = `pull`.
-static inline bool disturbs(Tolerance tolerance, double size, double pull, double d2, double v2) {
-  const double radians = 12, clearance = tolerance.clearance * size;
-  const bool slow = tolerance.frequency * tolerance.frequency * d2 > radians * radians * v2;
-  return d2 < clearance * clearance ||
-         pull * size * size * size > (slow ? tolerance.strongest : tolerance.sudden);
+/// For a body at squared distance d2, with m / d^3 = `pull`.
+static inline bool disturbs(Tolerance tolerance, double size, double pull, double d2) {
+  const double clearance = tolerance.clearance * size;
+  return d2 < clearance * clearance || pull * size * size * size > tolerance.strongest;
 }
 
 #ifdef __cplusplus

@@ -6,12 +6,22 @@
 #include "device/choice.hpp"
 #include "device/context.hpp"
 #include "device/discovery.hpp"
+#include "device/embedded_kernels.hpp"
 
 namespace tucana {
 
 Context::Context(const DeviceOptions& device_options) : options(device_options), profiler(options.timing) {
   if (!options.kernel_dir.empty() && !std::filesystem::is_directory(options.kernel_dir)) {
     throw InputError("the kernel directory '{}' does not exist", options.kernel_dir.string());
+  }
+  if (!options.kernel_dir.empty()) {
+    std::string replaced;
+    for (const auto& [name, text] : embedded_kernels()) {
+      if (std::filesystem::exists(options.kernel_dir / name)) replaced += ' ' + name;
+    }
+    options.notify(
+        fmt::format("kernel sources replaced from {}:{}", options.kernel_dir.string(),
+                    replaced.empty() ? " none, since no file there has the name of one" : replaced));
   }
   if (std::getenv("TUCANA_PORTABLE_KERNELS") != nullptr) options.portable_kernels = true;
 

@@ -25,7 +25,7 @@ cl::Program from_source(const Context& context, const std::string& file, const s
   cl::Program program(context.context, source, false, &status);
   check(status, "load", file);
   if (program.build(context.device, build_options) == CL_SUCCESS) return program;
-  const std::string log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(context.device);
+  const std::string log = name_places(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(context.device), source);
   const char* hint =
       log.find("error:") != std::string::npos
           ? ""

@@ -1,6 +1,7 @@
 #include "device/program_source.hpp"
 
 #include <fstream>
+#include <iomanip>
 #include <set>
 #include <sstream>
 
@@ -65,6 +66,24 @@ std::string program_source(const std::string& file, const Defines& defines,
   std::string text;
   for (const auto& [name, value] : defines) text += fmt::format("#define {} {}\n", name, value);
   return text + Expansion(kernel_dir).expand(file);
+}
+
+std::string name_places(std::string log, const std::string& source) {
+  constexpr std::string_view mark = "<kernel>:", directive = "#line ";
+  for (std::size_t at = 0; (at = log.find(mark, at)) != std::string::npos; ++at) {
+    std::size_t digits = 0;
+    const int wanted = std::stoi(log.substr(at + mark.size(), 12), &digits);
+    std::string file, line;
+    int number = 1;
+    std::istringstream lines(source);
+    for (int passed = 1; passed < wanted && std::getline(lines, line); ++passed, ++number) {
+      if (!line.starts_with(directive)) continue;
+      std::istringstream(line.substr(directive.size())) >> number >> std::quoted(file);
+      --number;
+    }
+    if (!file.empty()) log.replace(at, mark.size() + digits, fmt::format("{}:{}", file, number));
+  }
+  return log;
 }
 
 }  // namespace tucana

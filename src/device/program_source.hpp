@@ -14,4 +14,7 @@ using Defines = std::map<std::string, int>;
 std::string program_source(const std::string& file, const Defines& defines,
                            const std::filesystem::path& kernel_dir);
 
+/// NVIDIA's compiler counts the lines of the whole `source`. This gives its log the file and line of each.
+std::string name_places(std::string log, const std::string& source);
+
 }  // namespace tucana

@@ -167,6 +167,8 @@ class DeviceIntegrator final : public Integrator {
 
   double time() const override { return frame_.time_outward(instant_of(clock()).total()); }
 
+  double crossing_time() const override { return frame_.duration_outward(1); }
+
   StepCounts counts() const override {
     return {static_cast<std::uint64_t>(clock().steps), static_cast<std::uint64_t>(clock().far_steps),
             static_cast<std::uint64_t>(clock().blocks)};

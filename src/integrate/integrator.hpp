@@ -68,7 +68,7 @@ class Integrator {
   virtual Sample glimpse() = 0;
 
   /// What has happened since the last call, in order of time.
-  virtual std::vector<Event> take_events() { return {}; }
+  virtual std::vector<Event> take_events() = 0;
 
   /// Keeps the present state as the one to rewind to. Only at `check_due`; at first it is the start.
   virtual void mark() = 0;
@@ -86,6 +86,8 @@ class Integrator {
 
   /// Of the latest step.
   virtual double time() const = 0;
+  /// About the time in which a star crosses the system: 1 for a cluster in Hénon units.
+  virtual double crossing_time() const = 0;
   virtual StepCounts counts() const = 0;
   /// The `count` stars that took the shortest steps since the mark, shortest first.
   virtual std::vector<StarStep> shortest_steps(std::size_t count) = 0;

@@ -77,7 +77,18 @@ std::span<const Sighting> Regrouper::sight(const Job& job, int star) {
   if (sightings_.size() != room) sightings_.resize(room);
   sight_(loop_.grid(1), review_header(star), sightings_, buffers.complete(job.parameters), buffers);
   sightings_.download();
-  return sightings_.host().first(sightings_.host().front().sighted);
+  const std::span<Sighting> seen = sightings_.host().first(sightings_.host().front().sighted);
+
+  // Only the nearest, and the heavy ones that pull as hard, can have a say.
+  constexpr std::size_t scene_size = 48;
+  if (seen.size() <= scene_size) return seen;
+  const Vec3 focus = load_vec3(seen.front().x);
+  std::ranges::partial_sort(seen.subspan(1), seen.begin() + scene_size, {}, [&](const Sighting& other) {
+    const Vec3 r = load_vec3(other.x) - focus;
+    const double weight = std::max(masses_[other.star] * job.parameters.inverse_mean_mass, 1.0);
+    return std::pair(dot(r, r) * norm(r) / weight, other.star);
+  });
+  return seen.first(scene_size);
 }
 
 void Regrouper::review_star(Job& job, int star) {
@@ -125,11 +136,13 @@ bool Regrouper::bring_into_step(Job& job, const Scene& scene, std::span<const Si
   shared::Clock& clock = loop_.buffers.host_clock();
   std::map<int, int> late;
   double earliest = scene.now.in_era;
+  std::vector<const Actor*> changed;
   for (const Actor& actor : scene.actors) {
-    const bool involved =
-        actor.changed || (!actor.passive && std::ranges::any_of(scene.actors, [&](const Actor& other) {
-          return other.changed && is_felt(other, actor, job.rules);
-        }));
+    if (actor.changed) changed.push_back(&actor);
+  }
+  for (const Actor& actor : scene.actors) {
+    const auto feels = [&](const Actor* other) { return is_felt(*other, actor, job.rules); };
+    const bool involved = actor.changed || (!actor.passive && std::ranges::any_of(changed, feels));
     for (const int row : involved ? actor.group.rows() : std::vector<int>{}) {
       const int number = job.roster.number_of(row);
       const int leader = number < 0 ? row : job.roster.at(number).leader();

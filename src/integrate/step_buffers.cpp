@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "core/median.hpp"
+#include "integrate/neighbour_guess.hpp"
 
 namespace tucana {
 

@@ -31,11 +31,12 @@ struct StepDesign {
   int spread_groups;  ///< 0 if no phase ever gets a launch of its own
 
  private:
+  void describe_stars(const Particles& stars);
+  void choose_accuracy(const Particles& stars, const IntegratorSettings& settings, bool cpu);
+  void lay_out_work(const Device& device);
+
   shared::Parameters parameters_{};
   GroupRules rules_;
 };
-
-/// For each star, a radius that holds about `wanted` others if the cluster is a smooth sphere.
-std::vector<double> guess_neighbour_radii(const std::vector<Vec3>& positions, int wanted);
 
 }  // namespace tucana

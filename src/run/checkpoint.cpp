@@ -33,9 +33,6 @@ void transfer_position(auto& file, const std::string& name, auto& position) {
 
 void transfer_table(auto& file, std::size_t table, auto& run) {
   const std::string name = fmt::format("tables/{}", table_files[table].name);
-  if constexpr (requires { file.has(name); }) {
-    if (!file.has(name + "/marked_size")) return;  // the table is newer than the checkpoint
-  }
   file(name + "/marked_size", run.marked_table_size[table]);
   file(name + "/unchecked_rows", run.unchecked_rows[table]);
 }

@@ -6,8 +6,8 @@
 namespace tucana {
 namespace {
 
-/// Default settings lose about 1e-6 per time unit, so a jump of this size is an accident.
-constexpr double accident = 2e-5;
+/// Default settings lose less than this in a crossing time; a jump of 20 times as much is an accident.
+constexpr double promised_rate = 1e-6, accident = 20 * promised_rate;
 /// Halved steps need two checks to cover the interval that failed.
 constexpr std::int64_t least_patience = 2;
 constexpr std::int64_t most_patience = 64;
@@ -24,7 +24,20 @@ JumpLimits jump_limits(const IntegratorSettings& settings, double max_error) {
   const int order = settings.scheme == Scheme::hermite4 ? 4 : 6;
   const double from_eta = std::pow(settings.eta / default_eta(settings.scheme), order);
   const double from_precision = settings.precision == Precision::single ? 10 : 1;
-  return {.redo = std::min(accident * std::max(from_eta, from_precision), max_error), .give_up = max_error};
+  const double allowance = std::max(from_eta, from_precision);
+  return {.redo = std::min(accident * allowance, max_error),
+          .give_up = max_error,
+          .rate = promised_rate * allowance};
+}
+
+JumpLimits keeping_the_rate(JumpLimits limits, const Standing& standing) {
+  // What earlier intervals have left unused may be spent, and half of the first crossing time's share at
+  // once.
+  const double granted = limits.rate * std::max(standing.elapsed, (1 + standing.elapsed) / 2);
+  const double allowed = std::max(granted - std::abs(standing.error), limits.rate * standing.interval / 2);
+  // An error that steps four times shorter have not cured is not theirs, and not worth more time.
+  if (standing.halvings < 2) limits.redo = std::min(limits.redo, allowed);
+  return limits;
 }
 
 Guard::Verdict Guard::judge(double jump, const JumpLimits& limits) const {

@@ -48,8 +48,6 @@ Outputs::Outputs(const RunFolder& folder, Checkpoint& run, const Notify& notify)
     }
     const std::string_view header = found == 0 ? table_files[table].header : "";
     file.append(header);
-    const std::string_view today = table_files[table].header;
-    columns_[table] = OlderColumns(file.read(0, today.size()), today);
     sizes_[table] = {found + header.size()};
     run.trajectory.marked_output.table_additions[table] = 0;
     append(Table{table}, std::exchange(run.unchecked_rows[table], {}));
@@ -73,9 +71,7 @@ void Outputs::add_row(Table table, std::string row) {
 
 void Outputs::add_row(Table table, std::size_t bytes, std::function<std::string()> make_row) {
   ++position_.table_additions[table];
-  queue_.add(bytes, [this, table, make_row = std::move(make_row)] {
-    append(table, columns_[table].fit(make_row()));
-  });
+  queue_.add(bytes, [this, table, make_row = std::move(make_row)] { append(table, make_row()); });
 }
 
 void Outputs::append(Table table, std::string_view text) {

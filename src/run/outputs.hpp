@@ -9,7 +9,6 @@
 #include "run/appended_file.hpp"
 #include "run/background_queue.hpp"
 #include "run/checkpoint.hpp"
-#include "run/older_columns.hpp"
 
 namespace tucana {
 
@@ -51,7 +50,6 @@ class Outputs {
   RunAttributes attributes_;
   OutputPosition position_;
   std::vector<AppendedFile> tables_;
-  PerTable<OlderColumns> columns_;
   PerTable<std::vector<std::uint64_t>> sizes_;  ///< after each addition; only for the writing thread
   std::atomic<double> checkpoint_seconds_ = 0;
   BackgroundQueue queue_;  ///< last, so that its jobs end before what they use does

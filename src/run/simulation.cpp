@@ -122,10 +122,19 @@ class Simulation {
     return sample;
   }
 
+  /// For the interval from the mark to the latest reading.
+  JumpLimits present_limits() const {
+    const double unit = integrator_.crossing_time(), time = run_.tally.latest.time;
+    return keeping_the_rate(limits_, {.elapsed = (time - run_.schedule.start) / unit,
+                                      .interval = (time - trajectory_.marked.time) / unit,
+                                      .error = run_.ledger.errors(trajectory_.marked).cluster_energy,
+                                      .halvings = trajectory_.guard.halvings});
+  }
+
   /// The jump from the mark to the latest reading; nothing if the run was set back because of it.
   std::optional<double> judge() {
     const double jump = run_.ledger.jump(trajectory_.marked, run_.tally.latest);
-    if (trajectory_.guard.judge(jump, limits_) == Verdict::keep) return jump;
+    if (trajectory_.guard.judge(jump, present_limits()) == Verdict::keep) return jump;
     set_back(jump, fmt::format("the cluster's energy error jumped by {:.1e} between t = {:.8g} and {:.8g}",
                                jump, trajectory_.marked.time, run_.tally.latest.time));
     return {};
@@ -148,7 +157,7 @@ class Simulation {
     }
 
     const double factor = trajectory_.guard.step_factor();
-    trajectory_.guard.note_kept(*jump, limits_);
+    trajectory_.guard.note_kept(*jump, present_limits());
     if (trajectory_.guard.step_factor() != factor)
       integrator_.set_step_factor(trajectory_.guard.step_factor());
     integrator_.mark();

@@ -144,6 +144,12 @@ TEST_F(Programs, TakeSourcesAsEditorsSaveThem) {
   EXPECT_EQ(answer(), 62);
 }
 
+TEST(CompilerLog, GetsFileAndLineWhereTheCompilerCountsTheWholeSource) {
+  const std::string source = "#define A 1\n#line 1 \"a.cl\"\n#line 1 \"b.h\"\nb1\n#line 2 \"a.cl\"\na2\na3\n";
+  EXPECT_EQ(name_places("<kernel>:7:42: error\n<kernel>:4:1: note", source),
+            "a.cl:3:42: error\nb.h:1:1: note");
+}
+
 TEST_F(Programs, ShowTheCompilersLogWithFileAndLine) {
   kernels.write("answer.cl", "#include \"base.h\"\n\nkernel void answer(global int* x) { *x = misspelt; }\n");
   EXPECT_ERROR(Error, answer(), "misspelt");

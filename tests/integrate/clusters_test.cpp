@@ -4,8 +4,11 @@
 #include <algorithm>
 #include <functional>
 
+#include "analysis/multiples.hpp"
 #include "core/median.hpp"
 #include "integrate/harness.hpp"
+#include "run/simulation.hpp"
+#include "support/scratch.hpp"
 
 namespace tucana::test {
 namespace {
@@ -82,7 +85,7 @@ const std::vector<Cluster> clusters{
     {.name = "cold_collapse",
      .make = [] { return model({.profile = Profile::uniform, .n = n, .virial_ratio = 0}); },
      .duration = 5},
-    {"thin_disc", [] { return disc(0.02); }},
+    {.name = "thin_disc", .make = [] { return disc(0.02); }, .short_time = 0.03},
     {.name = "plane", .make = [] { return disc(0); }, .softening = 0.01},
     {"fast_intruder",
      [] {
@@ -118,16 +121,36 @@ const std::vector<Cluster> clusters{
 };
 
 /// Each star's error in velocity over the typical change of velocity, least first.
-std::vector<double> velocity_errors(const Particles& start, const Sample& end, const Sample& truth) {
+std::vector<double> velocity_errors(const Particles& start, const Sample& end, const Sample& truth,
+                                    double time) {
   std::vector<double> changes, errors;
   for (std::size_t i = 0; i < start.size(); ++i)
     changes.push_back(norm(truth.velocity[i] - start.velocity[i]));
   const double typical = median(changes);
+  // Averaging keeps a perturbed pair's orbit, but not its phase.
+  std::vector<bool> circles(start.size());
+  for (const Pair& pair : find_multiples(start).pairs) {
+    if (pair.is_binary() && pair.period < 2 * time)
+      circles[pair.first.index] = circles[pair.second.index] = true;
+  }
   for (std::size_t i = 0; i < start.size(); ++i) {
-    errors.push_back(norm(end.velocity[i] - truth.velocity[i]) / std::max(typical, changes[i]));
+    if (!circles[i])
+      errors.push_back(norm(end.velocity[i] - truth.velocity[i]) / std::max(typical, changes[i]));
   }
   std::ranges::sort(errors);
   return errors;
+}
+
+/// As `tucana run` does it, with the error guard.
+Checkpoint guarded_run(const Method& method, const Particles& stars, double duration) {
+  const Scratch scratch;
+  const auto integrator = method.start(stars);
+  RunSettings settings;
+  settings.until = Quantity{duration};
+  settings.resolve(stars);
+  settings.adopt(integrator->settings());
+  return simulate(Checkpoint::at_start(settings, stars), *integrator,
+                  RunFolder::create(scratch / "run", false), {});
 }
 
 /// Returns the number of steps.
@@ -136,12 +159,17 @@ std::uint64_t expect_accurate(const Method& method, const Cluster& cluster, cons
   SCOPED_TRACE(method.name);
   const auto integrator = method.softened(cluster.softening).start(stars);
   const std::vector<double> errors =
-      velocity_errors(stars, advance_to(*integrator, cluster.short_time), truth);
+      velocity_errors(stars, advance_to(*integrator, cluster.short_time), truth, cluster.short_time);
   EXPECT_LT(median(errors), 1e-4);
   EXPECT_LT(errors.back(), 1e-2);
-  const Sample end = advance_to(*integrator, cluster.duration);
-  const double error_per_time = energy_error(stars, end, cluster.softening) / cluster.duration;
-  EXPECT_LT(error_per_time, 1e-6);
+  const Checkpoint run = guarded_run(method.softened(cluster.softening), stars, cluster.duration);
+  const Errors error = run.ledger.errors(run.tally.latest);
+  EXPECT_LT(std::abs(error.energy), 1e-6 * std::max(cluster.duration / integrator->crossing_time(), 1.0));
+  EXPECT_LE(run.tally.redos, 4U);
+  if (getenv("TAB"))
+    printf("TAB %s %s %.1e dv %.0e %.0e st %lu/%lu/%lu redo %lu\n", cluster.name.c_str(), method.name.c_str(),
+           error.energy, median(errors), errors.back(), run.tally.counts.steps / stars.size(),
+           run.tally.counts.far_steps / stars.size(), run.tally.counts.blocks, run.tally.redos);
   return integrator->counts().steps;
 }
 

@@ -190,6 +190,16 @@ TEST(Guard, ErrorsThatTheSettingsExplainAreLeftAlone) {
   }
 }
 
+TEST(Guard, HoldsARunToThePromisedRateOverItsWholeLength) {
+  const JumpLimits limits = jump_limits({.eta = default_eta(Scheme::hermite6)}, 1e-3);
+  const auto redo_above = [&](Standing standing) { return keeping_the_rate(limits, standing).redo; };
+  EXPECT_DOUBLE_EQ(redo_above({.elapsed = 0.25, .interval = 0.25}), 6.25e-7);
+  EXPECT_DOUBLE_EQ(redo_above({.elapsed = 10, .interval = 1, .error = -2e-6}), 8e-6);
+  EXPECT_DOUBLE_EQ(redo_above({.elapsed = 10, .interval = 0.5, .error = 3e-5}), 2.5e-7);
+  EXPECT_DOUBLE_EQ(redo_above({.elapsed = 10, .interval = 0.5, .error = 3e-5, .halvings = 2}), 2e-5);
+  EXPECT_DOUBLE_EQ(redo_above({.elapsed = 1000, .interval = 1, .error = 3e-5}), 2e-5);
+}
+
 TEST(Pacer, CheckpointsTakeASmallShareAndLoseLittle) {
   for (const double cost : {0.001, 20.0}) {
     Pacer pacer(0, static_cast<std::size_t>(cost * 2e5), {}, {});

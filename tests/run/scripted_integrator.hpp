@@ -68,6 +68,8 @@ class ScriptedIntegrator : public Integrator {
   }
 
   double time() const override { return now_.time; }
+  double crossing_time() const override { return 1e-3; }
+  std::vector<Event> take_events() override { return {}; }
   StepCounts counts() const override { return {.steps = static_cast<std::uint64_t>(steps_)}; }
   std::vector<StarStep> shortest_steps(std::size_t /*count*/) override { return {{2, 1e-7}, {1, 2e-7}}; }
   const IntegratorSettings& settings() const override { return settings_; }

@@ -316,27 +316,6 @@ TEST_F(Runs, AnyDamageIsNoticedAndThePreviousCheckpointUsed) {
   EXPECT_ERROR(InputError, read_checkpoint(folder), "checkpoint.previous is damaged");
 }
 
-// That file is from the same run, stopped at its sixth pause. Never replace it: add one for a new version.
-TEST_F(Runs, CheckpointOfFormatVersion1StillResumes) {
-  script = encounter(0.25, 1e-4);
-  start("whole", {{"until", "1"}, {"every", "0.2"}});
-  fs::copy(scratch / "whole", scratch / "old");
-  scratch.write("old/checkpoint", contents(TUCANA_SOURCE_DIR "/tests/run/version-1.checkpoint"));
-  scratch.write("old/log.csv",
-                "time,energy,energy_error,cluster_energy_error,momentum_error,angular_momentum_error,kinetic,"
-                "potential,steps,blocks,step_factor,wall_time\n"
-                "0,-0.4999999999999999,0,0,0,0,0.5000000000000001,-1,0,0,1,0.000000\n");
-  EXPECT_EQ(resume("old").tally.redos, 1);
-  for (const char* name : {"time", "energy_error", "steps", "step_factor"}) {
-    EXPECT_EQ(column("old/log.csv", name), column("whole/log.csv", name));
-  }
-  // The log keeps the twelve columns that it began with.
-  const std::string log = contents(scratch / "old/log.csv");
-  EXPECT_EQ(std::ranges::count(log, ','), 11 * std::ranges::count(log, '\n'));
-  fs::copy_file(scratch / "whole/log.csv", scratch / "old/log.csv", fs::copy_options::overwrite_existing);
-  expect_same_output(scratch / "old", scratch / "whole");
-}
-
 TEST_F(Runs, CheckpointOfANewerReleaseIsRefusedAndKept) {
   start("a", {{"until", "1"}});
   const RunFolder folder = RunFolder::open(scratch / "a");

@@ -16,18 +16,14 @@ constexpr double staying_stability = 0.85;
 
 double clearance(const GroupRules& rules) { return rules.few_body() ? 100 : 6; }
 
-/// The limits are on the perturbation 2 (m / M) (apocentre / d)^3. What averaging leaves out is a small part
-/// of it, and shrinks further if the perturber is slow.
+/// The limit is on the perturbation 2 (m / M) (apocentre / d)^3. Averaging leaves out the exchange of energy
+/// with a body that passes within an orbit or so; weaker encounters than this bring about 2% of it.
 shared::Tolerance averaging_tolerance(const Orbit& orbit, const GroupRules& rules) {
-  return {.clearance = clearance(rules),
-          .strongest = (rules.few_body() ? 1e-7 : 1e-3) * orbit.mass / 2,
-          .sudden = (rules.few_body() ? 1e-9 : 1e-4) * orbit.mass / 2,
-          .frequency = orbit.mean_motion()};
+  return {.clearance = clearance(rules), .strongest = (rules.few_body() ? 1e-8 : 3e-3) * orbit.mass / 2};
 }
 
-bool disturbs(const shared::Tolerance& tolerance, double size, double mass, Separation state) {
-  const double d = norm(state.r);
-  return shared::disturbs(tolerance, size, mass / (d * d * d), d * d, dot(state.v, state.v));
+bool is_too_close(const shared::Tolerance& tolerance, double size, double mass, double d) {
+  return shared::disturbs(tolerance, size, mass / (d * d * d), d * d);
 }
 
 /// The radius of a Kepler orbit with the same energy; not positive if the two are not bound.
@@ -78,8 +74,7 @@ bool is_disturbed(const Actor& actor, std::span<const Placed> others, double mar
   const shared::TightGroup& record = actor.group.record;
   const double size = margin * record.a * (1 + norm(load_vec3(record.e)));
   return std::ranges::any_of(others, [&](const Placed& other) {
-    return disturbs(record.tolerance, size, other.hierarchy->mass,
-                    {other.position - actor.position, other.velocity - actor.velocity});
+    return is_too_close(record.tolerance, size, other.hierarchy->mass, norm(other.position - actor.position));
   });
 }
 
@@ -91,10 +86,10 @@ bool can_nest(const Hierarchy& hierarchy, const GroupRules& rules) {
   const Orbit& outer = hierarchy.orbit;
   if (outer.eccentricity() > greatest_eccentricity(hierarchy, 1)) return false;
   // With few stars in all, only what would stay a group on its own.
-  const Separation pericentre{{outer.a * (1 - outer.eccentricity()), 0, 0}, {}};
+  const double pericentre = outer.a * (1 - outer.eccentricity());
   return !rules.few_body() || std::ranges::none_of(hierarchy.parts, [&](const Hierarchy& part) {
-    return !part.is_star() && disturbs(averaging_tolerance(part.orbit, rules), part.orbit.apocentre(),
-                                       hierarchy.mass - part.mass, pericentre);
+    return !part.is_star() && is_too_close(averaging_tolerance(part.orbit, rules), part.orbit.apocentre(),
+                                           hierarchy.mass - part.mass, pericentre);
   });
 }
 
@@ -108,6 +103,7 @@ Actor averaged_actor(const Placed& whole, std::span<const Placed> others, Instan
             .a = hierarchy.orbit.a,
             .mass = hierarchy.mass,
             .reduced_mass = hierarchy.reduced_mass(),
+            .mean_motion = hierarchy.orbit.mean_motion(),
             .greatest_e = greatest_eccentricity(hierarchy, staying_stability),
             .wake = INFINITY,
             .tolerance = averaging_tolerance(hierarchy.orbit, rules),
@@ -169,7 +165,7 @@ std::optional<Actor> regularised_actor(std::vector<Member> stars, std::span<cons
                                   .mass = centre.mass,
                                   .greatest_e = 2,
                                   .wake = wake,
-                                  .tolerance = {clearance(rules), tide_limit, tide_limit, 0},
+                                  .tolerance = {clearance(rules), tide_limit},
                                   .leader = stars[0].star};
   return Actor{.group = {scene.now, {.star = record.leader, .mass = centre.mass}, std::move(stars), record},
                .position = centre.position,

@@ -150,7 +150,8 @@ class Review {
     findings_.binaries.push_back({stars[0], stars[1], orbit->a, orbit->eccentricity()});
   }
 
-  /// The branch as a hierarchy, if it is a stable one. Lowers `period` to that of any orbit that it joins.
+  /// The branch as a hierarchy, if it is a stable one. Lowers `period` to that of a circular orbit at
+  /// the pericentre of any orbit that it joins.
   std::optional<Hierarchy> nest(const Branch& branch, std::vector<Placed> others, double& period) const {
     if (branch.halves.empty()) return actors_[branch.actors.front()].group.hierarchy;
     const Branch &first = branch.halves[0], &second = branch.halves[1];
@@ -170,7 +171,8 @@ class Review {
     std::optional<Hierarchy> both = join(others.back(), {&*other, second.body.position, second.body.velocity},
                                          std::span(others).first(outsiders));
     if (!both || !can_nest(*both, rules_)) return std::nullopt;
-    period = std::min(period, both->orbit.period());
+    period =
+        std::min(period, both->orbit.period() * std::pow(std::max(1 - both->orbit.eccentricity(), 0.0), 1.5));
     return both;
   }
 
