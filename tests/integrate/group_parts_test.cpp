@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "integrate/groups/regularised.hpp"
+#include "integrate/groups/roster.hpp"
 #include "integrate/groups/secular.hpp"
 #include "models/random.hpp"
 #include "support/multiples.hpp"
@@ -140,6 +141,17 @@ TEST_F(GroupParts, MasslessPlanetDoesNotShieldAPairFromItsCompanion) {
   const Hierarchy with_planet = joined(kozai_pair(), star(2, 0), {{4, 0, 0}, {0, 0.5, 0}});
   Hierarchy whole = joined(with_planet, star(3, 1), {{20, 0, 0}, {0, 0.316227766, 0}});
   EXPECT_NEAR(greatest_inner_e(whole, 30000).first, 0.8758, 1e-4);
+}
+
+TEST_F(GroupParts, BothPairsOfAQuadrupleAreKnownAsBinariesFromTheStart) {
+  Particles stars = two_stars(Kepler{1, 1e-3}.at());
+  for (const std::size_t row : {0, 1}) split_star(stars, row, Kepler{0.5, 1e-4}.at());
+  while (stars.size() < 30) stars.add(1, 10 * random.direction(), random.normal_vector());
+  const Roster roster =
+      first_roster(stars, 1, {.stars = stars.size(), .tolerance = 1e-13, .longest_period = 1});
+  ASSERT_EQ(roster.groups().at(roster.number_of(0)).rows().size(), 4);
+  EXPECT_EQ(roster.binaries.bonds.at(0).partner, 2);
+  EXPECT_EQ(roster.binaries.bonds.at(1).partner, 3);
 }
 
 TEST_F(GroupParts, RegularisedPairFollowsKepler) {

@@ -289,15 +289,15 @@ TEST_P(InCluster, FastHeavyStarBreaksAPair) {
   EXPECT_EQ(events[0].id2, stars.id[second]);
 }
 
-TEST_P(InCluster, PairsOfAPrimordialQuadrupleDoNotFormWhenItIsBrokenUp) {
-  const Kepler outer{star_mass / 2, 1e-4}, inner{star_mass / 4, 1e-6};
-  const double speed = 10 * std::sqrt(outer.mass / outer.a);
-  split_star(stars, 0, {{0.02, outer.a, 0}, {-speed, 0, 0}});
+TEST_P(InCluster, PairsOfAPrimordialQuadrupleDoNotFormWhenTheyAreDisturbed) {
+  const Kepler outer{star_mass / 2, 1e-4}, inner{star_mass / 4, 1e-5};
+  const double speed = 100 * std::sqrt(outer.mass / outer.a);
+  split_star(stars, 0, {{0.002, 0, 4 * inner.a}, {-speed, 0, 0}});
   const std::size_t other = split_star(stars, 0, outer.at());
   split_star(stars, 0, inner.at());
   split_star(stars, other, tilted(inner.at(), 0.3));
   const auto integrator = method.start(stars);
-  advance_to(*integrator, 0.04 / speed);
+  advance_to(*integrator, 0.01 / speed);
   EXPECT_EQ(text(integrator->take_events()), "");
 }
 

@@ -200,7 +200,21 @@ class Review {
     for (const Branch& half : branch.halves) form_regularised(half);
   }
 
+  /// Those of a new group, whether or not the review is about them.
+  void find_binaries(const Hierarchy& hierarchy) {
+    if (hierarchy.is_star()) return;
+    const Hierarchy &first = hierarchy.parts[0], &second = hierarchy.parts[1];
+    find_binaries(first);
+    find_binaries(second);
+    if (!first.is_star() || !second.is_star()) return;
+    findings_.binaries.push_back({{{first.mass}, first.star},
+                                  {{second.mass}, second.star},
+                                  hierarchy.orbit.a,
+                                  hierarchy.orbit.eccentricity()});
+  }
+
   void form(Actor actor, const Branch& branch) {
+    find_binaries(actor.group.hierarchy);
     for (const std::size_t k : branch.actors) taken_[k] = true;
     actor.concerned = actor.changed = true;
     formed_.push_back(std::move(actor));
