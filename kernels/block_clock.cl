@@ -44,10 +44,11 @@ INLINE void plan_block(const Stage* stage, local Workspace* w) {
   const Parameters* p = &stage->p;
   local Clock* clock = &w->clock;
   local Plan* plan = &clock->plan;
-  plan->kind = p->errand == take_sample ? sampling_block
-               : !clock->started        ? first_forces
-               : clock->refreshes > 0   ? refresh_block
-                                        : ordinary_block;
+  plan->kind = p->errand == take_sample                    ? sampling_block
+               : !clock->started                           ? first_forces
+               : clock->refreshes > 0                      ? refresh_block
+               : clock->renewal && p->errand == take_steps ? renewal_block
+                                                           : ordinary_block;
   long tick = clock->tick;
   if (plan->kind == ordinary_block) {
     if (p->errand == only_refresh) return pause_with(clock, errand_done);
@@ -60,7 +61,9 @@ INLINE void plan_block(const Stage* stage, local Workspace* w) {
   plan->era_exponent = root_exponent(clock->era, 1);
   plan->now = plan->kind == sampling_block ? p->until : tick * (clock->era / TICKS_PER_ERA);
   plan->stored_now = tick == TICKS_PER_ERA ? 0 : plan->now;
-  plan->top_level = tick == 0 || plan->kind == sampling_block ? 0 : last_level - (63 - clz(tick & -tick));
+  plan->top_level = tick == 0 || plan->kind == sampling_block || plan->kind == renewal_block
+                        ? 0
+                        : last_level - (63 - clz(tick & -tick));
   if (plan->kind == ordinary_block && plan->now > p->until - (clock->origin + clock->eras * clock->era)) {
     return pause_with(clock, reached);
   }
@@ -104,6 +107,8 @@ INLINE void end_block(const Stage* stage, local Workspace* w) {
   const int step_level = clock->deepest_level;
   if (plan->kind == refresh_block) {
     clock->refreshes -= 1;
+  } else if (plan->kind == renewal_block) {
+    clock->renewal = 0;
   } else {
     int stars = 0;
     for (int level = max(w->deepest_arrival, step_level); level >= plan->top_level; --level) {
@@ -132,6 +137,10 @@ INLINE void end_block(const Stage* stage, local Workspace* w) {
   }
   if (clock->deepest_level > last_level) return pause_with(clock, failed);
   if (clock->tick == TICKS_PER_ERA) end_era(stage, w);
+  if (w->renewal) {
+    clock->renewal = plan->far_targets < clock->at_or_below[0];
+    stage->counters->renewal = 0;
+  }
   if (w->reviews > 0) {
     clock->reviews = w->reviews;
     stage->counters->reviews = 0;

@@ -37,8 +37,7 @@ INLINE void arrive(const Stage* stage, const local Plan* plan, int slot, int sta
                    int wanted_level) {
   global Outcome* outcome = stage->outcomes + slot;
   if (!(square(m.x) + square(m.v) + square(m.a) < INFINITY)) level = not_finite_level;
-  const bool keeps_place = plan->kind == sampling_block || plan->kind == refresh_block;
-  const int rank = keeps_place ? slot : atomic_inc(stage->counters->arrivals + level);
+  const int rank = keeps_levels(plan) ? slot : atomic_inc(stage->counters->arrivals + level);
   store_motion(&outcome->motion, m);
   outcome->star = star;
   outcome->level = level;
@@ -49,7 +48,7 @@ INLINE void arrive(const Stage* stage, const local Plan* plan, int slot, int sta
 /// Brings the counts by level into the group's workspace.
 INLINE void read_counts(const Stage* stage, local Workspace* w) {
   const volatile global Counters* counters = stage->counters;
-  const int reviews = TIGHT_GROUPS ? counters->reviews : 0;
+  const int reviews = TIGHT_GROUPS ? counters->reviews : 0, renewal = NEIGHBOURS ? counters->renewal : 0;
   if (item_in_group() == 0) w->deepest_arrival = w->deepest_far = 0;
   group_barrier();
   for (int level = item_in_group(); level < level_count; level += GROUP_SIZE) {
@@ -59,7 +58,10 @@ INLINE void read_counts(const Stage* stage, local Workspace* w) {
     if (arrivals > 0) raise_to(&w->deepest_arrival, level);
     if (far > 0) raise_to(&w->deepest_far, level);
   }
-  if (item_in_group() == 0) w->reviews = reviews;
+  if (item_in_group() == 0) {
+    w->reviews = reviews;
+    w->renewal = renewal;
+  }
   group_barrier();
 }
 

@@ -25,6 +25,15 @@ INLINE void add_target(const Stage* stage, int list, int star, Search search, do
   if (square(x) > 32 * 32 * search.radius * search.radius) stage->counters->needs_remainders = 1;
 }
 
+/// Whether a star has been thrown out of an encounter since its last far step, so fast that its pull on all
+/// the others can no longer pass for a slow one.
+INLINE bool is_ejected(const Parameters* p, Motion m, double3 v_at_far_step, double radius) {
+  const double v2 = square(m.v);
+  if (v2 * p->inverse_fast_speed2 < 4 || square(m.v - v_at_far_step) < v2 / 4) return false;
+  const bool coasts = square(m.a) * square(m.a) < v2 / 64 * square(m.j);
+  return coasts && m.mass * sqrt(v2) > 1000 * p->negligible_energy * p->inverse_mean_mass * radius;
+}
+
 /// Takes the stars in slots `first` to `end` through the block. Those whose far step is due become targets.
 INLINE void near_steps(const Stage* stage, local Workspace* w, int first, int end) {
   const local Plan* plan = &w->clock.plan;
@@ -51,6 +60,9 @@ INLINE void near_steps(const Stage* stage, local Workspace* w, int first, int en
       const Motion m1 = take_step(stage, plan, m0, add_forces(near, far), near, team_extra(w, near_totals),
                                   &level, &wanted_level);
       level = watch_star(stage, w, slot, star, link, m1, near, level);
+      if (plan->kind == ordinary_block && is_ejected(&stage->p, m1, v_at_far_step, search.radius)) {
+        stage->counters->renewal = 1;
+      }
       const int far_level = level_of(plan, far_exponent);
       if (far_level >= plan->top_level && plan->kind != refresh_block) {
         global Outcome* outcome = stage->outcomes + slot;
@@ -105,11 +117,12 @@ INLINE void finish_far_step(const Stage* stage, const local Plan* plan, int star
   // What the extrapolation missed is a cubic in time, which starts with no value and no slope. The whole
   // force gives it without comparing the lists.
   const double H = plan->now - stored->time;
-  const double3 da = near.a + far.a - (m.a - LOAD_VECTOR(stored->make_up)), dj = near.j + far.j - m.j;
-  const double3 dv = H * (0.5 * da - H * (1.0 / 12) * dj);
+  const double3 old_make_up = LOAD_VECTOR(stored->make_up);
+  const double3 da = near.a + far.a - (m.a - old_make_up), dj = near.j + far.j - m.j;
+  const double3 dv = H * (0.5 * da - H * (1.0 / 12) * dj) + (stored->make_up_time - H) * old_make_up;
   // That holds for a free body. On a fast orbit about a neighbour, a sudden shift would do work that a slow
   // force does not; such a star gets dv as a slow force too, over its next far step.
-  const bool moves_freely = H * H * square(m.j) < 16 * square(m.a) || H == 0;
+  const bool moves_freely = H * H * square(m.j) < 16 * square(m.a) && (H > 0 || square(dv) == 0);
   if (moves_freely) {
     m.x += H * H * (0.15 * da - H * (1.0 / 30) * dj);
     m.v += dv;
@@ -120,7 +133,9 @@ INLINE void finish_far_step(const Stage* stage, const local Plan* plan, int star
   const double falling2 = search.radius * sqrt(square(far.a));
   const double longest = min(crossing_step(p, search.radius, speed2), 1e6);
   int far_level = level_of(plan, root_exponent(min(longest, 2.0 * search.look_ahead), 1));
-  if (plan->kind == ordinary_block) {
+  if (H == 0 && plan->kind != first_forces) {
+    far.s = ORDER == 6 ? m.s - near.s : 0;
+  } else if (plan->kind != first_forces) {
     Derivatives d = fit_cubic(da, 0, dj, H);
     m.s += d.s;
     d.s += LOAD_VECTOR(stored->s);
@@ -135,8 +150,10 @@ INLINE void finish_far_step(const Stage* stage, const local Plan* plan, int star
     const double falling = crossing_step(p, search.radius, falling2);
     far_level = max(far_level, level_of(plan, root_exponent(min(falling, 0.0625), 1))) + 1;
   }
-  far_level = min(far_level, (int)last_level);
-  const double3 make_up = moves_freely ? 0 : dv * power_of_two(far_level - plan->era_exponent);
+  far_level = keeps_levels(plan) ? old_level : min(far_level, (int)last_level);
+  const double step = power_of_two(plan->era_exponent - far_level);
+  const double until_next = step * (floor(plan->now / step) + 1) - plan->now;
+  const double3 make_up = moves_freely ? 0 : dv / until_next;
   far.a += make_up;
   m.a = near.a + far.a;
   int level = outcome->level;
@@ -151,7 +168,8 @@ INLINE void finish_far_step(const Stage* stage, const local Plan* plan, int star
   STORE_VECTOR(stored->v, m.v);
   stored->time = plan->stored_now;
   stored->radius = next_radius(p, search.radius, count);
-  stored->look_ahead = min(longest / 2, power_of_two(plan->era_exponent - far_level));
+  stored->look_ahead = min(longest / 2, step);
+  stored->make_up_time = until_next;
   stored->neighbours = count;
   set_far_level(stage, plan, star, old_level, far_level);
 }

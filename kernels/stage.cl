@@ -24,7 +24,7 @@ typedef struct {
   double totals[kinds_of_totals][TEAMS][MOST_TERMS];
   int arrivals[level_count], far_population[level_count];
   int deepest_arrival, deepest_far;
-  int reviews;
+  int reviews, renewal;
   int ticket;
 } Workspace;
 
@@ -81,6 +81,11 @@ INLINE double team_extra(const local Workspace* w, int place) {
 /// The level of a step of 2^exponent.
 INLINE int level_of(const local Plan* plan, int exponent) {
   return clamp(plan->era_exponent - exponent, 0, (int)collapsed_level);
+}
+
+/// Whether the stars of this block stay on their levels.
+INLINE bool keeps_levels(const local Plan* plan) {
+  return plan->kind != first_forces && plan->kind != ordinary_block;
 }
 
 /// By slot.

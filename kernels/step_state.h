@@ -36,6 +36,7 @@ typedef struct __attribute__((aligned(16))) {
   double make_up[3];  ///< the part of a that makes up for the last far step
   double v[3];        ///< of the star
   double time;
+  double make_up_time;        ///< for how long that part should act
   double radius, look_ahead;  ///< for the next search
   int step_exponent;          ///< the far step is 2 to this power
   int neighbours;
@@ -67,6 +68,9 @@ enum BlockKind {
   /// Sums the forces of the last block's stars again, and leaves their levels. Sixth order needs it after the
   /// first forces, since the snap depends on every star's a; a change of groups needs it too.
   refresh_block,
+  /// Gives every star a far step now, and leaves all levels: a star has become too fast for the others'
+  /// lists.
+  renewal_block,
   ordinary_block,
   sampling_block,  ///< takes all stars to any time, and changes nothing but the outcomes
 };
@@ -105,6 +109,7 @@ typedef struct __attribute__((aligned(16))) {
   int started;       ///< whether the first forces are summed
   int refreshes;     ///< blocks of that kind still to come
   int reviews;       ///< stars that wait for the host
+  int renewal;       ///< whether a block of that kind is to come
   int status;
   int call;
   int deepest_level;
@@ -118,7 +123,7 @@ typedef struct {
   int unclaimed_tickets, gap1[63];
   int finished_tickets, gap2[63];
   int groups_come, groups_gone, gap3[62];
-  int targets, needs_remainders, reviews, gap4[61];
+  int targets, needs_remainders, reviews, renewal, gap4[60];
   int arrivals[level_count];
   int far_population[level_count];
 } Counters;

@@ -50,7 +50,8 @@ INLINE double feel_group(const Stage* stage, const local Plan* plan, Sums* sum,
   const double d2 = square(r), inverse_d = rsqrt(d2), pull = mass * inverse_d * inverse_d * inverse_d;
   const Ellipse orbit = predict_ellipse(group, plan->now);
   const double size = group->a * (1 + sqrt(square(orbit.e)));
-  if (disturbs(group->tolerance, size, pull, d2)) ask_for_review(stage, plan, group->leader);
+  const double stride2 = square(v) / (group->mean_motion * group->mean_motion);
+  if (disturbs(group->tolerance, size, pull, d2, stride2)) ask_for_review(stage, plan, group->leader);
   // A body too light to matter for the energy still feels the quadrupole as an average star would.
   const double typical_pull = max(pull, inverse_d * inverse_d * inverse_d / stage->p.inverse_mean_mass);
   if (group->reduced_mass * size * size * typical_pull > stage->p.negligible_energy) {
@@ -147,7 +148,7 @@ INLINE int watch_star(const Stage* stage, const local Workspace* w, int slot, in
   if (plan->kind == ordinary_block) {
     const bool urgent =
         m.mass * m.mass * square(rough.a) * square(m.x) > p->rounding_matters || level > last_level - 8;
-    const int patience = urgent ? link.patience - first_patience / 4
+    const int patience = urgent ? min(link.patience, (int)first_patience) - first_patience / 4
                          : power_of_two(plan->era_exponent - level) < p->short_step
                              ? link.patience - 1
                              : min(link.patience + 2, (int)first_patience);

@@ -19,6 +19,7 @@ typedef double3 Vec3;
 typedef struct {
   double clearance;  ///< it must keep this many of the group's sizes away
   double strongest;  ///< limit of m (size / d)^3
+  double sudden;     ///< a lower one, for a body that passes within two orbits
 } Tolerance;
 
 typedef struct __attribute__((aligned(16))) {
@@ -79,10 +80,12 @@ static inline Ellipse normalised(Ellipse orbit) {
   return result;
 }
 
-/// For a body at squared distance d2, with m / d^3 = `pull`.
-static inline bool disturbs(Tolerance tolerance, double size, double pull, double d2) {
-  const double clearance = tolerance.clearance * size;
-  return d2 < clearance * clearance || pull * size * size * size > tolerance.strongest;
+/// For a body at squared distance d2, with m / d^3 = `pull`, that covers a squared distance `stride2` while
+/// the group's orbit turns by a radian.
+static inline bool disturbs(Tolerance tolerance, double size, double pull, double d2, double stride2) {
+  const double clearance = tolerance.clearance * size, radians = 12;
+  const double limit = d2 > radians * radians * stride2 ? tolerance.strongest : tolerance.sudden;
+  return d2 < clearance * clearance || pull * size * size * size > limit;
 }
 
 #ifdef __cplusplus

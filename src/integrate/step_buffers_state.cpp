@@ -31,8 +31,8 @@ void StepBuffers::save(State& state) {
   const std::size_t n = motion.size();
   auto& arrays = state.arrays;
   arrays["clock_times"] = std::vector{now.era, now.origin, now.work};
-  arrays["clock_counts"] = std::vector<std::int64_t>{now.eras,   now.tick,    now.steps,    now.far_steps,
-                                                     now.blocks, now.started, now.refreshes};
+  arrays["clock_counts"] = std::vector<std::int64_t>{now.eras,   now.tick,    now.steps,     now.far_steps,
+                                                     now.blocks, now.started, now.refreshes, now.renewal};
   arrays["shortest_steps"] = shortest_step.read();
 
   std::vector<double> motions(n * doubles_per_motion);
@@ -86,7 +86,7 @@ void StepBuffers::save(State& state) {
 void StepBuffers::restore(const State& state) {
   const std::size_t n = motion.size();
   const auto& times = state.get<double>("clock_times", 3);
-  const auto& counts = state.get<std::int64_t>("clock_counts", 7);
+  const auto& counts = state.get<std::int64_t>("clock_counts", 8);
   const auto& levels = state.get<std::int32_t>("levels", n);
   require(times[0] > 0 && std::isfinite(times[0]) && counts[1] >= 0 && counts[1] < (1LL << last_level) &&
               counts[6] >= 0 && counts[6] <= 2,
@@ -102,7 +102,8 @@ void StepBuffers::restore(const State& state) {
          .blocks = counts[4],
          .work = times[2],
          .started = counts[5] != 0 ? 1 : 0,
-         .refreshes = static_cast<int>(counts[6])};
+         .refreshes = static_cast<int>(counts[6]),
+         .renewal = counts[7] != 0 ? 1 : 0};
 
   const auto& chains = state.get<std::int32_t>("group_links", 3 * n);
   const auto& numbers = state.get<double>("group_records");

@@ -117,6 +117,7 @@ void StepDesign::choose_accuracy(const Particles& stars, const IntegratorSetting
             .softening = settings.softening,
             .tolerance = 1e-13 * std::pow(coarseness, 8),
             .longest_period = few_body ? 1e-4 : 32 * short_step,
+            .hard_energy = energy / (3 * n),
             .negligible_energy = (few_body ? 1e-12 : 2e-8) * energy};
 }
 

@@ -16,14 +16,18 @@ constexpr double staying_stability = 0.85;
 
 double clearance(const GroupRules& rules) { return rules.few_body() ? 100 : 6; }
 
-/// The limit is on the perturbation 2 (m / M) (apocentre / d)^3. Averaging leaves out the exchange of energy
-/// with a body that passes within an orbit or so; weaker encounters than this bring about 2% of it.
-shared::Tolerance averaging_tolerance(const Orbit& orbit, const GroupRules& rules) {
-  return {.clearance = clearance(rules), .strongest = (rules.few_body() ? 1e-8 : 3e-3) * orbit.mass / 2};
+/// The limits are on the perturbation 2 (m / M) (apocentre / d)^3. Averaging leaves out the exchange of
+/// energy with a body that passes within an orbit or two. Nearly all bodies pass a soft pair so, and those
+/// beyond its limit bring about 2% of its heating.
+shared::Tolerance averaging_tolerance(const Hierarchy& pair, const GroupRules& rules) {
+  const double half_mass = pair.mass / 2;
+  if (rules.few_body()) return {clearance(rules), 1e-7 * half_mass, 1e-9 * half_mass};
+  const bool hard = pair.reduced_mass() * half_mass / pair.orbit.a > rules.hard_energy;
+  return {clearance(rules), (hard ? 1e-3 : 3e-3) * half_mass, (hard ? 1e-4 : 3e-3) * half_mass};
 }
 
-bool is_too_close(const shared::Tolerance& tolerance, double size, double mass, double d) {
-  return shared::disturbs(tolerance, size, mass / (d * d * d), d * d);
+bool is_too_close(const shared::Tolerance& tolerance, double size, double mass, double d, double stride) {
+  return shared::disturbs(tolerance, size, mass / (d * d * d), d * d, stride * stride);
 }
 
 /// The radius of a Kepler orbit with the same energy; not positive if the two are not bound.
@@ -74,7 +78,8 @@ bool is_disturbed(const Actor& actor, std::span<const Placed> others, double mar
   const shared::TightGroup& record = actor.group.record;
   const double size = margin * record.a * (1 + norm(load_vec3(record.e)));
   return std::ranges::any_of(others, [&](const Placed& other) {
-    return is_too_close(record.tolerance, size, other.hierarchy->mass, norm(other.position - actor.position));
+    return is_too_close(record.tolerance, size, other.hierarchy->mass, norm(other.position - actor.position),
+                        norm(other.velocity - actor.velocity) / record.mean_motion);
   });
 }
 
@@ -88,8 +93,8 @@ bool can_nest(const Hierarchy& hierarchy, const GroupRules& rules) {
   // With few stars in all, only what would stay a group on its own.
   const double pericentre = outer.a * (1 - outer.eccentricity());
   return !rules.few_body() || std::ranges::none_of(hierarchy.parts, [&](const Hierarchy& part) {
-    return !part.is_star() && is_too_close(averaging_tolerance(part.orbit, rules), part.orbit.apocentre(),
-                                           hierarchy.mass - part.mass, pericentre);
+    return !part.is_star() && is_too_close(averaging_tolerance(part, rules), part.orbit.apocentre(),
+                                           hierarchy.mass - part.mass, pericentre, 0);
   });
 }
 
@@ -106,7 +111,7 @@ Actor averaged_actor(const Placed& whole, std::span<const Placed> others, Instan
             .mean_motion = hierarchy.orbit.mean_motion(),
             .greatest_e = greatest_eccentricity(hierarchy, staying_stability),
             .wake = INFINITY,
-            .tolerance = averaging_tolerance(hierarchy.orbit, rules),
+            .tolerance = averaging_tolerance(hierarchy, rules),
             .leader = hierarchy.star};
   const shared::Tide tide = tide_from(others, whole.position);
   store_vec3(record.e, hierarchy.orbit.ellipse.e);
@@ -165,7 +170,7 @@ std::optional<Actor> regularised_actor(std::vector<Member> stars, std::span<cons
                                   .mass = centre.mass,
                                   .greatest_e = 2,
                                   .wake = wake,
-                                  .tolerance = {clearance(rules), tide_limit},
+                                  .tolerance = {clearance(rules), tide_limit, tide_limit},
                                   .leader = stars[0].star};
   return Actor{.group = {scene.now, {.star = record.leader, .mass = centre.mass}, std::move(stars), record},
                .position = centre.position,

@@ -20,6 +20,7 @@ struct GroupRules {
   double softening = 0;
   double tolerance = 0;          ///< of a regularised step
   double longest_period = 0;     ///< a slower orbit is cheap enough on the block clock
+  double hard_energy = 0;        ///< about kT
   double negligible_energy = 0;  ///< of a tide that is left out
 
   /// So few stars can all be one regularised group, and their orbits are of interest in themselves.

@@ -69,8 +69,9 @@ void transfer_record(auto& file, auto& record, std::size_t stars) {
     for (int axis = 0; axis < 3; ++axis) file(vector[axis]);
   }
   auto& tolerance = record.tolerance;
-  for (auto* value : {&record.time, &record.a, &record.mass, &record.reduced_mass, &record.greatest_e,
-                      &record.wake, &tolerance.clearance, &tolerance.strongest, &record.mean_motion}) {
+  for (auto* value :
+       {&record.time, &record.a, &record.mass, &record.reduced_mass, &record.greatest_e, &record.wake,
+        &tolerance.clearance, &tolerance.strongest, &tolerance.sudden, &record.mean_motion}) {
     file(*value);
   }
   file(record.leader, stars);
