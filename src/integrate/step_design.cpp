@@ -6,7 +6,6 @@
 
 #include "core/errors.hpp"
 #include "core/median.hpp"
-#include "core/tune.hpp"
 
 namespace tucana {
 namespace {
@@ -102,16 +101,15 @@ void StepDesign::choose_accuracy(const Particles& stars, const IntegratorSetting
 
   // The far force is as grainy as that of this many equal stars, and its errors average out over them.
   const double effective_stars = own_pairs > 0 ? mass * mass / own_pairs : n;
-  p.far_eta =
-      coarseness * tune("T_FAR", 1) * std::clamp(0.24 * std::pow(effective_stars / 4096, 1.0 / 6), 0.1, 0.3);
+  p.far_eta = coarseness * std::clamp(0.24 * std::pow(effective_stars / 4096, 1.0 / 6), 0.1, 0.3);
   // A longer list makes far steps rarer and near steps dearer.
-  p.wanted_neighbours = static_cast<int>(tune("T_NB", std::clamp(0.45 * std::sqrt(n), 24.0, 200.0)));
+  p.wanted_neighbours = static_cast<int>(std::clamp(0.45 * std::sqrt(n), 24.0, 200.0));
   p.list_capacity = std::min(most_neighbours, 32 * shared::divide_up(2 * p.wanted_neighbours + 32, 32));
 
   // Some times below a single star's usual step. A review costs a GPU more blocks than it does a CPU.
-  const double short_step = tune("T_SHORT", cpu ? 0.03 : 0.01) / std::cbrt(n);
+  const double short_step = (cpu ? 0.03 : 0.01) / std::cbrt(n);
   p.short_step = few_body ? INFINITY : short_step * coarseness * (order == 6 ? 1 : 0.4);
-  p.negligible_energy = tune("T_NEGL", 2e-9) * energy;
+  p.negligible_energy = 2e-9 * energy;
   p.rounding_matters = std::pow(1e-11 * energy / 0x1p-53, 2);
   rules_ = {.stars = stars.size(),
             .softening = settings.softening,
@@ -152,9 +150,9 @@ Defines StepDesign::defines(const KernelShape& program) const {
   defines.insert({{"ORDER", order},
                   {"TIGHT_GROUPS", tight_groups},
                   {"MOST_NEIGHBOURS", shape.sum.neighbours ? most_neighbours : 1},
-                  {"NEAR_GRAIN", shape.vectors ? tune("T_NEAR_GRAIN", 8) : shape.teams()},
-                  {"STAR_GRAIN", shape.vectors ? tune("T_STAR_GRAIN", 256) : shape.group_size},
-                  {"PREDICT_GRAIN", shape.vectors ? tune("T_PREDICT_GRAIN", 512) : 128},
+                  {"NEAR_GRAIN", shape.vectors ? 16 : shape.teams()},
+                  {"STAR_GRAIN", shape.vectors ? 256 : shape.group_size},
+                  {"PREDICT_GRAIN", shape.vectors ? 512 : 128},
                   {"SUM_GRAIN", shape.vectors ? 512 : 1}});
   return defines;
 }
