@@ -67,6 +67,15 @@ INLINE Vector load_target_vector(const global Piece* sources, uint star, int qua
                   (real)numbers[number_index(star, quad, 2)]};
 }
 
+/// A source's position and mass, to a float's precision.
+INLINE float4 rough_source(const global Piece* sources, uint star) {
+  const global scalar* numbers = (const global scalar*)sources;
+  return (float4)((float)numbers[number_index(star, position_and_mass, 0)],
+                  (float)numbers[number_index(star, position_and_mass, 1)],
+                  (float)numbers[number_index(star, position_and_mass, 2)],
+                  (float)numbers[number_index(star, position_and_mass, 3)]);
+}
+
 INLINE void store_source(global Piece* sources, int star, double mass, float weight, double3 x, double3 v,
                          double3 a) {
   store_quad(sources, star, position_and_mass, x, mass);

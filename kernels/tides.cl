@@ -60,8 +60,30 @@ INLINE double feel_group(const Stage* stage, const local Plan* plan, Sums* sum,
   return pull;
 }
 
+/// Without lists, a leader must find its perturbers among all stars. Returns the next one from `first` on
+/// that is this item's to look at, or a number past the last star. In a large system it skips those whose
+/// tide is weaker than that of the system as a whole.
+INLINE int next_perturber(const Stage* stage, int leader, int first) {
+  const Parameters* p = &stage->p;
+  const float4 here = rough_source(stage->sources, leader);
+  const float mean_mass = 1 / p->inverse_mean_mass, weakest_pull = 0.3f;
+  const int at_once = 16;
+  for (; first < p->stars && p->stars > 512; first += at_once * TEAM_SIZE) {
+    int nearest = at_once;
+    UNROLLED
+    for (int k = at_once - 1; k >= 0; --k) {
+      const float4 other = rough_source(stage->sources, min(first + k * TEAM_SIZE, p->stars - 1)),
+                   r = other - here;
+      const float d2 = r.x * r.x + r.y * r.y + r.z * r.z, mass = other.w > mean_mass ? other.w : mean_mass;
+      if (mass * mass > weakest_pull * weakest_pull * d2 * d2 * d2) nearest = k;
+    }
+    if (nearest < at_once) return first + nearest * TEAM_SIZE;
+  }
+  return first;
+}
+
 /// Each team sums the quadrupole forces on its star and, if that leads a group, the tide on it. Without lists
-/// a leader looks at all stars, and any other star at all leaders.
+/// `count` only says whether the team has a star, and one that leads no group looks at all leaders.
 INLINE void sum_tides(const Stage* stage, local Workspace* w, int star, const global int* list, int count) {
   const Parameters* p = &stage->p;
   const local Plan* plan = &w->clock.plan;
@@ -74,6 +96,8 @@ INLINE void sum_tides(const Stage* stage, local Workspace* w, int star, const gl
   Sums force = {0};
   Tide tide = {0};
   for (int k = item_in_team(); k < count; k += TEAM_SIZE) {
+    if (!NEIGHBOURS && own >= 0) k = next_perturber(stage, star, k);
+    if (k >= count) break;
     const int other = NEIGHBOURS ? list[k] : own >= 0 ? k : stage->groups[k].leader;
     const int theirs = stage->links[other].group;
     // A record that is not in use names a star that does not lead it.
@@ -85,8 +109,8 @@ INLINE void sum_tides(const Stage* stage, local Workspace* w, int star, const gl
     if (square(r) <= coincident2(here.x)) continue;
     const global TightGroup* group = stage->groups + own;
     if (own >= 0) {
-      const Tide part =
-          tide_from(feel_group(stage, plan, &force, group, near.mass, near.mass / group->mass, r, v, a), r);
+      const double pull = feel_group(stage, plan, &force, group, near.mass, near.mass / group->mass, r, v, a);
+      const Tide part = tide_from(pull, r);
       tide = (Tide){tide.diagonal + part.diagonal, tide.others + part.others};
     }
     if (theirs >= 0) {

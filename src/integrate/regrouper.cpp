@@ -75,7 +75,8 @@ std::span<const Sighting> Regrouper::sight(const Job& job, int star) {
   const StepBuffers& buffers = loop_.buffers;
   const std::size_t room = buffers.far.size() > 0 ? 1 + buffers.list_capacity : masses_.size();
   if (sightings_.size() != room) sightings_.resize(room);
-  sight_(loop_.grid(1), review_header(star), sightings_, buffers.complete(job.parameters), buffers);
+  sight_(loop_.grid(1 + room / 512), review_header(star), sightings_, buffers.complete(job.parameters),
+         buffers);
   sightings_.download();
   const std::span<Sighting> seen = sightings_.host().first(sightings_.host().front().sighted);
 
@@ -83,11 +84,17 @@ std::span<const Sighting> Regrouper::sight(const Job& job, int star) {
   constexpr std::size_t scene_size = 48;
   if (seen.size() <= scene_size) return seen;
   const Vec3 focus = load_vec3(seen.front().x);
-  std::ranges::partial_sort(seen.subspan(1), seen.begin() + scene_size, {}, [&](const Sighting& other) {
-    const Vec3 r = load_vec3(other.x) - focus;
-    const double weight = std::max(masses_[other.star] * job.parameters.inverse_mean_mass, 1.0);
-    return std::pair(dot(r, r) * norm(r) / weight, other.star);
-  });
+  std::vector<std::tuple<double, int, std::size_t>> ranks;
+  ranks.reserve(seen.size());
+  for (std::size_t k = 1; k < seen.size(); ++k) {
+    const Vec3 r = load_vec3(seen[k].x) - focus;
+    const double weight = std::max(masses_[seen[k].star] * job.parameters.inverse_mean_mass, 1.0);
+    ranks.emplace_back(dot(r, r) * norm(r) / weight, seen[k].star, k);
+  }
+  std::ranges::partial_sort(ranks, ranks.begin() + scene_size - 1);
+  std::vector<Sighting> nearest;
+  for (const auto& [rank, row, k] : std::span(ranks).first(scene_size - 1)) nearest.push_back(seen[k]);
+  std::ranges::copy(nearest, seen.begin() + 1);
   return seen.first(scene_size);
 }
 

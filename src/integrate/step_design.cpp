@@ -106,8 +106,9 @@ void StepDesign::choose_accuracy(const Particles& stars, const IntegratorSetting
   p.wanted_neighbours = static_cast<int>(std::clamp(0.45 * std::sqrt(n), 24.0, 200.0));
   p.list_capacity = std::min(most_neighbours, 32 * shared::divide_up(2 * p.wanted_neighbours + 32, 32));
 
-  // Some times below a single star's usual step. A review costs a GPU more blocks than it does a CPU.
-  const double short_step = (cpu ? 0.03 : 0.01) / std::cbrt(n);
+  // Some times below a single star's usual step. A review costs a GPU more blocks than it does a CPU, and
+  // without lists it must look through all stars.
+  const double short_step = (cpu ? 0.03 : shape.sum.neighbours ? 0.01 : 0.002) / std::cbrt(n);
   p.short_step = few_body ? INFINITY : short_step * coarseness * (order == 6 ? 1 : 0.4);
   p.negligible_energy = 2e-9 * energy;
   p.rounding_matters = std::pow(1e-11 * energy / 0x1p-53, 2);
