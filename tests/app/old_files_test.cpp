@@ -1,0 +1,80 @@
+// Files that tucana 0.1.0 wrote on a CPU, which every later release must open.
+//
+// The files in format1/ are never replaced. If a change makes these tests fail, it would also strand users'
+// runs: mend the reader. A new format gets a folder and tests of its own beside them.
+//
+// Both come from one cluster of 150 stars, with six hard binaries and a tight triple:
+//   run/           a run with neighbour lists, which --until 0.7 stopped in the middle of an era
+//   snapshot.hdf5  the stars at t = 1.4, from --neighbours off --precision double --eta 0.2
+
+#include <gmock/gmock.h>
+
+#include "gravity/potential.hpp"
+#include "io/read.hpp"
+#include "support/program.hpp"
+#include "support/run_files.hpp"
+
+namespace tucana::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path format1(const std::string& name) { return fs::path(TUCANA_SOURCE_DIR) / "tests/app/format1" / name; }
+
+template <class T>
+std::vector<T> column(const Particles& stars, const std::string& name) {
+  const auto found = std::ranges::find(stars.extra, name, &Column::name);
+  if (found == stars.extra.end()) throw std::runtime_error("there is no column " + name);
+  return std::get<std::vector<T>>(found->values);
+}
+
+TEST(Format1, SnapshotOpensWhole) {
+  const Particles stars = read_particles(format1("snapshot.hdf5")).stars;
+  ASSERT_EQ(stars.size(), 150);
+  EXPECT_EQ(stars.time, 1.4);
+  EXPECT_EQ(stars.units, Units::astronomical());
+  EXPECT_EQ(stars.mass[0], 0.4476388072412439);
+  EXPECT_EQ(stars.position[0], (Vec3{-0.607124492140369, 0.21600192811273675, -0.5582759089839903}));
+  EXPECT_EQ(stars.velocity[149], (Vec3{3.294954791249119, -0.16516606274081702, 0.9172429613228226}));
+  EXPECT_EQ(stars.radius, std::vector(150, 2e-8));
+
+  const auto ages = column<double>(stars, "age");
+  const auto names = column<std::string>(stars, "name");
+  const auto stored = column<double>(stars, "Potential");
+  const std::vector<double> summed = potentials_on_host(stars, 0);
+  for (std::size_t i = 0; i < stars.size(); ++i) {
+    EXPECT_EQ(stars.id[i], i + 1);
+    EXPECT_EQ(ages[i], static_cast<double>(i + 1) / 4);
+    EXPECT_EQ(names[i], "star " + std::to_string(i + 1));
+    EXPECT_NEAR(stored[i] / summed[i], 1, 1e-12);
+  }
+}
+
+TEST(Format1, CheckpointResumes) {
+  const Scratch scratch;
+  fs::copy(format1("run"), scratch / "run");
+  const Outcome outcome = run_tucana({"resume", "run", "--until", "1.4"}, {.folder = scratch.path()});
+  ASSERT_EQ(outcome.status, 0) << outcome;
+
+  const fs::path log = scratch / "run/log.csv";
+  EXPECT_THAT(csv_column(log, "time"), testing::IsSupersetOf({0.0, 0.7, 1.4}));
+  EXPECT_LT(std::abs(csv_column(log, "cluster_energy_error").back()), 1e-6);
+  EXPECT_LT(csv_column(log, "blocks").back(), 3000);  // while the pairs go round over 10,000 times
+  EXPECT_EQ(csv_column(scratch / "run/redos.csv", "time").size(), 0);
+
+  const Particles stars = read_particles(scratch / "run/snap_0002.hdf5").stars;
+  const Particles expected = read_particles(format1("snapshot.hdf5")).stars;
+  ASSERT_EQ(stars.id, expected.id);
+  EXPECT_EQ(stars.mass, expected.mass);
+  EXPECT_EQ(stars.radius, expected.radius);
+  EXPECT_EQ(stars.units, expected.units);
+  EXPECT_EQ(column<std::string>(stars, "name"), column<std::string>(expected, "name"));
+  // The half-mass radius is 1 pc. Partners move at 10 km/s, so their phases must agree to a milliradian.
+  for (std::size_t i = 0; i < stars.size(); ++i) {
+    EXPECT_LT(norm(stars.position[i] - expected.position[i]), 1e-4) << "star " << stars.id[i];
+    EXPECT_LT(norm(stars.velocity[i] - expected.velocity[i]), 1e-2) << "star " << stars.id[i];
+  }
+}
+
+}  // namespace
+}  // namespace tucana::test
