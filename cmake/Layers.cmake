@@ -2,8 +2,8 @@
 # become part of a shared library.
 function(tucana_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${name}/*.[ch]pp)
-  add_library(tucana_${name} STATIC ${sources} ${PROJECT_SOURCE_DIR}/src/core/errors.hpp)
-  set_target_properties(tucana_${name} PROPERTIES LINKER_LANGUAGE CXX POSITION_INDEPENDENT_CODE ON)
+  add_library(tucana_${name} STATIC ${sources})
+  set_target_properties(tucana_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   target_compile_options(tucana_${name} PRIVATE -fno-semantic-interposition)
   target_include_directories(tucana_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/kernels)
   target_link_libraries(tucana_${name} PUBLIC ${ARGN})

@@ -67,19 +67,4 @@ void write_snapshot(const std::filesystem::path& file, const Particles& stars,
   });
 }
 
-void store_particles(const hdf5::Object& group, const Particles& stars) {
-  group.set_attribute("Time", stars.time);
-  group.set_attribute("Units", stars.units.name());
-  write_particle_group(group, stars, {});
-}
-
-Particles load_particles(const hdf5::Object& group) {
-  std::vector<std::string> left_out;
-  Particles stars = read_particle_group(group, {}, left_out);
-  if (stars.id.size() != stars.size() || !left_out.empty()) group.fail("the stars are not stored whole");
-  stars.time = group.attribute<double>("Time");
-  stars.units = Units::parse(group.attribute<std::string>("Units"));
-  return stars;
-}
-
 }  // namespace tucana

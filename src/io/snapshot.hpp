@@ -26,9 +26,4 @@ constexpr const char* units_assumed_attribute = "UnitsAssumed";
 void write_snapshot(const std::filesystem::path& file, const Particles& stars,
                     std::span<const double> potential = {}, const RunAttributes& settings = {});
 
-/// Stores stars in an empty group, in their order, with their time, units and all their columns.
-void store_particles(const hdf5::Object& group, const Particles& stars);
-/// Exactly what `store_particles` was given.
-Particles load_particles(const hdf5::Object& group);
-
 }  // namespace tucana

@@ -7,8 +7,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Raise this when older releases could misread a file. A record that is added later must be optional
-/// (see `Reader::has`), so that every older checkpoint still opens.
+/// Raise this when older releases could misread a file. A record that is added later must be optional, so
+/// that every older checkpoint still opens.
 constexpr std::uint64_t format_version = 1;
 const std::string version_record = "tucana checkpoint version";
 

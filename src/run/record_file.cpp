@@ -91,7 +91,7 @@ std::vector<std::string> Reader::names_after(const std::string& prefix) const {
 }
 
 const Reader::Record& Reader::find(const std::string& name) const {
-  if (!has(name)) throw InputError("{} has no record '{}'", name_, name);
+  if (!records_.contains(name)) throw InputError("{} has no record '{}'", name_, name);
   return records_.at(name);
 }
 

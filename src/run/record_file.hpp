@@ -105,7 +105,6 @@ class Reader {
     std::visit([&](auto& alternative) { (*this)(name, alternative); }, value);
   }
 
-  bool has(const std::string& name) const { return records_.contains(name); }
   /// The rest of each name that starts with `prefix`.
   std::vector<std::string> names_after(const std::string& prefix) const;
 

@@ -49,11 +49,7 @@ TEST_P(FewBody, PythagoreanProblemEndsAsPublished) {
 }
 
 TEST_P(FewBody, FigureEightCloses) {
-  Particles stars;
-  const Vec3 x{0.97000436, -0.24308753, 0}, v{-0.93240737, -0.86473146, 0};
-  stars.add(1, x, -v / 2);
-  stars.add(1, -x, -v / 2);
-  stars.add(1, {}, v);
+  const Particles stars = figure_eight();
   const Sample end = evolve(method, stars, 6.32591398);
   EXPECT_LT(greatest_distance(end.position, stars.position), 6e-8);
   EXPECT_LT(energy_error(stars, end), 1e-11);

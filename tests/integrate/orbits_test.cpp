@@ -4,6 +4,7 @@
 
 #include "integrate/harness.hpp"
 #include "support/errors.hpp"
+#include "support/multiples.hpp"
 
 namespace tucana::test {
 namespace {
@@ -75,11 +76,7 @@ TEST_P(EveryScheme, HasItsOrder) {
 }
 
 TEST_P(EveryScheme, FollowsTheFigureEight) {
-  Particles stars;
-  const Vec3 x{0.97000436, -0.24308753, 0}, v{-0.93240737, -0.86473146, 0};
-  stars.add(1, x, -v / 2);
-  stars.add(1, -x, -v / 2);
-  stars.add(1, {}, v);
+  const Particles stars = figure_eight();
   const auto integrator = method.scaled(is_leapfrog ? 1.0 / 16 : 0.125).start(stars);
   const std::vector<Vec3> at_1{
       {0.993582920, 0.219204947, 0}, {-0.050734285, 0.046861247, 0}, {-0.942848635, -0.266066194, 0}};

@@ -7,6 +7,7 @@
 
 #include "core/errors.hpp"
 #include "io/atomic_file.hpp"
+#include "io/particle_group.hpp"
 #include "io/read.hpp"
 #include "io/snapshot.hpp"
 #include "support/errors.hpp"
@@ -38,7 +39,8 @@ class Hdf5 : public testing::Test {
   }
 
   /// Writes a snapshot, and lets `replace` put something else in the place of one of its datasets.
-  void replace_dataset(const std::string& name, const std::function<void(hid_t, const char*)>& replace) const {
+  void replace_dataset(const std::string& name,
+                       const std::function<void(hid_t, const char*)>& replace) const {
     write_snapshot(file, stars);
     const Handle opened(H5Fopen(file.c_str(), H5F_ACC_RDWR, H5P_DEFAULT));
     const std::string path = "/PartType4/" + name;
@@ -93,11 +95,6 @@ TEST_F(Hdf5, EqualSnapshotsHaveEqualBytesAtAnyTimeOnAnyThread) {
   }).join();
   EXPECT_TRUE(test::contents(file) == test::contents(scratch / "later.hdf5"));
   EXPECT_EQ(H5Fget_obj_count(H5F_OBJ_ALL, H5F_OBJ_FILE | H5F_OBJ_GROUP | H5F_OBJ_DATASET | H5F_OBJ_ATTR), 0);
-}
-
-TEST_F(Hdf5, StoredParticlesComeBackInTheirOrder) {
-  hdf5::write_file(file, [&](const Object& root) { store_particles(root.create_group("stars"), stars); });
-  EXPECT_EQ(load_particles(hdf5::open_file(file).open("stars")), stars);
 }
 
 TEST_F(Hdf5, AnUnfinishedFileLeavesTheOldOneAndNoDebris) {
@@ -158,7 +155,8 @@ TEST_F(Hdf5, ReadsSwiftsUnitsAndAssumesNbodyWithoutAny) {
     units.set_attribute_list("Unit time in cgs (U_t)", Reals{1000});
   });
   EXPECT_EQ(swift.stars.units.name(), "kg,km,m/s");
-  EXPECT_EQ(read([](const Object& root) { fill_gadget(root, {4}); }).units_from, Input::UnitsFrom::assumption);
+  EXPECT_EQ(read([](const Object& root) { fill_gadget(root, {4}); }).units_from,
+            Input::UnitsFrom::assumption);
 }
 
 TEST_F(Hdf5, RefusesWhatItCannotSimulate) {
@@ -185,8 +183,11 @@ TEST_F(Hdf5, RefusesWhatItCannotSimulate) {
 }
 
 /// Two stars of 1 and 2 mass units, with y in metres and the other lengths in kilometres.
-void add_amuse_set(const Object& container, int number, const Keys& keys, const std::string& system = "S.I.") {
-  const auto base = [&](const char* name) { return fmt::format("system.get('{}').base('{}')", system, name); };
+void add_amuse_set(const Object& container, int number, const Keys& keys,
+                   const std::string& system = "S.I.") {
+  const auto base = [&](const char* name) {
+    return fmt::format("system.get('{}').base('{}')", system, name);
+  };
   const Object set = container.create_group(fmt::format("{:010}", number));
   set.write("keys", keys);
   set.set_attribute("timestamp", number);
@@ -277,7 +278,8 @@ TEST_F(Hdf5, RefusesDatasetsThatOnlyClaimToBeHuge) {
       const hsize_t extent[] = {rows, 3};
       create_dataset(opened, path, Handle(H5Screate_simple(2, extent, nullptr)), H5P_DEFAULT);
     });
-    load_particles(hdf5::open_file(file).open("PartType4"));
+    std::vector<std::string> left_out;
+    read_particle_group(hdf5::open_file(file).open("PartType4"), {}, left_out);
   };
   EXPECT_ERROR(InputError, claim(1'000'000'000'000), "the limit is 100000000");
   EXPECT_ERROR(InputError, claim(90'000'000), "far more than the file holds");

@@ -58,6 +58,16 @@ inline Particles two_stars(Relative second, double share = 0.5, Vec3 place = {})
   return stars;
 }
 
+/// Chenciner and Montgomery's three equal masses on one curve.
+inline Particles figure_eight() {
+  Particles stars;
+  const Vec3 x{0.97000436, -0.24308753, 0}, v{-0.93240737, -0.86473146, 0};
+  stars.add(1, x, -v / 2);
+  stars.add(1, -x, -v / 2);
+  stars.add(1, {}, v);
+  return stars;
+}
+
 inline Relative relative(const Particles& stars, std::size_t first, std::size_t second) {
   return {stars.position[second] - stars.position[first], stars.velocity[second] - stars.velocity[first]};
 }
