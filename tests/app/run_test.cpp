@@ -87,7 +87,10 @@ TEST_F(RunCommand, ReportsAnErrorThatTheSnapshotsBearOut) {
   const double error = (total_energy(last_stars("tucana-run")) - start) / std::abs(start);
   EXPECT_LT(std::abs(error), 1e-5);
   EXPECT_NEAR(report["energy_error"], error, 1e-13);
-  EXPECT_NEAR(report["cluster_energy_error"], error, 1e-12);
+  // The steps do not conserve momentum exactly, and the cluster's own energy leaves out the drift.
+  const Moments end = moments(last_stars("tucana-run"));
+  const double drift = (end.kinetic - end.internal_kinetic) / std::abs(start);
+  EXPECT_NEAR(report["cluster_energy_error"], error - drift, 1e-13);
   EXPECT_EQ(csv_column(scratch / "tucana-run/log.csv", "energy_error").back(), report["energy_error"]);
 }
 
@@ -248,7 +251,8 @@ TEST_F(RunCommand, UnwritableCacheWorksOrIsExplained) {
   const Outcome outcome = tucana(cluster + " --until 0.1 --device cpu");
   if (outcome.status == 0) return;
   EXPECT_THAT(outcome.status, testing::AnyOf(1, 2));
-  EXPECT_THAT(outcome.err, AllOf(HasSubstr("cache directory"), HasSubstr("POCL_CACHE_DIR")));
+  EXPECT_THAT(outcome.err,
+              AllOf(HasSubstr("cache directory"), HasSubstr(below_a_file), HasSubstr("POCL_CACHE_DIR")));
 }
 
 TEST_F(RunCommand, ExtendedRunEqualsAnUnbrokenOneWithoutItsInput) {
