@@ -28,7 +28,7 @@ class RawKernel {
     if constexpr (std::is_base_of_v<RawMirror, T>) {
       bind_bytes(&argument.buffer()(), sizeof(cl_mem));
     } else if constexpr (requires { argument.for_each([](const auto&) {}); }) {
-      argument.for_each([this](const auto& member) { bind(member); });
+      argument.for_each([this](const auto& member) { this->bind(member); });
     } else {
       static_assert(std::is_trivially_copyable_v<T>);
       bind_bytes(&argument, sizeof(T));

@@ -71,6 +71,7 @@ struct StepBuffers {
   Device& device;
   int wanted_neighbours;
   std::size_t list_capacity;
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `name` is being declared, and is no expression
 #define DECLARE(Type, name) Mirror<Type> name{device, #name, 0, host_memory<Type>};
   template <class T>
   static constexpr HostMemory host_memory =

@@ -40,9 +40,11 @@ TEST_F(Info, GivesTheEnergiesInTheStatedUnits) {
   EXPECT_NEAR(result["energy"], -1.6815, 5e-5);
   EXPECT_NEAR(result["virial_ratio"], 0.5 * 110 / 111 / 2.1815, 1e-5);
   EXPECT_THAT(info(three_stars, {"--units", "Msun,pc,km/s"}).out,
-              testing::AllOf(HasSubstr("0.00430091727"), HasSubstr("0.5 Msun (km/s)^2"), HasSubstr("columns m x y z vx vy vz")));
+              testing::AllOf(HasSubstr("0.00430091727"), HasSubstr("0.5 Msun (km/s)^2"),
+                             HasSubstr("columns m x y z vx vy vz")));
 
-  const auto per_myr = json("# units: Msun,pc,km/s\n" + std::string(three_stars), {"--units", "Msun,pc,pc/Myr"});
+  const auto per_myr =
+      json("# units: Msun,pc,km/s\n" + std::string(three_stars), {"--units", "Msun,pc,pc/Myr"});
   EXPECT_NEAR(per_myr["kinetic"], 0.5230, 5e-5);
   EXPECT_NEAR(per_myr["potential"], -2.2817, 5e-5);
 }
@@ -74,7 +76,8 @@ TEST_F(Info, BadInputExitsWithTwoAndTheCause) {
     EXPECT_THAT(outcome.err, HasSubstr(cause));
     EXPECT_EQ(outcome.out, "");
   };
-  expect_refusal(info("1 0 0 0 0 0 0\n1 1 0 0 0 0\n1 2 0 0 0 0 0\n"), "stars.txt, line 2: found 6 columns, but expected 7");
+  expect_refusal(info("1 0 0 0 0 0 0\n1 1 0 0 0 0\n1 2 0 0 0 0 0\n"),
+                 "stars.txt, line 2: found 6 columns, but expected 7");
   expect_refusal(info(""), "no stars");
   expect_refusal(info(three_stars, {"--units", "Msun,pc"}), "--units: ");
   expect_refusal(info(three_stars, {"--columns", "m,x,y"}), "--columns: there is no column for z");

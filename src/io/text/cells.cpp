@@ -106,7 +106,8 @@ std::string_view unguarded(std::string_view cell) {
 
 std::string excerpt(std::string_view cell) {
   std::size_t longest = 40;
-  while (longest > 0 && longest < cell.size() && (cell[longest] & 0xC0) == 0x80) --longest;  // within a UTF-8 character
+  while (longest > 0 && longest < cell.size() && (cell[longest] & 0xC0) == 0x80)
+    --longest;  // within a UTF-8 character
   std::string shown(cell.substr(0, longest));
   std::ranges::replace_if(
       shown, [](unsigned char c) { return c < ' ' || c == 0x7f; }, '?');

@@ -165,7 +165,8 @@ ColumnNames names_on(const Line& line, bool just_above_table, Preamble& preamble
   if (are_orbital_elements(header.names) && (!line.comment || known > 0)) return header.names;
   if (known < 4) {
     // Names that are not understood must not pass for a title: the columns could be in any order.
-    const bool fits = just_above_table && read_with(line.text, header.separator).numbers.size() < 2 && !line.comment && (known > 0 || header.separator != blanks) &&
+    const bool fits = just_above_table && read_with(line.text, header.separator).numbers.size() < 2 &&
+                      !line.comment && (known > 0 || header.separator != blanks) &&
                       header.names.size() == width_at(preamble.table, preamble.separator);
     return fits ? header.names : ColumnNames{};
   }
@@ -242,8 +243,8 @@ bool take_numbers_or_title(const Line& line, Preamble& preamble) {
     preamble.number_lines.push_back({line.start, reading.numbers});
     return true;
   }
-  const bool like_a_row = reading.near_numbers > 2 &&
-      width_at(line.start, preamble.separator) == width_at(preamble.table, preamble.separator);
+  const bool like_a_row = reading.near_numbers > 2 && width_at(line.start, preamble.separator) ==
+                                                          width_at(preamble.table, preamble.separator);
   if (preamble.names.empty() && (like_a_row || reading.numbers.size() > reading.words)) return false;
   preamble.title_lines.push_back(line.start.line);
   return true;

@@ -22,7 +22,8 @@ struct Cursor {
   std::string_view take_line();
 };
 
-/// Whether the text starts with a line that is a `#` comment (a spreadsheet's `#N/A` is none) or a Markdown code fence.
+/// Whether the text starts with a line that is a `#` comment (a spreadsheet's `#N/A` is none) or a Markdown
+/// code fence.
 bool is_comment(std::string_view line);
 
 /// Cuts rows into trimmed cells, which may be in double quotes as in RFC 4180. The cells stay valid as long

@@ -18,7 +18,8 @@ std::size_t first_comment_column(const ColumnNames& names) {
 bool may_group_thousands(std::string_view number) {
   if (number.starts_with('-') || number.starts_with('+')) number.remove_prefix(1);
   if (number.size() < 5 || number.size() > 7 || number.starts_with('0')) return false;
-  return number.find_last_not_of("0123456789") == number.size() - 4 && number.find_first_of(".,") == number.size() - 4;
+  return number.find_last_not_of("0123456789") == number.size() - 4 &&
+         number.find_first_of(".,") == number.size() - 4;
 }
 
 bool has_role(const ColumnNames& names, Role role) {
@@ -109,8 +110,11 @@ class TableReader {
       doubtful_line_ = line_;
     }
     if (!seen_point_ || !seen_comma_ || doubtful_line_ == 0) return;
-    input_.fail(fmt::format("'{}' is ambiguous, since the file's numbers have both points and commas; use one "
-                            "decimal mark, and none between thousands", doubtful_), doubtful_line_);
+    input_.fail(
+        fmt::format("'{}' is ambiguous, since the file's numbers have both points and commas; use one "
+                    "decimal mark, and none between thousands",
+                    doubtful_),
+        doubtful_line_);
   }
 
   void take_time(double time) {
