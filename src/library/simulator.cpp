@@ -9,7 +9,8 @@
 #include "run/simulation.hpp"
 #include "tucana/tucana.hpp"
 
-namespace tucana::inline v0 {
+namespace tucana {
+inline namespace v0 {
 namespace {
 
 Particles to_particles(const Cluster& cluster) {
@@ -134,4 +135,5 @@ void write(const std::filesystem::path& file, const Cluster& cluster) {
   write_particles(file, to_particles(cluster));
 }
 
-}  // namespace tucana::inline v0
+}  // namespace v0
+}  // namespace tucana
