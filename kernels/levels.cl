@@ -20,7 +20,8 @@ INLINE Motion take_step(const Stage* stage, const local Plan* plan, Motion m0, F
     // The step is fixed. What it should have been is kept for the report of a failed run.
     *level = p->leapfrog_level;
     *wanted_level = level_of(plan, root_exponent(1e-4 * h * h * square(m1.a) / square(m1.a - m0.a), 2));
-  } else if (h <= 0 || plan->kind == sampling_block) {
+  } else if (plan->kind != ordinary_block) {
+    // Such a step can be too short for a fit, so the crackle stays as it was.
     *level = min(level_of(plan, first_step(p, m1)), (int)last_level);
     *wanted_level = 0;
   } else {

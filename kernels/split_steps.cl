@@ -133,8 +133,10 @@ INLINE void finish_far_step(const Stage* stage, const local Plan* plan, int star
   const double falling2 = search.radius * sqrt(square(far.a));
   const double longest = min(crossing_step(p, search.radius, speed2), 1e6);
   int far_level = level_of(plan, root_exponent(min(longest, 2.0 * search.look_ahead), 1));
-  if (H == 0 && plan->kind != first_forces) {
+  if (plan->kind != first_forces && 8 * H < power_of_two(stored->step_exponent)) {
+    // A renewal has cut the step short. A fit to so little would be all rounding.
     far.s = ORDER == 6 ? m.s - near.s : 0;
+    far_level = next_level(plan, max(far_level, old_level), old_level);
   } else if (plan->kind != first_forces) {
     Derivatives d = fit_cubic(da, 0, dj, H);
     m.s += d.s;
@@ -146,9 +148,10 @@ INLINE void finish_far_step(const Stage* stage, const local Plan* plan, int star
     const int exponent = max(smooth_far_step(p, m.mass, far, d), root_exponent(shortest, 1));
     far_level = next_level(plan, max(far_level, level_of(plan, exponent)), old_level);
   } else {
-    // Nothing is known yet of how the far force changes.
+    // Nothing is known yet of how the far force changes. It is at most as slow as a few near steps.
     const double falling = crossing_step(p, search.radius, falling2);
-    far_level = max(far_level, level_of(plan, root_exponent(min(falling, 0.0625), 1))) + 1;
+    far_level = max(far_level, level_of(plan, root_exponent(min(falling, p->far_eta / 4), 1))) + 1;
+    far_level = max(far_level, level_of(plan, first_step(p, (Motion){.a = near.a + far.a, .j = m.j}) + 4));
   }
   far_level = keeps_levels(plan) ? old_level : min(far_level, (int)last_level);
   const double step = power_of_two(plan->era_exponent - far_level);

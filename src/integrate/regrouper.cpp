@@ -58,12 +58,7 @@ void Regrouper::run(Roster& roster, const GroupRules& rules, const shared::Param
   for (const int star : stars) {
     if (std::ranges::count(settled_, star) == 0) review_star(job, star);
   }
-  reorder(instant_of(buffers.host_clock()).in_era);
-}
-
-/// None of the stars to be moved has a step longer than one that can end at `time`.
-void Regrouper::reorder(double time) {
-  loop_.buffers.reorder(std::exchange(new_levels_, {}), top_level(loop_.buffers.host_clock(), time));
+  buffers.reorder(std::exchange(new_levels_, {}), top_level(buffers.host_clock()));
 }
 
 shared::Review Regrouper::review_header(int subject) const {
@@ -141,8 +136,8 @@ void Regrouper::review_star(Job& job, int star) {
 /// Stars that change, or that feel the change, must end a step now. Returns whether any had to be made to.
 bool Regrouper::bring_into_step(Job& job, const Scene& scene, std::span<const Sighting> sightings) {
   shared::Clock& clock = loop_.buffers.host_clock();
+  const int top = top_level(clock);
   std::map<int, int> late;
-  double earliest = scene.now.in_era;
   std::vector<const Actor*> changed;
   for (const Actor& actor : scene.actors) {
     if (actor.changed) changed.push_back(&actor);
@@ -153,21 +148,20 @@ bool Regrouper::bring_into_step(Job& job, const Scene& scene, std::span<const Si
     for (const int row : involved ? actor.group.rows() : std::vector<int>{}) {
       const int number = job.roster.number_of(row);
       const int leader = number < 0 ? row : job.roster.at(number).leader();
-      const double time = find(sightings, leader)->time;
-      if (time != scene.now.in_era) late[leader] = top_level(clock, scene.now.in_era);
-      if (top_level(clock, time) < top_level(clock, earliest)) earliest = time;
+      if (find(sightings, leader)->time != scene.now.in_era) late[leader] = top;
     }
   }
   if (late.empty()) return false;
-  if (clock.refreshes > 0) refresh(job, scene.now.in_era);  // after earlier changes
+  if (clock.refreshes > 0) refresh(job, top);  // after earlier changes
   new_levels_ = late;
   clock.refreshes = 1;
-  refresh(job, earliest);
+  refresh(job, 0);  // the time of a star's last step does not tell its level
   return true;
 }
 
-void Regrouper::refresh(const Job& job, double earliest) {
-  reorder(earliest);
+/// The stars that wait for new levels are on `level` or deeper, if on any.
+void Regrouper::refresh(const Job& job, int level) {
+  loop_.buffers.reorder(std::exchange(new_levels_, {}), level);
   shared::Parameters parameters = job.parameters;
   parameters.errand = shared::only_refresh;
   loop_.run(parameters);
@@ -214,8 +208,8 @@ void Regrouper::write_back(Job& job, const Scene& scene, std::span<const Sightin
     if (!actor.group.is_star()) step = std::min(step, actor.group.record.wake - scene.now.in_era);
     const int level =
         std::min(std::ilogb(clock.era) - std::ilogb(std::max(step, 1e-300)), int{shared::last_level});
-    new_levels_[rows[0]] = std::max(
-        {level, top_level(clock, scene.now.in_era), find(sightings, former_leaders.at(rows[0]))->far_level});
+    new_levels_[rows[0]] =
+        std::max({level, top_level(clock), find(sightings, former_leaders.at(rows[0]))->far_level});
     clock.refreshes = loop_.refreshes_after_change();
   }
   loop_.buffers.make_room(roster.record_count());

@@ -32,8 +32,7 @@ class Regrouper {
   bool bring_into_step(Job& job, const Scene& scene, std::span<const shared::Sighting> sightings);
   void write_back(Job& job, const Scene& scene, std::span<const shared::Sighting> sightings);
   void send(const Job& job, const std::vector<shared::Edit>& edits);
-  void reorder(double time);
-  void refresh(const Job& job, double earliest);
+  void refresh(const Job& job, int level);
   shared::Review review_header(int subject) const;
 
   StepLoop& loop_;

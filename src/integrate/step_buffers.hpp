@@ -17,10 +17,9 @@ inline Instant instant_of(const shared::Clock& clock) {
           static_cast<double>(clock.tick) * std::ldexp(clock.era, -shared::last_level)};
 }
 
-/// Of the longest step that can end at this time of the clock's era.
-inline int top_level(const shared::Clock& clock, double time) {
-  const auto tick = static_cast<std::uint64_t>(std::ldexp(time / clock.era, shared::last_level));
-  return tick == 0 ? 0 : shared::last_level - std::countr_zero(tick);
+/// Of the longest step that ends at the clock's time.
+inline int top_level(const shared::Clock& clock) {
+  return clock.tick == 0 ? 0 : shared::last_level - std::countr_zero(static_cast<std::uint64_t>(clock.tick));
 }
 
 /// The device's side of an integration.

@@ -18,8 +18,7 @@ struct Cluster {
   std::function<Particles()> make;
   double softening = 0;
   double duration = 1;
-  double short_time = 0.125;       ///< before chaos parts the trajectories
-  double error_with_lists = 1e-6;  ///< in a crossing time
+  double short_time = 0.125;  ///< before chaos parts the trajectories
 
   friend void PrintTo(const Cluster& cluster, std::ostream* stream) { *stream << cluster.name; }
 };
@@ -79,12 +78,10 @@ const std::vector<Cluster> clusters{
     {"mass_spectrum", [] { return model({.n = n, .imf = Imf::kroupa}); }},
     {"dense_core", [] { return model({.profile = Profile::king, .n = n, .w0 = 12}); }},
     {"cusp", [] { return model({.profile = Profile::dehnen, .n = n, .gamma = 1.5}); }},
-    // With lists this one loses up to 6e-6 at any step, so the guard's redos cannot keep the promised rate.
     {.name = "clumps",
      .make = [] { return model({.profile = Profile::uniform, .n = n, .fractal_dimension = 1.6}); },
      .duration = 0.25,
-     .short_time = 0.01,
-     .error_with_lists = 1e-5},
+     .short_time = 0.01},
     {.name = "cold_collapse",
      .make = [] { return model({.profile = Profile::uniform, .n = n, .virial_ratio = 0}); },
      .duration = 5},
@@ -167,8 +164,7 @@ std::uint64_t expect_accurate(const Method& method, const Cluster& cluster, cons
   EXPECT_LT(errors.back(), 1e-2);
   const Checkpoint run = guarded_run(method.softened(cluster.softening), stars, cluster.duration);
   const Errors error = run.ledger.errors(run.tally.latest);
-  const double rate = method.settings.neighbours == Neighbours::on ? cluster.error_with_lists : 1e-6;
-  EXPECT_LT(std::abs(error.energy), rate * std::max(cluster.duration / integrator->crossing_time(), 1.0));
+  EXPECT_LT(std::abs(error.energy), 1e-6 * std::max(cluster.duration / integrator->crossing_time(), 1.0));
   EXPECT_LE(run.tally.redos, 4U);
   return integrator->counts().steps;
 }
