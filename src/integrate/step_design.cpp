@@ -114,7 +114,7 @@ void StepDesign::choose_accuracy(const Particles& stars, const IntegratorSetting
   p.rounding_matters = std::pow(1e-11 * energy / 0x1p-53, 2);
   rules_ = {.stars = stars.size(),
             .softening = settings.softening,
-            .tolerance = 1e-13 * std::pow(coarseness, 8),
+            .tolerance = (few_body ? 1e-13 : 1e-12) * std::pow(coarseness, 8),
             .longest_period = few_body ? 1e-4 : 32 * short_step,
             .hard_energy = energy / (3 * n),
             .negligible_energy = (few_body ? 1e-12 : 2e-8) * energy};
@@ -160,7 +160,7 @@ Defines StepDesign::defines(const KernelShape& program) const {
 
 GroupRules StepDesign::rules(double factor) const {
   GroupRules rules = rules_;
-  rules.tolerance = std::clamp(rules.tolerance * std::pow(factor, 8), 1e-14, 1e-2);
+  rules.tolerance = std::clamp(rules.tolerance * std::pow(factor, 8), rules.few_body() ? 1e-14 : 1e-13, 1e-2);
   rules.negligible_energy *= factor;
   return rules;
 }
