@@ -190,6 +190,15 @@ TEST_P(InCluster, TripleAndQuadrupleKeepTheirKozaiCyclesOffTheClock) {
   }
 }
 
+TEST_P(InCluster, TripleThatHasPrecessedDissolvesWithoutAJump) {
+  const Kepler outer{star_mass / 2, 2e-5, 0.5}, inner{0.8 * outer.mass, 1e-6, 0.6};
+  const double v = 0.3 * std::sqrt(outer.mass / outer.a);
+  split_star(stars, 0, {outer.a * Vec3{300, 12, 0}, {-v, 0, 0}});
+  split_star(stars, 0, tilted(outer.at(), 0.3), 0.2);
+  split_star(stars, 0, tilted(inner.at(), 0.3));
+  EXPECT_LT(cluster_error(stars, evolve(method, stars, 400 * outer.a / v)), 1e-5);
+}
+
 /// Applies the events to the pairs by ID. Each must fit those before it.
 void replay(const std::vector<Event>& events, std::map<std::uint64_t, std::uint64_t>& partners) {
   EXPECT_TRUE(std::ranges::is_sorted(events, {}, &Event::time));

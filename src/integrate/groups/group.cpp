@@ -42,8 +42,15 @@ double Group::catch_up(Instant now, shared::Ellipse ellipse, const GroupRules& r
   return system.pair_forces();
 }
 
+Hierarchy Group::settled(const shared::Tide& tide) const {
+  Hierarchy whole = hierarchy;
+  whole.energy += mean_tidal_energy(hierarchy, ellipse_in(record), tide) -
+                  mean_tidal_energy(hierarchy, hierarchy.orbit.ellipse, tide);
+  return whole;
+}
+
 std::vector<Member> Group::stars() const {
-  return is_regularised() ? members : resolve(hierarchy, tide_in(record));
+  return is_regularised() ? members : resolve(settled(tide_in(record)), tide_in(record));
 }
 
 double Group::energy(double softening) const {

@@ -48,6 +48,10 @@ struct Group {
   /// this took. Throws StalledGroup.
   double catch_up(Instant now, shared::Ellipse ellipse, const GroupRules& rules);
 
+  /// An averaged group's hierarchy, with the energy that it takes into a split or a join under `tide`. The
+  /// device's ellipse lacks the precession that inner orbits cause, so its tidal energy is not the
+  /// hierarchy's.
+  Hierarchy settled(const shared::Tide& tide) const;
   /// About the centre of mass, under the tide in `record`.
   std::vector<Member> stars() const;
   /// Its own, and the mean energy of the tide in `record`.

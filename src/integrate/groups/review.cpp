@@ -71,7 +71,8 @@ class Review {
     }
     if (!whole.group.is_regularised()) {
       std::vector<Placed> others = all_but({k});
-      const std::array<Placed, 2> halves = split(whole.placed(), others);
+      const Hierarchy hierarchy = whole.group.settled(tide_from(others, whole.position));
+      const std::array<Placed, 2> halves = split({&hierarchy, whole.position, whole.velocity}, others);
       for (const int side : {0, 1}) {
         others.push_back(halves[1 - side]);
         parts.push_back(averaged_actor(halves[side], others, scene_.now, rules_));
@@ -153,7 +154,10 @@ class Review {
   /// The branch as a hierarchy, if it is a stable one. Lowers `period` to that of a circular orbit at
   /// the pericentre of any orbit that it joins.
   std::optional<Hierarchy> nest(const Branch& branch, std::vector<Placed> others, double& period) const {
-    if (branch.halves.empty()) return actors_[branch.actors.front()].group.hierarchy;
+    if (branch.halves.empty()) {
+      const Group& group = actors_[branch.actors.front()].group;
+      return group.is_star() ? group.hierarchy : group.settled(tide_from(others, branch.body.position));
+    }
     const Branch &first = branch.halves[0], &second = branch.halves[1];
     const Separation state{second.body.position - first.body.position,
                            second.body.velocity - first.body.velocity};
