@@ -1,18 +1,13 @@
 #include "device/choice.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <tuple>
 
 #include "core/errors.hpp"
+#include "core/text.hpp"
 
 namespace tucana {
 namespace {
-
-std::string lower_case(std::string text) {
-  std::ranges::transform(text, text.begin(), [](unsigned char c) { return std::tolower(c); });
-  return text;
-}
 
 bool matches(const DeviceInfo& device, const std::string& selector) {
   if (selector.empty()) return true;

@@ -179,8 +179,7 @@ class DeviceIntegrator final : public Integrator {
     std::vector<StarStep> steps;
     for (std::size_t i = 0; i < exponents.size(); ++i) {
       // The members of a group step together.
-      const int group = roster_.number_of(static_cast<int>(i));
-      const int exponent = exponents[group < 0 ? i : roster_.at(group).leader()];
+      const int exponent = exponents[roster_.leader_of(static_cast<int>(i))];
       steps.push_back({given_.id[i], frame_.duration_outward(std::ldexp(1.0, exponent))});
     }
     std::ranges::stable_sort(steps, {}, &StarStep::step);

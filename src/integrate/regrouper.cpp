@@ -146,8 +146,7 @@ bool Regrouper::bring_into_step(Job& job, const Scene& scene, std::span<const Si
     const auto feels = [&](const Actor* other) { return is_felt(*other, actor, job.rules); };
     const bool involved = actor.changed || (!actor.passive && std::ranges::any_of(changed, feels));
     for (const int row : involved ? actor.group.rows() : std::vector<int>{}) {
-      const int number = job.roster.number_of(row);
-      const int leader = number < 0 ? row : job.roster.at(number).leader();
+      const int leader = job.roster.leader_of(row);
       if (find(sightings, leader)->time != scene.now.in_era) late[leader] = top;
     }
   }
@@ -174,8 +173,7 @@ void Regrouper::write_back(Job& job, const Scene& scene, std::span<const Sightin
   std::map<int, int> former_leaders;
   for (const Actor& actor : scene.actors) {
     for (const int row : actor.changed ? actor.group.rows() : std::vector<int>{}) {
-      const int number = roster.number_of(row);
-      former_leaders[row] = number < 0 ? row : roster.at(number).leader();
+      former_leaders[row] = roster.leader_of(row);
     }
   }
   roster.replace(scene.actors);

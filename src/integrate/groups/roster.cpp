@@ -28,6 +28,11 @@ int Roster::number_of(int star) const {
   return entry == numbers_.end() ? -1 : entry->second;
 }
 
+int Roster::leader_of(int star) const {
+  const int number = number_of(star);
+  return number < 0 ? star : groups_.at(number).leader();
+}
+
 void Roster::add(int number, const Group& group) {
   for (const int star : group.rows()) numbers_[star] = number;
   groups_[number] = group;

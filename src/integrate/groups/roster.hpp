@@ -14,9 +14,10 @@ namespace tucana {
 class Roster {
  public:
   const std::map<int, Group>& groups() const { return groups_; }
-  Group& at(int number) { return groups_.at(number); }
   /// Of the group that holds `star`; -1 if there is none.
   int number_of(int star) const;
+  /// The star that steps for `star`: its group's leader, or itself.
+  int leader_of(int star) const;
   /// One more than the greatest number.
   int record_count() const { return groups_.empty() ? 0 : groups_.rbegin()->first + 1; }
 
