@@ -31,6 +31,8 @@ class DeviceIntegrator final : public Integrator {
   DeviceIntegrator(Device& device, const Particles& stars, const IntegratorSettings& settings)
       : settings_(resolve(settings, device.info(), stars.size())),
         frame_(stars, settings_.softening),
+        masses_(stars.mass),
+        radii_(stars.radius),
         given_(frame_.inward(stars)),
         design_(device, given_, inward(settings_, frame_)),
         loop_(device, design_),
@@ -116,13 +118,15 @@ class DeviceIntegrator final : public Integrator {
       event.time = frame_.time_outward(event.time);
       event.a = frame_.length_outward(event.a);
       event.id1 = given_.id[event.id1];
-      event.id2 = given_.id[event.id2];
+      if (event.id2) event.id2 = given_.id[*event.id2];
       for (auto& former : event.former_partners) {
         if (former) former = given_.id[*former];
       }
     }
     return std::exchange(events_, {});
   }
+
+  void remove(std::span<const std::size_t> /*rows*/) override { throw Error("stars cannot be removed yet"); }
 
   void mark() override {
     mark_ = moment_at(0);
@@ -256,7 +260,11 @@ class DeviceIntegrator final : public Integrator {
   }
 
   void place_outward(const Particles& stars, double time, Sample& sample) const {
+    sample.mass = masses_;
+    sample.radius = radii_;
     for (std::size_t i = 0; i < stars.size(); ++i) {
+      sample.rows.push_back(i);
+      sample.leader.push_back(roster_.leader_of(static_cast<int>(i)));
       sample.position.push_back(frame_.position_outward(stars.position[i], time));
       sample.velocity.push_back(frame_.velocity_outward(stars.velocity[i]));
     }
@@ -264,6 +272,7 @@ class DeviceIntegrator final : public Integrator {
 
   IntegratorSettings settings_;
   Frame frame_;
+  std::vector<double> masses_, radii_;
   Particles given_;  ///< in the integrator's frame
   StepDesign design_;
   StepLoop loop_;

@@ -18,16 +18,26 @@ class IntegrationError : public Error {
   using Error::Error;
 };
 
-/// All stars at one time, in the order, units and frame in which they were given.
+/// The stars that are still there at one time, in the order, units and frame in which they were given.
 struct Sample {
+  std::vector<std::size_t> rows;  ///< among the stars that were given
+  std::vector<double> mass;
+  std::vector<double> radius;  ///< empty if the stars have none
   std::vector<Vec3> position, velocity;
-  /// From a full double-precision sum over `position`.
+  /// Of the stars on each other, from a full double-precision sum over `position`.
   std::vector<double> potential;
   /// About the centre of mass, with each tight group as one body, from the integrator's own coordinates: no
   /// digits are lost to a frame that is far away or fast.
   double internal_kinetic = 0, internal_potential = 0;
   /// What the tight groups add to those two.
   double group_energy = 0;
+  /// The work that an external field has done on those three since the start, with the opposite sign.
+  double tidal_energy = 0;
+  /// What mergers and post-Newtonian terms have taken from the stars' Newtonian sums since the start.
+  double dissipated_energy = 0;
+  Vec3 dissipated_angular_momentum;
+  /// For each star, the row of the first star of its tight group, or its own.
+  std::vector<std::size_t> leader;
 };
 
 struct StepCounts {
@@ -42,8 +52,8 @@ struct StarStep {
 };
 
 /// Moves stars on a device. Times are in the stars' units. The trajectory depends only on the stars, the
-/// settings, the device and the calls of `set_step_factor` and `rewind`: never on where it was paused,
-/// sampled, saved or restored.
+/// settings, the device and the calls of `remove`, `set_step_factor` and `rewind`: never on where it was
+/// paused, sampled, saved or restored.
 class Integrator {
  public:
   enum class Pause {
@@ -63,12 +73,16 @@ class Integrator {
   /// by a corrected partial step on a copy.
   virtual Sample sample(double time) = 0;
 
-  /// The stars near enough to `time()` for a picture, with no pair sum: only positions and velocities, by
-  /// prediction. At any pause.
+  /// The stars near enough to `time()` for a picture, with no pair sum: the sample ends with the velocities,
+  /// and they come from prediction. At any pause.
   virtual Sample glimpse() = 0;
 
   /// What has happened since the last call, in order of time.
   virtual std::vector<Event> take_events() = 0;
+
+  /// Takes the stars at these rows away, for good. A tight group must go whole, and one star must stay. Only
+  /// at `check_due`, before `mark`. The samples before and after differ by what the stars took with them.
+  virtual void remove(std::span<const std::size_t> rows) = 0;
 
   /// Keeps the present state as the one to rewind to. Only at `check_due`; at first it is the start.
   virtual void mark() = 0;

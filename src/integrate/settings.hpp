@@ -16,6 +16,18 @@ enum class Neighbours { automatic, on, off };
 constexpr std::array<std::string_view, 3> neighbours_names{"auto", "on", "off"};
 constexpr std::string_view name(Neighbours mode) { return neighbours_names[static_cast<int>(mode)]; }
 
+/// The post-Newtonian terms that act within tight groups.
+struct Relativity {
+  bool first = false, second = false;  ///< 1PN and 2PN, which turn an orbit
+  bool radiation = false;              ///< 2.5PN, which shrinks it
+  double light_speed = 0;
+
+  bool any() const { return first || second || radiation; }
+};
+
+/// Whether stars that touch merge, and the radius of what they leave.
+enum class Mergers { none, keeping_volume, on_main_sequence };
+
 /// Lengths and times are in the stars' units.
 struct IntegratorSettings {
   Scheme scheme = Scheme::hermite6;
@@ -24,7 +36,10 @@ struct IntegratorSettings {
   double eta = 0;                                 ///< Hermite only; 0 for the scheme's default
   double dt = 0;                                  ///< leapfrog only, which needs it
   double softening = 0;
-  bool groups = true;  ///< whether tight pairs and multiples leave the block clock
+  bool groups = true;               ///< whether tight pairs and multiples leave the block clock
+  Mergers mergers = Mergers::none;  ///< Hermite only; the stars must have radii
+  Relativity relativity;            ///< Hermite only
+  bool frequent_checks = false;     ///< at least one in each crossing time, however little work that is
 };
 
 }  // namespace tucana

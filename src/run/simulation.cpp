@@ -22,8 +22,8 @@ constexpr std::uint64_t redos_to_announce = 5;
 
 std::string event_row(const Event& event) {
   const auto cell = [](std::optional<std::uint64_t> id) { return id ? std::to_string(*id) : ""; };
-  return fmt::format("{},{},{},{},{},{},{},{}\n", event.time, name(event.kind), event.id1, event.id2, event.a,
-                     event.e, cell(event.former_partners[0]), cell(event.former_partners[1]));
+  return fmt::format("{},{},{},{},{},{},{},{}\n", event.time, name(event.kind), event.id1, cell(event.id2),
+                     event.a, event.e, cell(event.former_partners[0]), cell(event.former_partners[1]));
 }
 
 class Simulation {

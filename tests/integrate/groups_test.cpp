@@ -42,9 +42,9 @@ double cluster_error(const Particles& start, const Sample& end, double softening
 std::string text(const std::vector<Event>& events) {
   std::string lines;
   for (const Event& event : events) {
-    lines +=
-        fmt::format("{} {} {} {} {} {} {} {}\n", event.time, name(event.kind), event.id1, event.id2, event.a,
-                    event.e, event.former_partners[0].value_or(0), event.former_partners[1].value_or(0));
+    lines += fmt::format("{} {} {} {} {} {} {} {}\n", event.time, name(event.kind), event.id1,
+                         event.id2.value_or(0), event.a, event.e, event.former_partners[0].value_or(0),
+                         event.former_partners[1].value_or(0));
   }
   return lines;
 }

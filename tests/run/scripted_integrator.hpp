@@ -39,7 +39,9 @@ class ScriptedIntegrator : public Integrator {
     EXPECT_GE(time, now_.time);
     EXPECT_LT(time, now_.time + factor_ / 16);
     const double kinetic = 0.5 * (1 + now_.error);
-    return {.position = {{-0.5, time, now_.path}, {0.5, time, now_.path}},
+    return {.rows = {0, 1},
+            .mass = {1, 1},
+            .position = {{-0.5, time, now_.path}, {0.5, time, now_.path}},
             .velocity = {{0, -std::sqrt(kinetic), 0}, {0, std::sqrt(kinetic), 0}},
             .potential = {-1, -1},
             .internal_kinetic = kinetic,
@@ -48,6 +50,7 @@ class ScriptedIntegrator : public Integrator {
 
   Sample glimpse() override { return sample(now_.time); }
 
+  void remove(std::span<const std::size_t> /*rows*/) override { ADD_FAILURE() << "nothing escapes here"; }
   void mark() override { marked_ = now_; }
   void rewind() override {
     now_ = marked_;
