@@ -204,7 +204,7 @@ void replay(const std::vector<Event>& events, std::map<std::uint64_t, std::uint6
   EXPECT_TRUE(std::ranges::is_sorted(events, {}, &Event::time));
   for (const Event& event : events) {
     std::vector<std::uint64_t> left, said;
-    for (const std::uint64_t star : {event.id1, event.id2}) {
+    for (const std::uint64_t star : {event.id1, event.id2.value_or(0)}) {
       if (!partners.contains(star)) continue;
       left.push_back(partners[star]);
       partners.erase(left.back());
@@ -219,8 +219,8 @@ void replay(const std::vector<Event>& events, std::map<std::uint64_t, std::uint6
     }
     EXPECT_THAT(said, testing::UnorderedElementsAreArray(left));
     EXPECT_EQ(event.kind, left.empty() ? Kind::binary_formed : Kind::binary_exchanged);
-    partners[event.id1] = event.id2;
-    partners[event.id2] = event.id1;
+    partners[event.id1] = event.id2.value_or(0);
+    partners[event.id2.value_or(0)] = event.id1;
   }
 }
 
@@ -267,8 +267,8 @@ TEST_P(InCluster, ExchangeEndsAsDirectIntegrationSays) {
   ASSERT_EQ(events.size(), 1) << text(events);
   const Event& event = events.front();
   EXPECT_EQ(event.kind, Kind::binary_exchanged);
-  const Elements binary = elements(expected, event.id1 - 1, event.id2 - 1),
-                 found = elements(end, event.id1 - 1, event.id2 - 1);
+  const Elements binary = elements(expected, event.id1 - 1, event.id2.value_or(0) - 1),
+                 found = elements(end, event.id1 - 1, event.id2.value_or(0) - 1);
   EXPECT_NEAR(found.a / binary.a, 1, 0.01);
   EXPECT_LT(norm(found.e - binary.e), 0.01);
   EXPECT_NEAR(event.a / binary.a, 1, 0.05);
