@@ -54,7 +54,9 @@ class Bench {
  public:
   Bench(const Request& request, const RunSettings& settings)
       : request_(request),
-        device_({.selector = settings.device, .kernel_dir = settings.kernel_dir, .notify = tell}),
+        device_({.selector = settings.devices.empty() ? "" : settings.devices.front(),
+                 .kernel_dir = settings.kernel_dir,
+                 .notify = tell}),
         report_(device_.info(), settings.json) {}
 
   void measure() {

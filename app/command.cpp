@@ -45,8 +45,9 @@ Command::Command(CLI::App& program, const std::string& name, const std::string& 
     : command_(program.add_subcommand(name, summary)) {}
 
 void Command::option(const std::string& names, const std::string& value, const std::string& help,
-                     Handler handler) {
+                     Handler handler, bool repeatable) {
   command_->add_option_function<std::string>(names, naming_errors(names, std::move(handler)), help)
+      ->multi_option_policy(repeatable ? CLI::MultiOptionPolicy::Join : CLI::MultiOptionPolicy::Throw)
       ->type_name(value)
       ->group(heading_);
 }

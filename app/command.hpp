@@ -21,7 +21,9 @@ class Command {
   Command(CLI::App& program, const std::string& name, const std::string& summary);
 
   /// `names` is like "-o,--out"; `value` is how the help shows the value, like "DIR".
-  void option(const std::string& names, const std::string& value, const std::string& help, Handler handler);
+  /// If it is `repeatable`, the handler gets all values at once, one on each line.
+  void option(const std::string& names, const std::string& value, const std::string& help, Handler handler,
+              bool repeatable = false);
   /// An argument without a name in front.
   void argument(const std::string& name, const std::string& help, bool required, Handler handler);
   /// One or more of them; the handler gets each in turn.

@@ -9,7 +9,7 @@ namespace tucana::app {
 inline void declare_options(Command& command, const Options& options) {
   for (const Option& option : options) {
     const std::string short_form = option.letter == 0 ? "" : std::string{'-', option.letter, ','};
-    command.option(short_form + option.flag(), option.label, option.help, option.set);
+    command.option(short_form + option.flag(), option.label, option.help, option.set, option.repeatable);
   }
 }
 

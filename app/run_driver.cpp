@@ -39,7 +39,7 @@ RunDriver::RunDriver(const RunSettings& settings, Stopwatch wall_clock, LiveWind
                .stop_requested = [this] { return told_to_stop(); },
                .wall_clock = wall_clock},
       signals_(monitor_.notify),
-      device_({.selector = settings.device,
+      device_({.selector = settings.devices.empty() ? "" : settings.devices.front(),
                .kernel_dir = settings.kernel_dir,
                .timing = settings.timing,
                .notify = monitor_.notify}),

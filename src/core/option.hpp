@@ -22,6 +22,8 @@ struct Option {
   /// The value in force, as text from which `set` gets the same bits; nothing if it plays no part.
   std::function<std::optional<std::string>()> get;
   char letter = 0;  ///< a short form for the command line, like 'o' for "-o"
+  /// Whether it may be given several times. `set` and `get` then deal in all its values, one on each line.
+  bool repeatable = false;
 
   /// The name as it is typed on the command line.
   std::string flag() const { return (name.size() == 1 ? "-" : "--") + name; }

@@ -26,4 +26,10 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
   }
 }
 
+std::string join(const std::vector<std::string>& pieces, std::string_view separator) {
+  std::string text;
+  for (const std::string& piece : pieces) text.append(&piece == pieces.data() ? "" : separator).append(piece);
+  return text;
+}
+
 }  // namespace tucana

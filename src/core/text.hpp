@@ -15,4 +15,7 @@ std::string_view trimmed(std::string_view text);
 /// The trimmed pieces between separators, empty ones included.
 std::vector<std::string_view> split(std::string_view text, char separator);
 
+/// The pieces with separators between them.
+std::string join(const std::vector<std::string>& pieces, std::string_view separator);
+
 }  // namespace tucana

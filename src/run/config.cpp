@@ -27,8 +27,8 @@ toml::table parse_file(const std::filesystem::path& file) {
   }
 }
 
-/// As it would be typed on the command line, with a list's values between commas.
-std::string as_typed(const toml::node& node, const std::string& place) {
+/// As it would be typed on the command line, with a list's values between separators.
+std::string as_typed(const toml::node& node, const std::string& place, std::string_view separator = ",") {
   if (const auto* text = node.as_string()) return text->get();
   if (const auto* integer = node.as_integer()) return std::to_string(integer->get());
   if (const auto* real = node.as_floating_point()) return fmt::format("{}", real->get());
@@ -36,9 +36,9 @@ std::string as_typed(const toml::node& node, const std::string& place) {
   const auto* list = node.as_array();
   if (list == nullptr)
     throw InputError("{} is not a number or a text; options stand outside any [section]", place);
-  std::string joined;
-  for (const toml::node& value : *list) joined += (joined.empty() ? "" : ",") + as_typed(value, place);
-  return joined;
+  std::vector<std::string> values;
+  for (const toml::node& value : *list) values.push_back(as_typed(value, place));
+  return join(values, separator);
 }
 
 /// Bare if TOML reads it back as that very number, otherwise in quotes.
@@ -55,15 +55,28 @@ std::string as_toml(const std::string& text) {
   return quoted.str();
 }
 
+std::string as_toml(const Option& option, const std::string& value) {
+  if (!option.repeatable) return as_toml(value);
+  std::vector<std::string> values;
+  for (const std::string_view line : split(value, '\n')) values.push_back(as_toml(std::string(line)));
+  return fmt::format("[{}]", join(values, ", "));
+}
+
 }  // namespace
 
 OptionValues read_config(const std::filesystem::path& file) {
   OptionValues values;
+  RunSettings judge;
+  const Options options = judge.options();
   for (const auto& [key, node] : parse_file(file)) {
     const std::string name(key.str());
     const std::string line = fmt::format("{}, line {}", file.string(), key.source().begin.line);
-    std::string& value = values[name] = as_typed(node, fmt::format("{}: '{}'", line, name));
-    RunSettings().set({{name, value}}, line);
+    const auto option = std::ranges::find(options, name, &Option::name);
+    const bool repeatable = option != options.end() && option->repeatable;
+    if (repeatable && node.is_array() && node.as_array()->empty()) continue;
+    std::string& value = values[name] =
+        as_typed(node, fmt::format("{}: '{}'", line, name), repeatable ? "\n" : ",");
+    judge.set({{name, value}}, line);
     if (name == "input" || name == "kernel-dir") value = file.parent_path() / value;
   }
   return values;
@@ -80,7 +93,8 @@ std::string settings_file(const Checkpoint& run) {
   for (const OptionGroup& group : settings.groups()) {
     std::string lines;
     for (const Option& option : group.options) {
-      if (const auto value = option.get()) lines += fmt::format("{} = {}\n", option.name, as_toml(*value));
+      if (const auto value = option.get())
+        lines += fmt::format("{} = {}\n", option.name, as_toml(option, *value));
     }
     if (!lines.empty()) text += '\n' + lines;
   }

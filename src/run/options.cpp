@@ -74,6 +74,21 @@ Option path_option(std::string name, std::string label, std::string help, std::f
           [&] { return target.empty() ? Value() : std::filesystem::absolute(target).string(); }};
 }
 
+/// `check` throws InputError if one value is bad.
+Option list_option(std::string name, std::string label, std::string help, std::vector<std::string>& target,
+                   void (*check)(Text)) {
+  const auto set = [&target, check](Text lines) {
+    target.clear();
+    for (const std::string_view line : split(lines, '\n')) check(target.emplace_back(line));
+  };
+  return {.name = std::move(name),
+          .label = std::move(label),
+          .help = std::move(help),
+          .set = set,
+          .get = [&] { return shown(join(target, "\n")); },
+          .repeatable = true};
+}
+
 Option switch_option(std::string name, std::string help, bool& target) {
   return {std::move(name), "", std::move(help),
           [&](Text text) { target = parse_choice<bool>(text, "false|true"); }, [] { return Value(); }};
@@ -127,8 +142,9 @@ Options accuracy_rows(RunSettings& s) {
 
 Options machine_rows(RunSettings& s) {
   return {
-      {"device", "D", "gpu, cpu, an index from `tucana devices`, or part of a name",
-       [&](Text text) { s.device = not_empty(text); }, [&] { return shown(s.device); }},
+      list_option("device", "D",
+                  "gpu, cpu, an index from `tucana devices`, or part of a name; repeat it for several",
+                  s.devices, [](Text text) { not_empty(text); }),
       path_option("kernel-dir", "DIR", "Kernel sources there replace the built-in ones", s.kernel_dir),
       {"wall-limit", "D", "Like 90s or 23h: stop within this time, ready to resume (default none)",
        [&](Text text) { s.wall_limit = parse_duration(text, "none"); },

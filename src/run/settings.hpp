@@ -38,7 +38,7 @@ struct RunSettings {
   std::optional<Quantity> dt, softening;
   double max_error = 1e-3;
 
-  std::string device;
+  std::vector<std::string> devices;  ///< empty for the default one
   std::filesystem::path kernel_dir;
   std::optional<double> wall_limit, checkpoint_every;  ///< in seconds
 

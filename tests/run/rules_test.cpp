@@ -83,7 +83,7 @@ TEST(Config, SettingsFileReadsBackToTheBit) {
                                             {"eta", number()},
                                             {"softening", number()},
                                             {"wall-limit", number()},
-                                            {"device", "1.50"},
+                                            {"device", "1.50\nA, \"B\"\n2"},
                                             {"out", "it's \"a\"\\b\n# é"}});
     const Particles stars{.units = Units::astronomical()};
     settings.resolve(stars);
@@ -103,6 +103,19 @@ TEST(Config, TakesWhatPeopleWrite) {
       values,
       (OptionValues{
           {"input", scratch / "stars.txt"}, {"mass-range", "0.1,50"}, {"n", "1000"}, {"timing", "true"}}));
+}
+
+TEST(Config, RepeatableOptionsTakeAListOrOneValue) {
+  const Scratch scratch;
+  const auto devices = [&](const std::string& value, OptionValues command_line = {}) {
+    command_line.insert({{"input", "stars.txt"}, {"until", "1"}});
+    return choose_settings(command_line, read_config(scratch.write("a.toml", "device = " + value))).devices;
+  };
+  EXPECT_THAT(devices("'A, B'"), ElementsAre("A, B"));
+  EXPECT_THAT(devices("[0, 'gpu', 0]"), ElementsAre("0", "gpu", "0"));
+  EXPECT_THAT(devices("[]"), ElementsAre());
+  EXPECT_THAT(devices("[0, 1]", {{"device", "cpu"}}), ElementsAre("cpu"));
+  EXPECT_ERROR(InputError, devices("[0, '']"), "line 1: device: the value is empty");
 }
 
 TEST(Config, MistakesAreNamedWithTheirLine) {
