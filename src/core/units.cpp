@@ -31,7 +31,7 @@ constexpr NamedUnit named_units[] = {
     {length, "kpc", 1e3 * si::parsec},
     {length, "Mpc", 1e6 * si::parsec},
     {length, "au", 149'597'870'700},
-    {length, "Rsun", 6.957e8, "r_sun,rsol,solrad,r☉,r⊙"},
+    {length, "Rsun", si::solar_radius, "r_sun,rsol,solrad,r☉,r⊙"},
     {length, "km", 1e3},
     {length, "m", 1},
     {length, "cm", 1e-2},

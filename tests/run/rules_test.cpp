@@ -194,7 +194,7 @@ TEST(Guard, ErrorsThatTheSettingsExplainAreLeftAlone) {
   EXPECT_EQ(verdict(usual, 1e-6), Guard::Verdict::keep);
   EXPECT_EQ(verdict(usual, 1e-4), Guard::Verdict::redo);
   EXPECT_EQ(verdict(usual, 1e-6, 1e-7), Guard::Verdict::redo);
-  for (const IntegratorSettings coarse :
+  for (const IntegratorSettings& coarse :
        {IntegratorSettings{.scheme = Scheme::hermite4, .eta = 1},
         {.scheme = Scheme::hermite4, .precision = Precision::single, .eta = 0.1},
         {.scheme = Scheme::leapfrog, .dt = 1}}) {
