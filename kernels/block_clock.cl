@@ -36,7 +36,10 @@ INLINE void plan_pass(const Stage* stage, local Clock* clock, int targets, int t
   plan->pass = first_batch(targets, plan->wide ? p->wide : p->narrow);
   plan->target_list = target_list;
   plan_sums(p, plan);
-  if (NEIGHBOURS) stage->counters->targets = 0;
+  if (NEIGHBOURS) {
+    stage->counters->targets = 0;
+    stage->counters->needs_remainders = ((volatile global Counters*)stage->counters)->wants_remainders;
+  }
   *(plan->wide ? &clock->wide_pairs : &clock->narrow_pairs) += pairs;
 }
 
@@ -118,7 +121,7 @@ INLINE void end_block(const Stage* stage, local Workspace* w) {
     }
     clock->deepest_level = w->deepest_arrival;
   }
-  if (NEIGHBOURS && plan->far_targets > 0) stage->counters->needs_remainders = 0;
+  if (NEIGHBOURS && plan->far_targets > 0) stage->counters->wants_remainders = 0;
 
   const double work =
       p->costs.block + p->costs.step * plan->active + p->costs.pair * p->stars * plan->far_targets;
@@ -183,6 +186,6 @@ INLINE void plan_next_phase(const Stage* stage, local Workspace* w) {
   if (targets > 0) return plan_pass(stage, clock, targets, target_list);
   if (plan->kind != sampling_block)
     return plan_phase(p, plan, commit_phase, plan->active, STAR_GRAIN, GROUP_SIZE);
-  if (NEIGHBOURS) stage->counters->needs_remainders = 0;
+  if (NEIGHBOURS) stage->counters->wants_remainders = 0;
   pause_with(clock, errand_done);
 }

@@ -40,7 +40,9 @@ KERNEL void edit(Review review, const global Edit* edits, Parameters parameters 
   }
   if (item_in_group() > 0) return;
 
-  links[star] = (Link){edit->group, edit->next_member, edit->patience, 0};
+  const int vain_level =
+      max((int)links[star].vain_level, edit->kind == keep_star ? links[star].asked - 1 : 0);
+  links[star] = (Link){edit->group, edit->next_member, 0, edit->patience, vain_level};
   if (edit->kind == keep_star) return;
   store_motion(
       motion + star,

@@ -22,7 +22,7 @@ INLINE void add_target(const Stage* stage, int list, int star, Search search, do
   stage->targets[index] = star;
   stage->searches[index] = search;
   // Floats alone place the nearest far star to a part in a million while the origin is within 32 radii.
-  if (square(x) > 32 * 32 * search.radius * search.radius) stage->counters->needs_remainders = 1;
+  if (square(x) > 32 * 32 * search.radius * search.radius) stage->counters->wants_remainders = 1;
 }
 
 /// Whether a star has been thrown out of an encounter since its last far step, so fast that its pull on all

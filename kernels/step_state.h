@@ -44,13 +44,14 @@ typedef struct __attribute__((aligned(16))) {
 
 /// A star's part in a tight group.
 typedef struct __attribute__((aligned(16))) {
-  int group;        ///< that it leads, or -1
-  int next_member;  ///< or -1
-  int patience;     ///< short steps left before it asks for a review
-  int asked;
+  int group;         ///< that it leads, or -1
+  int next_member;   ///< or -1
+  int asked;         ///< 0, or one more than the level on which it asked for a review
+  short patience;    ///< short steps left before it asks
+  short vain_level;  ///< the deepest on which it has lately asked in vain
 } Link;
 
-enum { first_patience = 128 };
+enum { first_patience = 128, most_neighbours = 384 };
 
 /// The outcome of a star's step, which waits here until no other star needs the old state.
 typedef struct __attribute__((aligned(16))) {
@@ -123,7 +124,8 @@ typedef struct {
   int unclaimed_tickets, gap1[63];
   int finished_tickets, gap2[63];
   int groups_come, groups_gone, gap3[62];
-  int targets, needs_remainders, reviews, renewal, gap4[60];
+  int targets, wants_remainders, reviews, renewal, gap4[60];
+  int needs_remainders, gap5[63];  ///< what was wanted when the pass began
   int arrivals[level_count];
   int far_population[level_count];
 } Counters;

@@ -2,10 +2,11 @@
 // groups that should form or dissolve. TIGHT_GROUPS, from the host, says whether there can be any.
 #pragma once
 #include "near_force.cl"
+#include "quadrupole.cl"
 
 /// The host will look at this star and those around it when the block is over.
-INLINE void ask_for_review(const Stage* stage, const local Plan* plan, int star) {
-  if (plan->kind != ordinary_block || atomic_xchg(&stage->links[star].asked, 1)) return;
+INLINE void ask_for_review(const Stage* stage, const local Plan* plan, int star, int level) {
+  if (plan->kind != ordinary_block || atomic_max(&stage->links[star].asked, level + 1)) return;
   stage->reviews[atomic_inc(&stage->counters->reviews)] = star;
 }
 
@@ -21,41 +22,31 @@ INLINE Ellipse predict_ellipse(const global TightGroup* group, double now) {
 
 #define BITS 64
 
-/// Adds `share` times the pull of a group's mean quadrupole, mu a^2 (5 ee - jj) / 2. Five point masses stand
-/// for it: two each along e and j, at a/8 of those vectors, and one at the centre that cancels their mass.
-INLINE void add_quadrupole(Sums* sum, const global TightGroup* group, Ellipse orbit, double share, double3 r,
-                           double3 v, double3 a) {
-  const double arm = group->a / 8;
-  const Ellipse rates = rates_of(group);
-#pragma unroll 1
-  for (int first = 0; first < 5; first += LANES) {
-    const Mask point = lane_numbers() + first;
-    const real none = 0, plus_arm = arm, minus_arm = -arm;
-    const real along_e = point == 0 ? plus_arm : point == 1 ? minus_arm : none;
-    const real along_j = point == 2 ? plus_arm : point == 3 ? minus_arm : none;
-    const real weight = point < 2 ? (real)80 : point < 4 ? (real)-16 : point == 4 ? (real)-128 : none;
-    const Vector x =
-        plus(plus(in_every_lane(r), along_e, in_every_lane(orbit.e)), along_j, in_every_lane(orbit.j));
-    const Vector u =
-        plus(plus(in_every_lane(v), along_e, in_every_lane(rates.e)), along_j, in_every_lane(rates.j));
-    add_pair(sum, ORDER, share * group->reduced_mass * weight, inner(x, x, 0), x, u, in_every_lane(a));
-  }
+/// As total_sums(), for what an item has summed without lanes.
+INLINE void total_vectors(local Workspace* w, int place, Force f, const int order) {
+  const Sums sums = {in_every_lane(f.a / LANES), in_every_lane(f.j / LANES), in_every_lane(f.s / LANES)};
+  total_sums(w, place, &sums, order, false);
 }
+
+#undef BITS
 
 /// What passes between a group and a body of the given mass at r, v, a from it or towards it. Returns m /
 /// d^3.
-INLINE double feel_group(const Stage* stage, const local Plan* plan, Sums* sum,
+INLINE double feel_group(const Stage* stage, const local Plan* plan, Force* sum,
                          const global TightGroup* group, double mass, double share, double3 r, double3 v,
                          double3 a) {
   const double d2 = square(r), inverse_d = rsqrt(d2), pull = mass * inverse_d * inverse_d * inverse_d;
   const Ellipse orbit = predict_ellipse(group, plan->now);
   const double size = group->a * (1 + sqrt(square(orbit.e)));
   const double stride2 = square(v) / (group->mean_motion * group->mean_motion);
-  if (disturbs(group->tolerance, size, pull, d2, stride2)) ask_for_review(stage, plan, group->leader);
+  if (disturbs(group->tolerance, size, pull, d2, stride2)) ask_for_review(stage, plan, group->leader, 0);
   // A body too light to matter for the energy still feels the quadrupole as an average star would.
   const double typical_pull = max(pull, inverse_d * inverse_d * inverse_d / stage->p.inverse_mean_mass);
   if (group->reduced_mass * size * size * typical_pull > stage->p.negligible_energy) {
-    add_quadrupole(sum, group, orbit, share, r, v, a);
+    const Ellipse rates = rates_of(group);
+    const double strength = share * group->reduced_mass * group->a * group->a;
+    *sum = add_forces(*sum, quadrupole_pull(strength, (VectorJet){orbit.e, rates.e},
+                                            (VectorJet){orbit.j, rates.j}, (VectorJet){r, v, a}, inverse_d));
   }
   return pull;
 }
@@ -93,7 +84,7 @@ INLINE void sum_tides(const Stage* stage, local Workspace* w, int star, const gl
   const int own = stage->links[star].group;
   if (!NEIGHBOURS && count > 0) count = own >= 0 ? p->stars : p->tight_groups;
 
-  Sums force = {0};
+  Force force = {0};
   Tide tide = {0};
   for (int k = item_in_team(); k < count; k += TEAM_SIZE) {
     if (!NEIGHBOURS && own >= 0) k = next_perturber(stage, star, k);
@@ -117,13 +108,10 @@ INLINE void sum_tides(const Stage* stage, local Workspace* w, int star, const gl
       feel_group(stage, plan, &force, stage->groups + theirs, own >= 0 ? group->mass : here.mass, 1, r, v, a);
     }
   }
-  total_sums(w, quadrupole_totals, &force, ORDER, false);
+  total_vectors(w, quadrupole_totals, force, ORDER);
   if (may_skip && own < 0) return;
-  const Sums as_sums = {in_every_lane(tide.diagonal / LANES), in_every_lane(tide.others / LANES)};
-  total_sums(w, tide_totals, &as_sums, 4, false);
+  total_vectors(w, tide_totals, (Force){tide.diagonal, tide.others}, 4);
 }
-
-#undef BITS
 
 /// `force` with what sum_tides() found.
 INLINE Force with_quadrupoles(const Stage* stage, const local Workspace* w, Force force, const int order) {
@@ -156,28 +144,39 @@ INLINE int step_group(const Stage* stage, const local Workspace* w, int index) {
 
   const double until_wake = group->wake - plan->now;
   if (until_wake <= 0 || square(orbit.e) > group->greatest_e * group->greatest_e) {
-    ask_for_review(stage, plan, group->leader);
+    ask_for_review(stage, plan, group->leader, 0);
   }
   return until_wake <= 0 ? 0 : min(level_of(plan, root_exponent(until_wake, 1)), (int)last_level);
 }
 
-/// For a star that has taken its step, on the way to `level`. A star that goes on taking short steps may be
-/// in a tight group, and one whose force is so strong that its rounded position spoils the energy must be.
+/// A star that goes on taking short steps may be in a tight group, and one whose force is so strong that its
+/// rounded position spoils the energy must be. After a review that changed nothing, it waits long unless its
+/// steps become much shorter still.
+INLINE int next_patience(const Parameters* p, const local Plan* plan, Link link, Motion m, Force rough,
+                         int level) {
+  const int first = first_patience, patience = link.patience;
+  const bool deeper = level > link.vain_level + 1;
+  if (level > last_level - 8 ||
+      (deeper && m.mass * m.mass * square(rough.a) * square(m.x) > p->rounding_matters)) {
+    return min(patience, first) - first / 4;
+  }
+  if (power_of_two(plan->era_exponent - level) >= p->short_step)
+    return clamp(first, patience - patience / 32, patience + 2);
+  return patience - (deeper ? 1 + patience / first : 1);
+}
+
+/// For a star that has taken its step, on the way to `level`.
 INLINE int watch_star(const Stage* stage, const local Workspace* w, int slot, int star, Link link, Motion m,
                       Force rough, int level) {
   if (!TIGHT_GROUPS) return level;
-  const Parameters* p = &stage->p;
   const local Plan* plan = &w->clock.plan;
   stage->outcomes[slot].group = link.group;
-  if (plan->kind == ordinary_block) {
-    const bool urgent =
-        m.mass * m.mass * square(rough.a) * square(m.x) > p->rounding_matters || level > last_level - 8;
-    const int patience = urgent ? min(link.patience, (int)first_patience) - first_patience / 4
-                         : power_of_two(plan->era_exponent - level) < p->short_step
-                             ? link.patience - 1
-                             : min(link.patience + 2, (int)first_patience);
-    if (patience != link.patience) stage->links[star].patience = patience;
-    if (patience <= 0) ask_for_review(stage, plan, star);
+  const int patience =
+      plan->kind == ordinary_block ? next_patience(&stage->p, plan, link, m, rough, level) : link.patience;
+  if (patience != link.patience) {
+    stage->links[star].patience = patience;
+    if (patience == first_patience && link.patience > patience) stage->links[star].vain_level = 0;
+    if (patience <= 0) ask_for_review(stage, plan, star, level);
   }
   return link.group < 0 ? level : max(level, step_group(stage, w, link.group));
 }

@@ -31,6 +31,12 @@ struct State {
     if (array.size() != size) throw InputError("the saved state has no array '{}' of {} values", name, size);
     return array;
   }
+
+  /// For an array that not every state has.
+  template <class T>
+  std::vector<T> get_or(const std::string& name, std::size_t size, T each) const {
+    return arrays.contains(name) ? get<T>(name, size) : std::vector<T>(size, each);
+  }
 };
 
 }  // namespace tucana

@@ -7,8 +7,10 @@ namespace {
 
 using shared::Sighting;
 
-/// Short steps until a star whose review changed nothing asks again.
-constexpr int later_patience = 4 * shared::first_patience;
+/// Short steps until a star whose review changed nothing asks again. In a dense core the steps are short
+/// without any partner.
+constexpr int patience_of_pairs = 4 * shared::first_patience,
+              patience_of_singles = 64 * shared::first_patience;
 /// Nominal seconds, for the pace of the checks.
 constexpr double review_cost = 5e-5, pair_force_cost = 5e-9;
 
@@ -185,11 +187,12 @@ void Regrouper::write_back(Job& job, const Scene& scene, std::span<const Sightin
     const std::vector<shared::Link> links = roster.links(actor.group);
     settled_.insert(settled_.end(), rows.begin(), rows.end());
     for (std::size_t k = 0; k < (actor.changed ? rows.size() : 1); ++k) {
-      shared::Edit& edit = edits.emplace_back(shared::Edit{.star = rows[k],
-                                                           .kind = shared::keep_star,
-                                                           .group = links[k].group,
-                                                           .next_member = links[k].next_member,
-                                                           .patience = later_patience});
+      shared::Edit& edit = edits.emplace_back(shared::Edit{
+          .star = rows[k],
+          .kind = shared::keep_star,
+          .group = links[k].group,
+          .next_member = links[k].next_member,
+          .patience = actor.paired || job.rules.few_body() ? patience_of_pairs : patience_of_singles});
       if (!actor.changed) continue;
       store_vec3(edit.x, scene.origin + actor.position);
       store_vec3(edit.v, drift + actor.velocity);

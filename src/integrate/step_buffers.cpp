@@ -14,7 +14,6 @@ StepBuffers::StepBuffers(Device& owner, const StepDesign& design) : device(owner
   const PairSum& sum = design.shape.sum;
   const std::size_t n = p.stars;
   wanted_neighbours = p.wanted_neighbours;
-  list_capacity = p.list_capacity;
   clock.resize(1);
   counters.resize(1);
   motion.resize(n);
@@ -28,11 +27,16 @@ StepBuffers::StepBuffers(Device& owner, const StepDesign& design) : device(owner
   if (!sum.neighbours) return;
   predictions.resize(n + 1);  // a vector load may reach past the last
   far.resize(n);
-  neighbours.resize(n * list_capacity);
   targets.resize(2 * n);
   searches.resize(2 * n);
   found_counts.resize(p.wide.most_targets);
-  found_members.resize(p.wide.most_targets * list_capacity);
+  size_lists(p.list_capacity);
+}
+
+void StepBuffers::size_lists(std::size_t capacity) {
+  list_capacity = capacity;
+  neighbours.resize(far.size() * capacity);
+  found_members.resize(found_counts.size() * capacity);
 }
 
 void StepBuffers::start(const Particles& stars, const Roster& roster, double era) {
@@ -156,6 +160,7 @@ void StepBuffers::make_room(int group_records) {
 
 shared::Parameters StepBuffers::complete(shared::Parameters parameters) const {
   parameters.followers = followers_;
+  parameters.list_capacity = static_cast<int>(list_capacity);
   parameters.tight_groups = group_records_;
   return parameters;
 }

@@ -69,7 +69,7 @@ struct StepBuffers {
 
   Device& device;
   int wanted_neighbours;
-  std::size_t list_capacity;
+  std::size_t list_capacity = 0;
 // NOLINTNEXTLINE(bugprone-macro-parentheses): `name` is being declared, and is no expression
 #define DECLARE(Type, name) Mirror<Type> name{device, #name, 0, host_memory<Type>};
   template <class T>
@@ -79,6 +79,7 @@ struct StepBuffers {
 #undef DECLARE
 
  private:
+  void size_lists(std::size_t capacity);
   void write_order(std::span<const int> stars, std::span<const int> levels, int top);
   void write_levels(const std::vector<int>& levels, const std::vector<FarForce>& forces);
 

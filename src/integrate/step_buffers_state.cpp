@@ -46,16 +46,18 @@ void StepBuffers::save(State& state) {
   }
   arrays["levels"] = std::move(levels);
 
-  std::vector<std::int32_t> chains;
+  std::vector<std::int32_t> chains, vain_levels;
   const std::vector<TightGroup> records = read_records(groups);
   std::vector<double> numbers(records.size() * doubles_per_record);
   for (const Link& link : links.read()) {
     chains.insert(chains.end(), {link.group, link.next_member, link.patience});
+    vain_levels.push_back(link.vain_level);
     if (link.group < 0) continue;
     std::memcpy(&numbers[link.group * doubles_per_record], &records[link.group],
                 doubles_per_record * sizeof(double));
   }
   arrays["group_links"] = std::move(chains);
+  arrays["vain_levels"] = std::move(vain_levels);
   arrays["group_records"] = std::move(numbers);
   if (far.size() == 0) return;
 
@@ -108,9 +110,13 @@ void StepBuffers::restore(const State& state) {
   const auto& chains = state.get<std::int32_t>("group_links", 3 * n);
   const auto& numbers = state.get<double>("group_records");
   std::vector<TightGroup> records(numbers.size() / doubles_per_record);
+  const auto vain_levels = state.get_or<std::int32_t>("vain_levels", n, 0);
   std::vector<Link> all_links(n);
   for (std::size_t i = 0; i < n; ++i) {
-    const Link link = all_links[i] = {chains[3 * i], chains[3 * i + 1], chains[3 * i + 2]};
+    const Link link = all_links[i] = {.group = chains[3 * i],
+                                      .next_member = chains[3 * i + 1],
+                                      .patience = static_cast<short>(chains[3 * i + 2]),
+                                      .vain_level = static_cast<short>(vain_levels[i])};
     require(link.group < std::ssize(records) && link.next_member < std::ssize(levels), "the groups");
     if (link.group < 0) continue;
     std::memcpy(&records[link.group], &numbers[link.group * doubles_per_record],
@@ -129,7 +135,9 @@ void StepBuffers::restore(const State& state) {
     const auto& far_forces = state.get<double>("far_forces", n * doubles_per_far_force);
     const auto& exponents = state.get<std::int32_t>("far_step_exponents", n);
     const auto& lengths = state.get<std::int32_t>("neighbour_counts", n);
-    require(all_within(lengths, 0, static_cast<int>(list_capacity)), "the neighbour counts");
+    require(all_within(lengths, 0, shared::most_neighbours), "the neighbour counts");
+    // The checkpoint may come from a release with longer lists.
+    if (std::cmp_greater(std::ranges::max(lengths), list_capacity)) size_lists(shared::most_neighbours);
     const auto& members =
         state.get<std::int32_t>("neighbours", std::reduce(lengths.begin(), lengths.end(), std::size_t{0}));
     require(all_within(members, 0, std::ssize(levels) - 1), "the neighbours");

@@ -10,7 +10,6 @@
 namespace tucana {
 namespace {
 
-constexpr int most_neighbours = 384;
 constexpr std::size_t most_stars = 1 << 26;
 
 int order_of(Scheme scheme) { return scheme == Scheme::hermite6 ? 6 : scheme == Scheme::hermite4 ? 4 : 2; }
@@ -24,9 +23,9 @@ PairSum pair_sum(const IntegratorSettings& settings) {
           .neighbours = split};
 }
 
-/// Of a sum in this precision. Tight groups add quadrupoles, which cancel to two digits.
-shared::Rounding rounding_of(Precision precision, bool tight_groups) {
-  if (precision == Precision::double_precision) return {tight_groups ? 0x1p-88 : 0x1p-104, 0x1p-104};
+/// Of a sum in this precision.
+shared::Rounding rounding_of(Precision precision) {
+  if (precision == Precision::double_precision) return {0x1p-104, 0x1p-104};
   return {0x1p-48, precision == Precision::double_single ? 0x1p-96 : 0x1p-48};
 }
 
@@ -94,24 +93,25 @@ void StepDesign::choose_accuracy(const Particles& stars, const IntegratorSetting
 
   p.softening2 = settings.softening * settings.softening;
   p.eta = settings.eta;
-  p.rounding =
-      rounding_of(shape.sum.neighbours ? Precision::double_precision : settings.precision, tight_groups);
+  p.rounding = rounding_of(shape.sum.neighbours ? Precision::double_precision : settings.precision);
   // With few stars, steps on the clock must keep up with the accuracy of the regularised ones.
   p.inverse_energy_scale = energy > 0 ? 1000 * (few_body ? std::pow(4.6, order) : 1) / energy : 0;
 
   // The far force is as grainy as that of this many equal stars, and its errors average out over them.
   const double effective_stars = own_pairs > 0 ? mass * mass / own_pairs : n;
-  p.far_eta = coarseness * std::clamp(0.24 * std::pow(effective_stars / 4096, 1.0 / 6), 0.1, 0.3);
+  // Around 30,000 of them a drift of one sign is at its worst, and holds the far eta back.
+  const double smoothness = std::pow(effective_stars / 4096, 1.0 / 6);
+  p.far_eta = coarseness * std::clamp(0.24 * smoothness, 0.1, std::clamp(0.165 * smoothness, 0.3, 0.45));
   // A longer list makes far steps rarer and near steps dearer.
   p.wanted_neighbours = static_cast<int>(std::clamp(0.45 * std::sqrt(n), 24.0, 200.0));
-  p.list_capacity = std::min(most_neighbours, 32 * shared::divide_up(2 * p.wanted_neighbours + 32, 32));
+  p.list_capacity = std::min(352, 32 * shared::divide_up(2 * p.wanted_neighbours + 32, 32));
 
   // Some times below a single star's usual step. A review costs a GPU more blocks than it does a CPU, and
   // without lists it must look through all stars.
   const double short_step = (cpu ? 0.03 : shape.sum.neighbours ? 0.01 : 0.002) / std::cbrt(n);
   p.short_step = few_body ? INFINITY : short_step * coarseness * (order == 6 ? 1 : 0.4);
   p.negligible_energy = 2e-9 * energy;
-  p.rounding_matters = std::pow(1e-11 * energy / 0x1p-53, 2);
+  p.rounding_matters = std::pow((few_body ? 1e-11 : 1e-10) * energy / 0x1p-53, 2);
   rules_ = {.stars = stars.size(),
             .softening = settings.softening,
             .tolerance = (few_body ? 1e-13 : 1e-12) * std::pow(coarseness, 8),
@@ -150,7 +150,7 @@ Defines StepDesign::defines(const KernelShape& program) const {
   Defines defines = program.defines();
   defines.insert({{"ORDER", order},
                   {"TIGHT_GROUPS", tight_groups},
-                  {"MOST_NEIGHBOURS", shape.sum.neighbours ? most_neighbours : 1},
+                  {"MOST_NEIGHBOURS", shape.sum.neighbours ? shared::most_neighbours : 1},
                   {"NEAR_GRAIN", shape.vectors ? 16 : shape.teams()},
                   {"STAR_GRAIN", shape.vectors ? 256 : shape.group_size},
                   {"PREDICT_GRAIN", shape.vectors ? 512 : 128},

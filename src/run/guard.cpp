@@ -8,6 +8,8 @@ namespace {
 
 /// Default settings lose less than this in a crossing time; a jump of 20 times as much is an accident.
 constexpr double promised_rate = 1e-6, accident = 20 * promised_rate;
+/// A modest error that steps four times shorter have not cured is not theirs, and not worth more time.
+constexpr std::int64_t enough_halvings = 2;
 /// Halved steps need two checks to cover the interval that failed.
 constexpr std::int64_t least_patience = 2;
 constexpr std::int64_t most_patience = 64;
@@ -35,13 +37,15 @@ JumpLimits keeping_the_rate(JumpLimits limits, const Standing& standing) {
   // once.
   const double granted = limits.rate * std::max(standing.elapsed, (1 + standing.elapsed) / 2);
   const double allowed = std::max(granted - std::abs(standing.error), limits.rate * standing.interval / 2);
-  // An error that steps four times shorter have not cured is not theirs, and not worth more time.
-  if (standing.halvings < 2) limits.redo = std::min(limits.redo, allowed);
+  if (standing.halvings < enough_halvings) limits.redo = std::min(limits.redo, allowed);
   return limits;
 }
 
 Guard::Verdict Guard::judge(double jump, const JumpLimits& limits) const {
   if (jump <= redo_limit(*this, limits)) return Verdict::keep;
+  // Rounding in a very hard binary makes jumps of this size, and more steps only add to it.
+  if (halvings >= enough_halvings && jump <= std::min(10 * limits.redo, limits.give_up / 4))
+    return Verdict::keep;
   if (halvings < max_halvings) return Verdict::redo;
   return jump <= limits.give_up ? Verdict::keep : Verdict::give_up;
 }

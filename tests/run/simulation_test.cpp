@@ -152,7 +152,7 @@ TEST_F(Runs, JumpThatShorterStepsDoNotCureIsKeptWithinMaxError) {
 
 TEST_F(Runs, SteadyErrorsCauseFewRedos) {
   script = [](double /*time*/, double /*factor*/) { return 1e-5; };  // noise, whatever the step
-  EXPECT_EQ(start("noise", {{"until", "100"}}).tally.redos, 4);
+  EXPECT_EQ(start("noise", {{"until", "100"}}).tally.redos, 2);
   script = [](double /*time*/, double factor) { return 1e-5 * std::pow(factor, 5); };
   EXPECT_LT(start("coarse", {{"until", "100"}}).tally.redos, 15);  // in 400 checks
 }

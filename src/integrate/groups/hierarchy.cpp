@@ -8,7 +8,7 @@ namespace {
 
 using shared::Tide;
 
-Tide tide_of_mass(double mass, Vec3 r) { return shared::tide_from(mass / std::pow(norm(r), 3), r); }
+Tide tide_of_mass(double mass, Vec3 r) { return shared::tide_from(mass / cube(norm(r)), r); }
 
 /// The potential energy of two hierarchies that are `r` apart.
 double mutual_energy(const Hierarchy& one, const Hierarchy& other, Vec3 r) {

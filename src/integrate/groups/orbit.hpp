@@ -6,6 +6,8 @@
 
 namespace tucana {
 
+constexpr double cube(double x) { return x * x * x; }
+
 /// The position and velocity of one body as seen from another.
 struct Separation {
   Vec3 r, v;

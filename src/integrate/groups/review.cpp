@@ -30,6 +30,7 @@ class Review {
     }
     taken_.assign(actors_.size(), false);
     const Branch tree = grow_tree();
+    find_partners(tree);
     find_binaries(tree);
     if (rules_.softening == 0) form_averaged(tree);
     form_regularised(tree);
@@ -103,9 +104,8 @@ class Review {
     while (branches.size() > 1) {
       const auto slowness = [&](std::size_t i, std::size_t k) {
         const Body &one = branches[i].body, &other = branches[k].body;
-        return one.mass + other.mass > 0
-                   ? std::pow(norm(one.position - other.position), 3) / (one.mass + other.mass)
-                   : INFINITY;
+        return one.mass + other.mass > 0 ? cube(norm(one.position - other.position)) / (one.mass + other.mass)
+                                         : INFINITY;
       };
       std::pair<std::size_t, std::size_t> fastest{0, 1};
       for (std::size_t k = 0; k < branches.size(); ++k) {
@@ -127,6 +127,20 @@ class Review {
     return std::ranges::any_of(branch.actors, [this](std::size_t k) { return actors_[k].concerned; });
   }
 
+  /// What goes for one star of a pair goes for the other, which need not ask.
+  void find_partners(const Branch& branch) {
+    for (const Branch& half : branch.halves) find_partners(half);
+    if (branch.halves.empty() || !is_concerned(branch)) return;
+    const Body &one = branch.halves[0].body, &other = branch.halves[1].body;
+    if (!Orbit::through({other.position - one.position, other.velocity - one.velocity}, branch.body.mass))
+      return;
+    for (const Branch& half : branch.halves) {
+      if (half.halves.empty()) actors_[half.actors.front()].paired = true;
+    }
+    if (free_stars(branch).size() != 2) return;
+    for (const std::size_t k : branch.actors) actors_[k].concerned = true;
+  }
+
   /// Nothing unless all of them are single stars that no new group has taken.
   std::vector<Member> free_stars(const Branch& branch) const {
     std::vector<Member> stars;
@@ -145,7 +159,7 @@ class Review {
     const std::optional<Orbit> orbit = Orbit::through(state, branch.body.mass);
     const auto disturbs = [&](const Placed& other) {
       const double d = norm(other.position - branch.body.position);
-      return 2 * other.hierarchy->mass * std::pow(orbit->apocentre() / d, 3) > 0.03 * orbit->mass;
+      return 2 * other.hierarchy->mass * cube(orbit->apocentre() / d) > 0.03 * orbit->mass;
     };
     if (!orbit || std::ranges::any_of(all_but(branch.actors), disturbs)) return;
     findings_.binaries.push_back({stars[0], stars[1], orbit->a, orbit->eccentricity()});

@@ -13,6 +13,7 @@ struct Actor {
   bool concerned = false;   ///< the review is about it
   bool passive = false;     ///< it only acts on the others
   bool changed = false;
+  bool paired = false;  ///< bound to the actor next to it
 
   Placed placed() const { return {&group.hierarchy, position, velocity}; }
 };

@@ -21,7 +21,7 @@ class Nest {
     double fastest = 0;
     for (const Coupling& coupling : couplings_) {
       const Hierarchy &inner = *orbits[coupling.inner], &outer = *orbits[coupling.outer];
-      const double pull = coupling.companion_mass / std::pow(outer.orbit.a * norm(outer.orbit.ellipse.j), 3);
+      const double pull = coupling.companion_mass / cube(outer.orbit.a * norm(outer.orbit.ellipse.j));
       fastest = std::max(fastest, pull / inner.orbit.mean_motion());
     }
     return fastest;
@@ -36,7 +36,7 @@ class Nest {
       const double size = norm(j_out);
       const Vec3 normal = j_out / size;
       // Spread over its orbit, the companion has minus half the tide of a mass on that orbit's axis.
-      const double pull = coupling.companion_mass / std::pow(outer.orbit.a * size, 3);
+      const double pull = coupling.companion_mass / cube(outer.orbit.a * size);
       const Ellipse change =
           secular_rates({e, j}, shared::tide_from(-pull / 2, normal), inner.orbit.mean_motion());
       rates[coupling.inner].e += change.e;
