@@ -29,14 +29,15 @@ class Analysis {
   Analysis(const Input& input, bool in_run, AnalyzeOptions& options)
       : stars_(input.stars),
         options_(options),
-        softening_(options.softening ? options.softening->in(stars_.units) : input.softening) {
+        softening_(options.softening ? options.softening->in(stars_.units) : input.softening),
+        field_(options.field_for(input)) {
     if (softening_ == 0) refuse_coincident_stars(input);
     if (in_run) potential_ = stored_potential(stars_, softening_);
     refuse_doubtful_units(input, [&] { return potential_energy(stars_, potential()); });
     if (!std::isfinite(sums_.kinetic + norm(sums_.centre_of_mass))) {
       input.fail("its values are too large to compute with; check them and their units");
     }
-    cluster_ = find_cluster(stars_, softening_);
+    cluster_ = find_cluster(stars_, softening_, field_);
   }
 
   std::vector<Row> rows() {
@@ -80,11 +81,13 @@ class Analysis {
                             .stars = stars_.size(),
                             .sums = sums_,
                             .potential = potential_energy(stars_, potential()),
+                            .field_energy = field_.energy(stars_.mass, stars_.position),
                             .centre = centre_of(chosen),
                             .is_density_centre = uses_density_centre(),
                             .core = cluster_.core,
                             .fractions = options_.all_fractions(),
                             .bound_mass = centre_of_mass(bound).mass,
+                            .tidal_radius = tidal_radius(cluster_, bound),
                             .census = cluster_.multiples.census(),
                             .kT = cluster_.multiples.kT};
     summary.radii = lagrangian_radii(chosen, summary.centre, summary.fractions);
@@ -110,6 +113,7 @@ class Analysis {
   const Particles& stars_;
   AnalyzeOptions& options_;
   double softening_;
+  Field field_;
   Moments sums_ = moments(stars_);
   std::vector<double> summed_;
   std::span<const double> potential_;  ///< the file's, or `summed_`
@@ -151,6 +155,9 @@ std::vector<std::string> notes_on(const Input& input, const AnalyzeOptions& opti
   }
   if (!options.softening && input.softening > 0) {
     notes.push_back(fmt::format("using the run's softening, {}", input.softening));
+  }
+  if (!options.field && !input.field.empty()) {
+    notes.push_back("using the run's field, " + input.field.description());
   }
   return notes;
 }

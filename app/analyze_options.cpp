@@ -68,6 +68,9 @@ void AnalyzeOptions::declare(Command& command) {
   add_input_options(command, reading);
   command.option("--softening", "EPS", "Plummer length; default that of the run that wrote the file, or 0",
                  [this](Text text) { softening = parse_length(text); });
+  command.option(
+      "--field", "NAME[:key=value,...]", "As for `run`, or none; default that of the run that wrote the file",
+      [this](Text text) { field = text; }, /*repeatable=*/true);
   sums.add_option(command);
 }
 
@@ -93,6 +96,12 @@ std::vector<double> AnalyzeOptions::all_fractions() const {
   const auto same_column = [](double a, double b) { return lagrangian_name(a) == lagrangian_name(b); };
   all.erase(std::unique(all.begin(), all.end(), same_column), all.end());
   return all;
+}
+
+Field AnalyzeOptions::field_for(const Input& input) const {
+  if (!field) return input.field;
+  if (lower_case(*field) == "none") return {};
+  return naming_option("--field", [&] { return Field::parse(*field, input.stars.units); });
 }
 
 ProfileSettings AnalyzeOptions::profile_settings(const Units& units) const {

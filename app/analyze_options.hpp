@@ -23,6 +23,7 @@ struct AnalyzeOptions {
   std::optional<Centre> centre;
   bool bound_only = false, last_only = false, json = false;
   std::optional<Quantity> softening;
+  std::optional<std::string> field;
   ReadOptions reading;
   PairSums sums;
 
@@ -35,6 +36,7 @@ struct AnalyzeOptions {
   bool lists_bins() const { return profile || line_of_sight; }
   /// The standard ones too, rising.
   std::vector<double> all_fractions() const;
+  Field field_for(const Input& input) const;
   ProfileSettings profile_settings(const Units& units) const;
 };
 

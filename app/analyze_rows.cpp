@@ -81,7 +81,7 @@ Row summary_row(const SnapshotSummary& summary) {
   Row row{{"time", summary.time},
           {"n", summary.stars},
           {"mass", sums.mass},
-          {"energy", sums.kinetic + summary.potential},
+          {"energy", sums.kinetic + summary.potential + summary.field_energy},
           {"virial_ratio", sums.internal_kinetic / std::abs(summary.potential)},
           {"centre_x", summary.centre.x},
           {"centre_y", summary.centre.y},
@@ -100,7 +100,9 @@ Row summary_row(const SnapshotSummary& summary) {
                {"potential", summary.potential},
                {"internal_energy", sums.internal_kinetic + summary.potential},
                {"cluster_virial_ratio", summary.body_kinetic / std::abs(summary.body_potential)},
-               {"centre", summary.is_density_centre ? "density" : "mass"}});
+               {"centre", summary.is_density_centre ? "density" : "mass"},
+               {"field_energy", summary.field_energy},
+               {"tidal_radius", summary.tidal_radius}});
   return row;
 }
 

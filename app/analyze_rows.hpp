@@ -14,13 +14,13 @@ struct SnapshotSummary {
   double time = 0;
   std::size_t stars = 0;
   Moments sums;
-  double potential = 0;
+  double potential = 0, field_energy = 0;
   double body_kinetic = 0, body_potential = 0;  ///< with tight groups as single bodies
   Vec3 centre;
   bool is_density_centre = false;
   Core core;
   std::vector<double> fractions, radii;
-  double bound_mass = 0;
+  double bound_mass = 0, tidal_radius = 0;
   Census census;
   double kT = 0;
 };

@@ -61,8 +61,7 @@ double LiveWindow::watch(const Checkpoint& run, Integrator& integrator, const No
     open_ = demand != Demand::closed;
     if (demand != Demand::moment) return INFINITY;
     try {
-      link_.send(*run.stars, integrator.glimpse(), now.time,
-                 run.ledger.errors(run.tally.latest).cluster_energy);
+      link_.send(run, integrator.glimpse(), now.time);
     } catch (const Error& error) {
       notify(fmt::format("warning: the window will not be updated: {}", error.what()));
       open_ = false;

@@ -28,8 +28,8 @@ Exit plot(const PlotOptions& options) {
   if (out.has_parent_path() && !fs::is_directory(out.parent_path(), absent)) {
     throw InputError("--out: there is no folder {}", out.parent_path().string());
   }
-  const LogTable log(options.folder / table_files[log_table].name);
-  const Figure figure = run_figure(log, last.stars, last.softening);
+  const LogTable log(options.folder / table_files[log_table]);
+  const Figure figure = run_figure(log, last.stars, last.softening, last.field);
   write_atomically(out, load_module<ChartModule>().draw(figure, options.format));
   tell(fmt::format("wrote {}", out.string()));
   return Exit::done;

@@ -31,6 +31,7 @@ Exit run(const OptionValues& command_line, const std::filesystem::path& config, 
   } else {
     stars = make_model(settings.model, sum, tell);
   }
+  settings.prepare(input, tell);
   const auto integrator = make_integrator(driver.device(), stars, settings.integrator());
   settings.adopt(integrator->settings());
 

@@ -23,7 +23,9 @@ std::string as_json(const Checkpoint& run, const Timing& timing) {
   const RunSettings& settings = run.settings;
   const Tally& tally = run.tally;
   const Errors errors = run.ledger.errors(tally.latest);
-  nlohmann::ordered_json report{{"n", run.stars->size()},
+  nlohmann::ordered_json report{{"n", run.stars_left()},
+                                {"escaped", tally.latest.escaped.stars},
+                                {"merged", tally.latest.stars_lost - tally.latest.escaped.stars},
                                 {"time", tally.time},
                                 {"finished", run.is_finished()},
                                 {"units", run.stars->units.name()},
@@ -59,6 +61,11 @@ std::string as_summary(const Checkpoint& run) {
                                  time_text(tally.time, run.stars->units), duration_text(tally.seconds));
   text += fmt::format("  energy error  {:.2e} of the total, {:.2e} of the cluster's own\n", errors.energy,
                       errors.cluster_energy);
+  if (run.settings.physics.loses_stars()) {
+    const Reading& now = tally.latest;
+    text += fmt::format("  stars         {} left, after {} escaped and {}\n", run.stars_left(),
+                        now.escaped.stars, counted(now.stars_lost - now.escaped.stars, "merger"));
+  }
   text += fmt::format("  steps         {} in {}", tally.counts.steps, counted(tally.counts.blocks, "block"));
   if (tally.redos > 0) text += fmt::format(", with {} redone", counted(tally.redos, "interval"));
   return text + fmt::format("\n  output        {} in {}\n", counted(run.output.snapshots, "snapshot"),
@@ -75,9 +82,10 @@ std::string run_heading(const Checkpoint& run) {
           ? fmt::format("dt {:.6g}", settings.dt)
           : fmt::format("eta {}, neighbours {}", settings.eta, name(settings.neighbours));
   return fmt::format("{} from t = {} to {}, in {} units (G = {:.6g})\n{}, {}, {} precision, softening {:.6g}",
-                     counted(run.stars->size(), "star"), time_text(run.tally.time, units),
+                     counted(run.stars_left(), "star"), time_text(run.tally.time, units),
                      time_text(run.schedule.end(), units), units.name(), units.gravitational_constant(),
-                     name(settings.scheme), steps, name(settings.precision), settings.softening);
+                     name(settings.scheme), steps, name(settings.precision), settings.softening) +
+         run.settings.physics.description();
 }
 
 std::string run_report(const Checkpoint& run, const Timing& timing) {

@@ -38,6 +38,18 @@ struct Report {
   std::uint64_t steps = 0;
 };
 
+/// A merger, or the escape of a star, a pair or a multiple.
+struct Loss {
+  enum class Kind { escape, merger };
+
+  Kind kind = Kind::escape;
+  double time = 0;
+  std::vector<std::uint64_t> ids;  ///< of a merger, the first stays
+  double mass = 0;                 ///< of what escapes, or of what the merger leaves
+  std::array<double, 3> position{}, velocity{};
+  double energy = 0;  ///< taken from the total
+};
+
 /// An open device, for one thread at a time.
 class Simulator {
  public:
@@ -52,6 +64,8 @@ class Simulator {
   /// Moves the stars on to the time `until` as `tucana run` does, with its options and its checks of the
   /// error. They come back in order of ID. If it throws, the cluster is unchanged.
   Report advance(Cluster& cluster, double until, const Settings& settings = {});
+  /// The escapes and mergers in the last `advance` that returned, in order of time.
+  const std::vector<Loss>& losses() const;
 
  private:
   struct Parts;

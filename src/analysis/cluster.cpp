@@ -4,10 +4,12 @@
 
 namespace tucana {
 
-Cluster find_cluster(const Particles& stars, double softening) {
+Cluster find_cluster(const Particles& stars, double softening, const Field& field) {
   Multiples multiples = find_multiples(stars, softening);
   std::vector<Body>& bodies = multiples.bodies;
-  if (const auto core = find_core(bodies)) return {std::move(multiples), true, *core};
+  const Surroundings surroundings = surroundings_of(stars, field);
+  if (const auto core = find_core(bodies, surroundings))
+    return {std::move(multiples), true, *core, surroundings};
   if (bodies.empty()) return {std::move(multiples)};
 
   const Core centre{.centre = centre_of_mass(bodies).position,
@@ -18,7 +20,7 @@ Cluster find_cluster(const Particles& stars, double softening) {
     multiples.body_of_star[row] = bodies.size();
     bodies.push_back({stars.mass[row], stars.position[row], stars.velocity[row]});
   }
-  return {std::move(multiples), false, centre};
+  return {std::move(multiples), false, centre, surroundings};
 }
 
 }  // namespace tucana

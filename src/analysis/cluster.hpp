@@ -4,6 +4,7 @@
 
 #include "analysis/core.hpp"
 #include "analysis/multiples.hpp"
+#include "analysis/surroundings.hpp"
 
 namespace tucana {
 
@@ -14,11 +15,12 @@ struct Cluster {
   /// and neither radius nor density, and the bodies of `multiples` are the single stars.
   bool has_core = false;
   Core core;
+  Surroundings surroundings;
 
   const std::vector<Body>& bodies() const { return multiples.bodies; }
 };
 
 /// Takes a few microseconds a star, and sums no pairs.
-Cluster find_cluster(const Particles& stars, double softening = 0);
+Cluster find_cluster(const Particles& stars, double softening = 0, const Field& field = {});
 
 }  // namespace tucana

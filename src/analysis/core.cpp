@@ -47,7 +47,7 @@ double local_density(const NeighbourTree& tree, std::span<const Body> bodies, Ve
 
 }  // namespace
 
-std::optional<Core> find_core(std::span<const Body> bodies) {
+std::optional<Core> find_core(std::span<const Body> bodies, const Surroundings& surroundings) {
   if (bodies.size() <= neighbours) return {};
   const Vec3 middle = geometric_median(bodies);
   std::vector<double> distance(bodies.size());
@@ -59,6 +59,14 @@ std::optional<Core> find_core(std::span<const Body> bodies) {
   parallel_for(bodies.size(), [&](std::size_t i) {
     if (distance[i] <= limit) rho[i] = local_density(tree, bodies, bodies[i].position);
   });
+  if (!surroundings.tide.empty()) {
+    const Body& densest = bodies[std::ranges::max_element(rho) - rho.begin()];
+    const double radius =
+        2 * surroundings.tidal_radius({centre_of_mass(bodies).mass, densest.position, densest.velocity});
+    for (std::size_t i = 0; i < bodies.size(); ++i) {
+      if (norm(bodies[i].position - densest.position) > radius) rho[i] = 0;
+    }
+  }
 
   double sum_rho = 0, sum_rho2 = 0;
   Vec3 sum_rho_x, sum_rho_v;

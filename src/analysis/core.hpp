@@ -3,6 +3,7 @@
 #include <optional>
 #include <span>
 
+#include "analysis/surroundings.hpp"
 #include "core/body.hpp"
 
 namespace tucana {
@@ -15,7 +16,7 @@ struct Core {
 };
 
 /// Nothing if there are too few bodies for a density. Bodies far from most others have no say, however
-/// dense a clump they form.
-std::optional<Core> find_core(std::span<const Body> bodies);
+/// dense a clump they form, and nor have those in tidal tails.
+std::optional<Core> find_core(std::span<const Body> bodies, const Surroundings& surroundings = {});
 
 }  // namespace tucana

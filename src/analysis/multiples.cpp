@@ -13,22 +13,6 @@ namespace {
 
 constexpr std::size_t nobody = Multiples::no_body;
 
-std::optional<Pair> bound_orbit(const Body& one, const Body& other, double G, double softening) {
-  const Vec3 r = other.position - one.position;
-  const Vec3 v = other.velocity - one.velocity;
-  const double GM = G * (one.mass + other.mass);
-  const double a = 1 / (2 / std::hypot(norm(r), softening) - dot(v, v) / GM);
-  if (!(a > 0 && std::isfinite(a))) return {};
-  const Vec3 h = cross(r, v);
-  return Pair{.m1 = one.mass,
-              .m2 = other.mass,
-              .a = a,
-              .e = std::sqrt(std::max(0.0, 1 - dot(h, h) / (GM * a))),
-              .period = 2 * std::numbers::pi * a * std::sqrt(a / GM),
-              .binding_energy = G * one.mass * other.mass / (2 * a),
-              .angular_momentum = h};
-}
-
 /// Nobody if two are equally near, so that neither the order of the rows nor rounding picks one.
 std::size_t nearest_neighbour(const NeighbourTree& tree, std::span<const Body> bodies, std::size_t i) {
   constexpr double tie = 1e-9;
@@ -142,6 +126,22 @@ class Search {
 };
 
 }  // namespace
+
+std::optional<Pair> bound_orbit(const Body& one, const Body& other, double G, double softening) {
+  const Vec3 r = other.position - one.position;
+  const Vec3 v = other.velocity - one.velocity;
+  const double GM = G * (one.mass + other.mass);
+  const double a = 1 / (2 / std::hypot(norm(r), softening) - dot(v, v) / GM);
+  if (!(a > 0 && std::isfinite(a))) return {};
+  const Vec3 h = cross(r, v);
+  return Pair{.m1 = one.mass,
+              .m2 = other.mass,
+              .a = a,
+              .e = std::sqrt(std::max(0.0, 1 - dot(h, h) / (GM * a))),
+              .period = 2 * std::numbers::pi * a * std::sqrt(a / GM),
+              .binding_energy = G * one.mass * other.mass / (2 * a),
+              .angular_momentum = h};
+}
 
 Census Multiples::census() const {
   Census census;

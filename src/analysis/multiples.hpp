@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <limits>
+#include <optional>
 #include <vector>
 
 #include "core/body.hpp"
@@ -29,6 +30,9 @@ struct Pair {
   bool is_binary() const { return first.is_star() && second.is_star(); }
   std::size_t stars() const { return first.stars + second.stars; }
 };
+
+/// Without its components; nothing if the two are not bound.
+std::optional<Pair> bound_orbit(const Body& one, const Body& other, double G, double softening);
 
 struct Census {
   std::size_t binaries = 0;  ///< pairs of two stars, also those within hierarchies

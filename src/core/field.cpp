@@ -116,6 +116,7 @@ std::array<FieldComponent, 3> milky_way(const Units& units) {
 Field Field::parse(std::string_view text, const Units& units) {
   Field field;
   for (const std::string_view line : split(text, '\n')) {
+    field.description_.append(field.empty() ? "" : " + ").append(line);
     const std::size_t colon = line.find(':');
     const std::string name = lower_case(trimmed(line.substr(0, colon)));
     const std::string_view settings = colon == std::string_view::npos ? "" : line.substr(colon + 1);
@@ -128,6 +129,13 @@ Field Field::parse(std::string_view text, const Units& units) {
     }
   }
   return field;
+}
+
+bool Field::is_spherical() const {
+  return std::ranges::none_of(components_, [](const FieldComponent& c) {
+    return c.kind == shared::disc_field ? c.scale > 0
+                                        : c.kind == shared::logarithmic_field && c.vertical != 1;
+  });
 }
 
 Field Field::scaled(double length_unit, double time_unit) const {
@@ -164,12 +172,25 @@ double Field::potential(Vec3 x) const {
   return sum;
 }
 
+double Field::depth(Vec3 x) const {
+  const bool endless = std::ranges::count(components_, shared::logarithmic_field, &FieldComponent::kind) > 0;
+  return endless ? std::numeric_limits<double>::infinity() : -potential(x);
+}
+
+double Field::energy(std::span<const double> mass, std::span<const Vec3> position) const {
+  double sum = 0;
+  for (std::size_t i = 0; i < mass.size() && !empty(); ++i) {
+    if (mass[i] > 0) sum += mass[i] * potential(position[i]);
+  }
+  return sum;
+}
+
 double Field::tidal_radius(const Body& cluster) const {
   const double r = norm(cluster.position);
   const Vec3 outward = cluster.position / r, spin = cross(outward, cluster.velocity) / r;
   const double stretch =
       r == 0 ? 0 : dot(spin, spin) + dot(outward, force(cluster.position, outward, {}).jerk);
-  return stretch > 0 ? std::cbrt(cluster.mass / stretch) : std::numeric_limits<double>::infinity();
+  return !empty() && stretch > 0 ? std::cbrt(cluster.mass / stretch) : std::numeric_limits<double>::infinity();
 }
 
 }  // namespace tucana

@@ -8,6 +8,7 @@
 
 #include "core/errors.hpp"
 #include "core/text.hpp"
+#include "core/units.hpp"
 
 namespace tucana {
 
@@ -30,6 +31,20 @@ struct Option {
 };
 
 using Options = std::vector<Option>;
+
+/// Does `work`, and puts `flag` before the message of any InputError.
+auto naming_option(std::string_view flag, const auto& work) {
+  try {
+    return work();
+  } catch (const InputError& error) {
+    throw InputError("{}: {}", flag, error.what());
+  }
+}
+
+/// Makes the value of the option `flag` a bare number in `units`.
+inline void convert(Quantity& quantity, std::string_view flag, const Units& units) {
+  quantity = {naming_option(flag, [&] { return quantity.in(units); }), quantity.dimension};
+}
 
 /// `choices` names the enumerators in their order, like "equal|salpeter|kroupa". Takes any letter case.
 template <class Enum>

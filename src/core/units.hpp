@@ -13,6 +13,7 @@ constexpr double gravitational_constant = 6.6743e-11;
 constexpr double solar_mass = 1.3271244e20 / gravitational_constant;
 constexpr double solar_radius = 6.957e8;
 constexpr double parsec = 3.0856775814913673e16;
+constexpr double light_speed = 299'792'458;
 constexpr double year = 365.25 * 86400;
 }  // namespace si
 

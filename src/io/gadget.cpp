@@ -64,6 +64,16 @@ std::optional<Units> snapshot_units(const hdf5::Object& run) {
   }
 }
 
+Field recorded_field(const hdf5::Object& run, const Units& units) {
+  if (!run.has_attribute("Field")) return {};
+  const auto text = run.attribute<std::string>("Field");
+  try {
+    return Field::parse(text, units);
+  } catch (const InputError& error) {
+    run.fail(fmt::format("Field: {}", error.what()));
+  }
+}
+
 template <class T>
 void append(std::vector<T>& list, const std::vector<T>& more) {
   list.insert(list.end(), more.begin(), more.end());
@@ -144,6 +154,7 @@ void read_gadget(Input& input, const hdf5::Object& root) {
     input.softening = root.open("Run").attribute<double>("Softening");
   }
   if (units) input.state_units(*units);
+  if (ours) input.field = recorded_field(root.open("Run"), stars.units);
 }
 
 }  // namespace tucana

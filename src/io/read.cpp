@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 #include <set>
+#include <utility>
 
 #include "core/errors.hpp"
 #include "core/numbers.hpp"
@@ -49,7 +50,11 @@ void read_hdf5(Input& input, const Format& format, const ReadOptions& options) {
   read_gadget(input, root);
 }
 
-void convert(Particles& stars, const Units& units) {
+void convert(Input& input, const Units& units) {
+  Particles& stars = input.stars;
+  const auto new_unit = [&](Dimension dimension) { return units.si(dimension) / stars.units.si(dimension); };
+  input.softening /= new_unit(Dimension::length);
+  input.field = input.field.scaled(new_unit(Dimension::length), new_unit(Dimension::time));
   const auto scale = [&](auto& values, Dimension dimension) {
     const double factor = stars.units.si(dimension) / units.si(dimension);
     for (auto& value : values) value *= factor;
@@ -67,7 +72,11 @@ void apply_units(Input& input, const Units& requested) {
   const Units stated = input.stars.units;
   if (input.units_from == Input::UnitsFrom::file && stated.name() != requested.name()) {
     const bool convertible = !stated.is_nbody() && !requested.is_nbody();
-    if (convertible) convert(input.stars, requested);
+    if (convertible) {
+      convert(input, requested);
+    } else if (!std::exchange(input.field, {}).empty()) {
+      input.notes.emplace_back("the field that it records has no meaning in other units, and is left out");
+    }
     input.notes.push_back(fmt::format("its units are {}, but --units {} {}", stated.name(),
                                       convertible ? "converts the values to" : "takes the same numbers as",
                                       requested.name()));

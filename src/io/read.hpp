@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/field.hpp"
 #include "core/particles.hpp"
 
 namespace tucana {
@@ -28,6 +29,7 @@ struct Input {
   std::string format;
   UnitsFrom units_from = UnitsFrom::assumption;
   double softening = 0;              ///< of the run that wrote a snapshot
+  Field field;                       ///< likewise
   std::vector<std::string> details;  ///< how the file was read, for those who ask
   std::vector<std::string> notes;    ///< choices made for the user, who should always be told
   std::vector<std::uint32_t> line;   ///< of each star; empty unless the file is text

@@ -1,4 +1,7 @@
+#include <fstream>
+
 #include "core/moments.hpp"
+#include "core/numbers.hpp"
 #include "core/temporary_folder.hpp"
 #include "gravity/potential.hpp"
 #include "io/checks.hpp"
@@ -37,16 +40,40 @@ Cluster to_cluster(const Particles& stars) {
   return cluster;
 }
 
+/// From a run's events.csv, since only that file knows which events a redo has undone.
+std::vector<Loss> read_losses(const std::filesystem::path& file) {
+  std::ifstream stream(file);
+  std::string header;
+  std::getline(stream, header);
+  const auto names = split(header, ',');
+  std::vector<Loss> losses;
+  for (std::string line; std::getline(stream, line);) {
+    const auto cells = split(line, ',');
+    const auto cell = [&](std::string_view name) {
+      return cells.at(std::ranges::find(names, name) - names.begin());
+    };
+    const auto number = [&](std::string_view name) { return parse_real(cell(name)); };
+    const bool is_merger = cell("kind") == name(Event::Kind::merger);
+    if (!is_merger && cell("kind") != name(Event::Kind::escape)) continue;
+    Loss loss{.kind = is_merger ? Loss::Kind::merger : Loss::Kind::escape,
+              .time = number("time"),
+              .mass = number("mass"),
+              .position = {number("x"), number("y"), number("z")},
+              .velocity = {number("vx"), number("vy"), number("vz")},
+              .energy = number("energy")};
+    const std::string ids = fmt::format("{} {} {}", cell("id1"), cell("id2"), cell("more_ids"));
+    for (const std::string_view id : split(trimmed(ids), ' ')) loss.ids.push_back(parse_count(id));
+    losses.push_back(std::move(loss));
+  }
+  return losses;
+}
+
 /// Throws unless each setting is among the options, and suits it.
 void set_options(const Settings& settings, const Options& options) {
   for (const auto& [name, value] : settings) {
     const auto option = std::ranges::find(options, name, &Option::name);
     if (option == options.end()) throw InputError("there is no setting '{}' here", name);
-    try {
-      option->set(value);
-    } catch (const InputError& error) {
-      throw InputError("{}: {}", name, error.what());
-    }
+    naming_option(name, [&option, &text = value] { option->set(text); });
   }
 }
 
@@ -71,6 +98,7 @@ struct Simulator::Parts {
   const Notify& notify() const { return device.options().notify; }
 
   Device device;
+  std::vector<Loss> losses;
 };
 
 Simulator::Simulator(const std::string& device, std::function<void(const std::string&)> tell)
@@ -113,6 +141,7 @@ Report Simulator::advance(Cluster& cluster, double until, const Settings& settin
   Input input = read_particles(chosen.input);
   chosen.resolve(input.stars);
   if (chosen.integrator().softening == 0) refuse_coincident_stars(input);
+  chosen.prepare(input, parts_->notify());
 
   const auto integrator = make_integrator(parts_->device, input.stars, chosen.integrator());
   chosen.adopt(integrator->settings());
@@ -120,7 +149,9 @@ Report Simulator::advance(Cluster& cluster, double until, const Settings& settin
   try {
     const Checkpoint run = simulate(Checkpoint::at_start(chosen, std::move(input.stars)), *integrator, folder,
                                     {.notify = parts_->notify()});
-    cluster = to_cluster(read_particles(folder.snapshot(run.output.snapshots - 1)).stars);
+    Cluster advanced = to_cluster(read_particles(folder.snapshot(run.output.snapshots - 1)).stars);
+    parts_->losses = read_losses(folder.table(event_table));
+    cluster = std::move(advanced);
     const Errors errors = run.ledger.errors(run.tally.latest);
     return {run.tally.latest.energy(), errors.energy, errors.cluster_energy, run.tally.counts.steps};
   } catch (const AccuracyError& error) {
@@ -129,6 +160,8 @@ Report Simulator::advance(Cluster& cluster, double until, const Settings& settin
                         split(error.what(), '\n').front());
   }
 }
+
+const std::vector<Loss>& Simulator::losses() const { return parts_->losses; }
 
 void write(const std::filesystem::path& file, const Cluster& cluster) {
   check_output(file, true);

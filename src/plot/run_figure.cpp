@@ -101,12 +101,12 @@ class RunCharts {
     return panel;
   }
 
-  Panel density(const Particles& stars, double softening) const {
+  Panel density(const Particles& stars, double softening, const Field& field) const {
     Panel panel{.x = {"radius", labels_.length, true},
                 .y = {"density", labels_.density, true},
                 .note = fmt::format("#<italic/>t#<upright/> = {:.4g}{}", stars.time * labels_.time_factor,
                                     stars.units.is_nbody() ? "" : " " + labels_.time)};
-    const Cluster cluster = find_cluster(stars, softening);
+    const Cluster cluster = find_cluster(stars, softening, field);
     if (!cluster.has_core) {
       panel.note = "too few stars for a profile";
       return panel;
@@ -157,9 +157,9 @@ class RunCharts {
 
 }  // namespace
 
-Figure run_figure(const LogTable& log, const Particles& last, double softening) {
+Figure run_figure(const LogTable& log, const Particles& last, double softening, const Field& field) {
   const RunCharts charts(log, last.units);
-  return {{charts.radii(), charts.density(last, softening)},
+  return {{charts.radii(), charts.density(last, softening, field)},
           {charts.energy_error(), charts.bound_mass(), charts.binaries()}};
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/field.hpp"
 #include "core/particles.hpp"
 #include "plot/figure.hpp"
 #include "plot/log_table.hpp"
@@ -7,6 +8,6 @@
 namespace tucana {
 
 /// The standard charts of a run. `last` are the stars of its last snapshot.
-Figure run_figure(const LogTable& log, const Particles& last, double softening);
+Figure run_figure(const LogTable& log, const Particles& last, double softening, const Field& field = {});
 
 }  // namespace tucana

@@ -23,6 +23,17 @@ void transfer_reading(auto& file, const std::string& name, auto& reading) {
   file(name + "/group_energy", reading.group_energy);
   file(name + "/momentum", reading.momentum);
   file(name + "/angular_momentum", reading.angular_momentum);
+  file.optional(name + "/field_energy", reading.field_energy);
+  file.optional(name + "/stars_lost", reading.stars_lost);
+  file.optional(name + "/escaped/stars", reading.escaped.stars);
+  file.optional(name + "/escaped/energy", reading.escaped.energy);
+  file.optional(name + "/escaped/internal_energy", reading.escaped.internal_energy);
+  file.optional(name + "/escaped/momentum", reading.escaped.momentum);
+  file.optional(name + "/escaped/angular_momentum", reading.escaped.angular_momentum);
+  file.optional(name + "/tidal_energy", reading.tidal_energy);
+  file.optional(name + "/dissipated_energy", reading.dissipated_energy);
+  file.optional(name + "/dissipated_angular_momentum", reading.dissipated_angular_momentum);
+  file.optional(name + "/most_tidal_energy", reading.most_tidal_energy);
 }
 
 void transfer_position(auto& file, const std::string& name, auto& position) {
@@ -32,7 +43,7 @@ void transfer_position(auto& file, const std::string& name, auto& position) {
 }
 
 void transfer_table(auto& file, std::size_t table, auto& run) {
-  const std::string name = fmt::format("tables/{}", table_files[table].name);
+  const std::string name = fmt::format("tables/{}", table_files[table]);
   file(name + "/marked_size", run.marked_table_size[table]);
   file(name + "/unchecked_rows", run.unchecked_rows[table]);
 }
@@ -60,6 +71,7 @@ void transfer_run(auto& file, auto& run) {
   transfer_reading(file, "ledger/start", run.ledger.start);
   file("ledger/momentum_scale", run.ledger.momentum_scale);
   file("ledger/angular_momentum_scale", run.ledger.angular_momentum_scale);
+  file.optional("ledger/axial", run.ledger.axial);
   file("guard/halvings", run.trajectory.guard.halvings);
   file("guard/hold", run.trajectory.guard.hold);
   file("guard/patience", run.trajectory.guard.patience);
@@ -97,6 +109,7 @@ Checkpoint read_file(const fs::path& path) {
   std::string units;
   file("stars/units", units);
   stars.units = Units::parse(units);
+  run.settings.physics.resolve(stars.units);
   stars.extra.resize(file.names_after("stars/column_name/").size());
   transfer_stars(file, stars);
   run.stars = std::make_shared<const Particles>(std::move(stars));

@@ -58,6 +58,7 @@ struct Checkpoint {
   /// Of a run that has done nothing yet. `settings` must be resolved for these stars.
   static Checkpoint at_start(RunSettings settings, Particles stars);
 
+  std::uint64_t stars_left() const { return stars->size() - tally.latest.stars_lost; }
   bool has_begun() const { return output.snapshots > 0; }
   bool is_finished() const { return has_begun() && output.snapshot_time == schedule.end(); }
   /// Takes the end from `settings` after they were changed. Throws InputError if the run is past it.

@@ -35,8 +35,7 @@ std::optional<std::uint64_t> snapshot_number(const std::string& name) {
 
 bool is_run_file(const std::string& name) {
   return name == settings_name || name == checkpoint_name || name == previous_checkpoint_name ||
-         name == last_good_name || snapshot_number(name) ||
-         std::ranges::any_of(table_files, [&](const TableFile& table) { return name == table.name; });
+         name == last_good_name || snapshot_number(name) || std::ranges::count(table_files, name) > 0;
 }
 
 /// Half written by a run, under a name like ".run.toml.0.unfinished".
@@ -138,7 +137,7 @@ RunFolder::RunFolder(Path path, const Notify& notify)
 }
 
 fs::path RunFolder::snapshot(std::uint64_t number) const { return path_ / snapshot_name(number); }
-fs::path RunFolder::table(Table table) const { return path_ / table_files[table].name; }
+fs::path RunFolder::table(Table table) const { return path_ / table_files[table]; }
 fs::path RunFolder::settings() const { return path_ / settings_name; }
 fs::path RunFolder::checkpoint() const { return path_ / checkpoint_name; }
 fs::path RunFolder::previous_checkpoint() const { return path_ / previous_checkpoint_name; }

@@ -21,10 +21,17 @@ double positive(double value) {
   return value;
 }
 
-Quantity positive_time(Text text) {
-  Quantity time = Quantity::parse(text, Dimension::time);
-  positive(time.value);
-  return time;
+Quantity positive(Text text, Dimension dimension) {
+  Quantity quantity = Quantity::parse(text, dimension);
+  positive(quantity.value);
+  return quantity;
+}
+
+/// For an option that also takes the `words`.
+Quantity positive_length(Text text, std::string_view words) {
+  if (text.find_first_of("0123456789") == std::string::npos)
+    throw InputError("'{}' is not a length, {}", text, words);
+  return positive(text, Dimension::length);
 }
 
 Quantity parse_softening(Text text) {
@@ -112,7 +119,7 @@ Options output_rows(RunSettings& s) {
       {"until", "T", "End time, in the input's units or like 100Myr",
        [&](Text text) { s.until = Quantity::parse(text, Dimension::time); }, [&] { return shown(s.until); }},
       {"every", "DT", "Time between snapshots (default: only the first and the last)",
-       [&](Text text) { s.every = positive_time(text); }, [&] { return shown(s.every); }},
+       [&](Text text) { s.every = positive(text, Dimension::time); }, [&] { return shown(s.every); }},
       {"out", "DIR", "Run folder (default tucana-run)", [&](Text text) { s.out = not_empty(text); },
        [&] { return s.out.string(); }, 'o'},
       switch_option("overwrite", "Replace the run that is in that folder", s.overwrite),
@@ -128,7 +135,7 @@ Options accuracy_rows(RunSettings& s) {
       {"eta", "X", "Step of the Hermite schemes over their time scale: smaller is more accurate",
        [&](Text text) { s.eta = positive(parse_real(text)); }, [&] { return shown(s.eta); }},
       {"dt", "DT", "The step that all stars share in the leapfrog",
-       [&](Text text) { s.dt = positive_time(text); }, [&] { return shown(s.dt); }},
+       [&](Text text) { s.dt = positive(text, Dimension::time); }, [&] { return shown(s.dt); }},
       {"softening", "EPS", "Plummer softening length (default 0)",
        [&](Text text) { s.softening = parse_softening(text); },
        [&] { return shown(s.softening).value_or("0"); }},
@@ -140,10 +147,95 @@ Options accuracy_rows(RunSettings& s) {
   };
 }
 
+Option vector_option(std::string name, std::string help, Dimension dimension,
+                     std::optional<PhysicsSettings::Triple>& target) {
+  const auto set = [&target, dimension](Text text) {
+    const auto parts = split(text, ',');
+    if (parts.size() != 3) throw InputError("'{}' is not three values with commas between", text);
+    PhysicsSettings::Triple triple;
+    for (std::size_t axis = 0; axis < 3; ++axis) triple[axis] = Quantity::parse(parts[axis], dimension);
+    // Does 8,0,0kpc mean 8 kpc?
+    const auto bare = [](const Quantity& part) { return !part.unit && part.value != 0; };
+    if (std::ranges::any_of(triple, bare) &&
+        std::ranges::any_of(triple, [](const Quantity& part) { return part.unit.has_value(); })) {
+      throw InputError("in '{}', give the unit with each value that is not 0, or with none", text);
+    }
+    target = triple;
+  };
+  const auto get = [&target]() -> Value {
+    if (!target) return {};
+    std::vector<std::string> parts;
+    for (const Quantity& part : *target) parts.push_back(shown(part).value_or(""));
+    return join(parts, ",");
+  };
+  return {std::move(name), "X,Y,Z", std::move(help), set, get};
+}
+
+Option escape_option(PhysicsSettings& p) {
+  using enum PhysicsSettings::Escape;
+  const auto set = [&p](Text text) {
+    p.escape = lower_case(text) == "tidal" ? tidal : beyond_radius;
+    if (p.escape == beyond_radius) p.escape_radius = positive_length(text, "nor tidal");
+  };
+  return {"escape-radius", "R|tidal",
+          "Unbound stars leave beyond R, or twice the tidal radius, from the density centre", set, [&p] {
+            return p.escape == never ? Value() : p.escape == tidal ? "tidal" : shown(p.escape_radius);
+          }};
+}
+
+Option radius_option(PhysicsSettings& p) {
+  using enum PhysicsSettings::Radii;
+  static const std::map<std::string, PhysicsSettings::Radii> words{
+      {"none", none}, {"column", column}, {"main-sequence", main_sequence}};
+  const auto set = [&p](Text text) {
+    const auto word = words.find(lower_case(text));
+    p.radii = word == words.end() ? equal : word->second;
+    if (p.radii == equal) p.radius = positive_length(text, "main-sequence, column or none");
+  };
+  const auto get = [&p] {
+    for (const auto& [word, radii] : words) {
+      if (radii == p.radii) return Value(word);
+    }
+    return p.radii == equal ? shown(p.radius) : Value();
+  };
+  return {"radius", "R|main-sequence|column|none",
+          "Stars that touch merge (default: column if the file has radii)", set, get};
+}
+
+Relativity parse_orders(Text text) {
+  Relativity terms;
+  const std::array wanted{&terms.first, &terms.second, &terms.radiation};
+  for (const std::string_view order : split(text, ',')) {
+    *wanted.at(parse_choice<std::size_t>(
+        order.substr(0, order.ends_with(".0") ? order.size() - 2 : order.size()), "1|2|2.5")) = true;
+  }
+  return terms;
+}
+
+Options physics_rows(PhysicsSettings& p) {
+  return {
+      list_option(
+          "field", "NAME[:key=value,...]",
+          "An external field; repeat it for a sum. point:mass, plummer:mass,scale, hernquist:mass,scale, "
+          "nfw:mass,scale, miyamoto-nagai:mass,a,b, log:speed,core,flattening or mw2014",
+          p.fields, [](Text text) { Field::parse(text, Units::astronomical()); }),
+      vector_option("position", "Added to every star at the start, like 8kpc,0,0", Dimension::length,
+                    p.position),
+      vector_option("velocity", "Likewise", Dimension::speed, p.velocity),
+      escape_option(p),
+      radius_option(p),
+      {"pn", "1,2,2.5", "Post-Newtonian terms for tight pairs: any of these orders",
+       [&](Text text) { p.relativity = parse_orders(text); }, [&] { return shown(orders_of(p.relativity)); }},
+      {"light-speed", "C", "For --pn; needed only in N-body units",
+       [&](Text text) { p.light_speed = positive(text, Dimension::speed); },
+       [&] { return shown(p.light_speed); }},
+  };
+}
+
 Options machine_rows(RunSettings& s) {
   return {
       list_option("device", "D",
-                  "gpu, cpu, an index from `tucana devices`, or part of a name; repeat it for several",
+                  "gpu, cpu, all, an index from `tucana devices`, or part of a name; repeat it to share the work",
                   s.devices, [](Text text) { not_empty(text); }),
       path_option("kernel-dir", "DIR", "Kernel sources there replace the built-in ones", s.kernel_dir),
       {"wall-limit", "D", "Like 90s or 23h: stop within this time, ready to resume (default none)",
@@ -161,6 +253,7 @@ std::vector<OptionGroup> RunSettings::groups() {
   return {{"Stars from a file", file_rows(*this)},
           {"Output", output_rows(*this)},
           {"Accuracy", accuracy_rows(*this)},
+          {"Galaxy, escapers, mergers and relativity", physics_rows(physics)},
           {"Machine", machine_rows(*this)},
           {"Stars from a model", model_rows(*this)}};
 }

@@ -2,6 +2,7 @@
 
 #include "core/stopwatch.hpp"
 #include "io/atomic_file.hpp"
+#include "run/rows.hpp"
 
 namespace tucana {
 namespace {
@@ -10,13 +11,16 @@ namespace {
 RunAttributes attributes_of(const Checkpoint& run) {
   const IntegratorSettings settings = run.settings.integrator();
   const bool leapfrog = settings.scheme == Scheme::leapfrog;
-  return {{"Integrator", std::string(name(settings.scheme))},
-          {"Precision", std::string(name(settings.precision))},
-          {"Neighbours", std::string(name(settings.neighbours))},
-          {leapfrog ? "Dt" : "Eta", leapfrog ? settings.dt : settings.eta},
-          {"Softening", settings.softening},
-          {"MaxError", run.settings.max_error},
-          {"Device", run.device}};
+  RunAttributes attributes{{"Integrator", std::string(name(settings.scheme))},
+                           {"Precision", std::string(name(settings.precision))},
+                           {"Neighbours", std::string(name(settings.neighbours))},
+                           {leapfrog ? "Dt" : "Eta", leapfrog ? settings.dt : settings.eta},
+                           {"Softening", settings.softening},
+                           {"MaxError", run.settings.max_error},
+                           {"Device", run.device}};
+  const PhysicsSettings& physics = run.settings.physics;
+  if (!physics.fields.empty()) attributes.emplace_back("Field", join(physics.fields, "\n"));
+  return attributes;
 }
 
 std::size_t bytes_of(const State& state) {
@@ -30,7 +34,7 @@ std::size_t bytes_of(const State& state) {
 }  // namespace
 
 std::size_t bytes_of(const Sample& sample) {
-  return sample.position.size() * (2 * sizeof(Vec3) + sizeof(double));
+  return sample.position.size() * (2 * sizeof(Vec3) + 3 * sizeof(double) + 2 * sizeof(std::size_t));
 }
 
 Outputs::Outputs(const RunFolder& folder, Checkpoint& run, const Notify& notify)
@@ -46,7 +50,7 @@ Outputs::Outputs(const RunFolder& folder, Checkpoint& run, const Notify& notify)
     if (found < marked_size) {
       notify(fmt::format("warning: {} was changed or removed, so rows are missing from it", path.string()));
     }
-    const std::string_view header = found == 0 ? table_files[table].header : "";
+    const std::string header = found == 0 ? table_header(Table{table}, run.settings.physics) : "";
     file.append(header);
     sizes_[table] = {found + header.size()};
     run.trajectory.marked_output.table_additions[table] = 0;
@@ -113,8 +117,10 @@ void Outputs::write_last_good(Sample sample, double time) {
 void Outputs::write_stars(std::filesystem::path file, std::shared_ptr<const Sample> sample, double time) {
   const std::size_t bytes = bytes_of(*sample);
   queue_.add(bytes, [this, file = std::move(file), sample = std::move(sample), time] {
-    Particles stars = *stars_;
+    Particles stars = select(*stars_, sample->rows);
     stars.time = time;
+    stars.mass = sample->mass;
+    if (!sample->radius.empty()) stars.radius = sample->radius;
     stars.position = sample->position;
     stars.velocity = sample->velocity;
     write_snapshot(file, stars, sample->potential, attributes_);

@@ -72,6 +72,9 @@ class Writer {
     std::visit([&](const auto& alternative) { (*this)(name, alternative); }, value);
   }
 
+  /// For a record that older files lack.
+  void optional(const std::string& name, const auto& value) { (*this)(name, value); }
+
   /// Ends the file, which appears when the result is committed.
   AtomicFile& finish();
 
@@ -103,6 +106,11 @@ class Reader {
   void operator()(const std::string& name, std::variant<Ts...>& value) {
     ((find(name).letter == type_letter<Ts>() ? void(value.template emplace<Ts>()) : void()), ...);
     std::visit([&](auto& alternative) { (*this)(name, alternative); }, value);
+  }
+
+  /// Leaves `value` as it is if there is no such record.
+  void optional(const std::string& name, auto& value) {
+    if (records_.contains(name)) (*this)(name, value);
   }
 
   /// The rest of each name that starts with `prefix`.

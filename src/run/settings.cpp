@@ -42,6 +42,10 @@ RunSettings merged(OptionValues command_line, const OptionValues& config) {
 }
 
 void drop_overruled(OptionValues& config, const OptionValues& command_line) {
+  // Whether a column is there to be used is decided afresh.
+  const bool other_run =
+      command_line.contains("input") || command_line.contains("model") || command_line.contains("integrator");
+  if (other_run && config.contains("radius") && config["radius"] == "column") config.erase("radius");
   if (command_line.contains("input") && config.erase("model") > 0) config.erase("units");
   if (command_line.contains("model") && config.erase("input") > 0) config.erase("units");
   RunSettings settings = merged(command_line, config);
@@ -54,6 +58,19 @@ void drop_overruled(OptionValues& config, const OptionValues& command_line) {
   }
 }
 
+void check_physics(const RunSettings& settings) {
+  const PhysicsSettings& physics = settings.physics;
+  if (physics.light_speed && !physics.relativity.any()) throw InputError("--light-speed needs --pn");
+  if (physics.escape == PhysicsSettings::Escape::tidal && physics.fields.empty()) {
+    throw InputError("--escape-radius tidal needs --field");
+  }
+  if (settings.scheme != Scheme::leapfrog) return;
+  if (physics.mergers() != Mergers::none)
+    throw InputError("--radius is for the Hermite schemes; the leapfrog merges no stars");
+  if (physics.relativity.any())
+    throw InputError("--pn is for the Hermite schemes; the leapfrog follows no tight pairs");
+}
+
 void check_model(const RunSettings& settings) {
   check_model_settings(settings.model);
   const Units units = settings.model.units();
@@ -62,14 +79,6 @@ void check_model(const RunSettings& settings) {
         "--units: this model is in {} units. Models are in Msun,pc,km/s with --half-mass-radius, and in "
         "nbody units without it",
         units.name());
-  }
-}
-
-void convert(std::optional<Quantity>& quantity, std::string_view flag, const Units& units) {
-  try {
-    if (quantity) quantity = Quantity{quantity->in(units), quantity->dimension};
-  } catch (const InputError& error) {
-    throw InputError("{}: {}", flag, error.what());
   }
 }
 
@@ -111,10 +120,11 @@ OptionValues RunSettings::values() const {
 
 void RunSettings::resolve(const Particles& stars) {
   reading.units = stars.units.name();
-  convert(until, "--until", stars.units);
-  convert(every, "--every", stars.units);
-  convert(dt, "--dt", stars.units);
-  convert(softening, "--softening", stars.units);
+  if (until) convert(*until, "--until", stars.units);
+  if (every) convert(*every, "--every", stars.units);
+  if (dt) convert(*dt, "--dt", stars.units);
+  if (softening) convert(*softening, "--softening", stars.units);
+  physics.resolve(stars.units);
   if (end() < stars.time) {
     throw InputError("--until is the end time, and {} is before the start at t = {}", end(), stars.time);
   }
@@ -134,7 +144,10 @@ IntegratorSettings RunSettings::integrator() const {
           .neighbours = neighbours,
           .eta = eta.value_or(0),
           .dt = dt ? dt->value : 0,
-          .softening = softening ? softening->value : 0};
+          .softening = softening ? softening->value : 0,
+          .mergers = physics.mergers(),
+          .relativity = physics.relativity,
+          .frequent_checks = physics.escape != PhysicsSettings::Escape::never};
 }
 
 void RunSettings::adopt(const IntegratorSettings& in_force) {
@@ -157,6 +170,7 @@ RunSettings choose_settings(const OptionValues& command_line, OptionValues confi
     if (given(option.name)) throw InputError("{} {}", option.flag(), reason);
   }
   if (settings.input.empty()) check_model(settings);
+  check_physics(settings);
   if (settings.scheme == Scheme::leapfrog && !settings.dt)
     throw InputError("--integrator leapfrog needs --dt");
   if (!settings.until) {

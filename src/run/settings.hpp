@@ -9,6 +9,7 @@
 #include "integrate/settings.hpp"
 #include "io/read.hpp"
 #include "models/settings.hpp"
+#include "run/physics.hpp"
 
 namespace tucana {
 
@@ -37,6 +38,7 @@ struct RunSettings {
   std::optional<double> eta;
   std::optional<Quantity> dt, softening;
   double max_error = 1e-3;
+  PhysicsSettings physics;
 
   std::vector<std::string> devices;  ///< empty for the default one
   std::filesystem::path kernel_dir;
@@ -57,6 +59,8 @@ struct RunSettings {
   /// Puts all times and lengths into the units of `stars`, and checks them against the stars' time.
   void resolve(const Particles& stars);
   // After `resolve`.
+  /// For a new run: changes its stars as the settings ask.
+  void prepare(Input& stars, const Notify& notify) { physics.prepare(stars, scheme, notify); }
   double end() const { return until.value_or(Quantity()).value; }
   double snapshot_interval() const { return every.value_or(Quantity()).value; }
   IntegratorSettings integrator() const;

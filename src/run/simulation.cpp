@@ -4,10 +4,11 @@
 #include <optional>
 
 #include "run/config.hpp"
+#include "run/escapers.hpp"
 #include "run/outputs.hpp"
 #include "run/pacer.hpp"
+#include "run/rows.hpp"
 #include "run/setback.hpp"
-#include "run/structure_columns.hpp"
 
 namespace tucana {
 namespace {
@@ -20,17 +21,12 @@ using Verdict = Guard::Verdict;
 constexpr double log_spacing = 1e-3;
 constexpr std::uint64_t redos_to_announce = 5;
 
-std::string event_row(const Event& event) {
-  const auto cell = [](std::optional<std::uint64_t> id) { return id ? std::to_string(*id) : ""; };
-  return fmt::format("{},{},{},{},{},{},{},{}\n", event.time, name(event.kind), event.id1, cell(event.id2),
-                     event.a, event.e, cell(event.former_partners[0]), cell(event.former_partners[1]));
-}
-
 class Simulation {
  public:
   Simulation(Checkpoint run, Integrator& integrator, const RunFolder& folder, const Monitor& monitor)
       : run_(std::move(run)),
         trajectory_(run_.trajectory),
+        physics_(run_.settings.physics),
         integrator_(integrator),
         folder_(folder),
         monitor_(monitor),
@@ -78,10 +74,13 @@ class Simulation {
     const double start = run_.schedule.start;
     Sample sample = integrator_.sample(start);
     // The first snapshot is the input to the last digit, which a change of frame and back would round.
-    sample.position = run_.stars->position;
-    sample.velocity = run_.stars->velocity;
+    if (sample.rows.size() == run_.stars->size()) {
+      sample.position = run_.stars->position;
+      sample.velocity = run_.stars->velocity;
+    }
     take_note(sample, start);
-    run_.ledger = Ledger::open(*run_.stars, run_.tally.latest);
+    run_.ledger = Ledger::open(*run_.stars, physics_.field, run_.tally.latest);
+    record_events();
     output(std::move(sample));
     outputs_.note_logged_check(start);
     keep_as_marked();
@@ -96,7 +95,7 @@ class Simulation {
       if (pause == Pause::reached && stop < target) pause = Pause::breather;
       run_.tally.seconds = now() - clock_origin_;
       run_.tally.counts = integrator_.counts();
-      for (const Event& event : integrator_.take_events()) outputs_.add_row(event_table, event_row(event));
+      record_events();
       run_.tally.time = std::max(integrator_.time(), outputs_.position().snapshot_time);
       if (pause == Pause::check_due) {
         check(target);
@@ -110,9 +109,14 @@ class Simulation {
     }
   }
 
+  void record_events() {
+    for (const Event& event : integrator_.take_events())
+      outputs_.add_row(event_table, event_row(event, physics_));
+  }
+
   void take_note(const Sample& sample, double time) {
     run_.tally.time = time;
-    run_.tally.latest = take_reading(*run_.stars, sample, time);
+    run_.tally.latest = take_reading(*run_.stars, physics_.field, sample, time, trajectory_.marked);
     if (!run_.tally.latest.is_finite()) throw IntegrationError("the energy is not finite at t = {}", time);
   }
 
@@ -145,6 +149,7 @@ class Simulation {
     Sample sample = look(time);
     const std::optional<double> jump = judge();
     if (!jump) return;
+    remove_escapers(sample);
 
     const bool worth_a_row =
         time - outputs_.position().logged_check_time >= log_spacing * (time - run_.schedule.start);
@@ -162,6 +167,25 @@ class Simulation {
       integrator_.set_step_factor(trajectory_.guard.step_factor());
     integrator_.mark();
     keep_as_marked();
+  }
+
+  /// At a check that was passed. `sample` and the latest reading become those of the stars that stay.
+  void remove_escapers(Sample& sample) {
+    std::vector<Escaper> escapers =
+        find_escapers(*run_.stars, sample, physics_, integrator_.settings().softening);
+    if (escapers.empty()) return;
+    std::vector<std::size_t> rows;
+    for (const Escaper& escaper : escapers) rows.insert(rows.end(), escaper.rows.begin(), escaper.rows.end());
+    std::ranges::sort(rows);
+    const Reading before = run_.tally.latest;
+    integrator_.remove(rows);
+    sample = look(before.time);
+    run_.tally.latest.book_escape(before);
+
+    share_energy(escapers, run_.tally.latest.escaped.energy - before.escaped.energy);
+    for (const Escaper& escaper : escapers)
+      outputs_.add_row(event_table, escape_row(escaper, before.time, *run_.stars));
+    record_events();
   }
 
   /// A longer run has no check here, so what follows from this one must not reach the checkpoint.
@@ -215,19 +239,7 @@ class Simulation {
 
   /// `bytes` is the sample's memory, unless a snapshot accounts for it.
   void log(std::shared_ptr<const Sample> sample, std::size_t bytes) {
-    const Tally& tally = run_.tally;
-    const Reading& reading = tally.latest;
-    const Errors errors = run_.ledger.errors(reading);
-    std::string cells = fmt::format("{},{},{},{},{},{},{},{},{},{},{}", reading.time, reading.energy(),
-                                    errors.energy, errors.cluster_energy, errors.momentum,
-                                    errors.angular_momentum, reading.kinetic, reading.potential,
-                                    tally.counts.steps, tally.counts.blocks, trajectory_.guard.step_factor());
-    outputs_.add_row(log_table, bytes,
-                     [cells = std::move(cells), stars = run_.stars, sample = std::move(sample),
-                      softening = integrator_.settings().softening, seconds = tally.seconds] {
-                       return fmt::format("{},{},{:.6f}\n", cells,
-                                          structure_columns(*stars, *sample, softening), seconds);
-                     });
+    outputs_.add_row(log_table, bytes, log_row(run_, std::move(sample)));
   }
 
   Trajectory present() {
@@ -243,7 +255,8 @@ class Simulation {
   }
 
   Checkpoint run_;
-  Trajectory& trajectory_;  ///< of `run_`; the integrator's part is in `integrator_`
+  Trajectory& trajectory_;          ///< of `run_`; the integrator's part is in `integrator_`
+  const PhysicsSettings& physics_;  ///< of `run_`
   Integrator& integrator_;
   const RunFolder& folder_;
   const Monitor& monitor_;

@@ -11,11 +11,7 @@ constexpr double greatest_zoom = 1e9;
 constexpr double greatest_lag = 0.05;
 
 double length_of(const char* option, const Quantity& length, const Units& units) {
-  try {
-    return length.in(units);
-  } catch (const InputError& error) {
-    throw InputError("{}: {}", option, error.what());
-  }
+  return naming_option(option, [&] { return length.in(units); });
 }
 
 }  // namespace

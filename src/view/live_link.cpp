@@ -9,9 +9,10 @@
 namespace tucana::view {
 namespace {
 
-/// What the run sends over the socket. The masses, positions and velocities are in the shared memory.
+/// What the run sends over the socket. The masses, positions, velocities and field are in the shared memory.
 struct Notice {
   std::size_t stars = 0;  ///< none once the run is finished
+  std::size_t field_letters = 0;
   double time = 0, energy_error = 0;
   bool on_cpu = false;
   std::array<char, PATH_MAX> text{};  ///< the name of the units, or at last the run's folder
@@ -39,7 +40,7 @@ void transfer(auto operation, int memory, auto&... arrays) {
       const std::span piece = rest.first(std::min<std::size_t>(rest.size(), 1 << 20));
       const auto bytes = static_cast<off_t>(piece.size_bytes());
       if (operation(memory, piece.data(), bytes, offset) != bytes) {
-        throw Error("cannot share {} stars with the window", array.size());
+        throw Error("cannot share the stars with the window");
       }
       offset += bytes;
       rest = rest.subspan(piece.size());
@@ -70,9 +71,12 @@ LiveLink::Demand LiveLink::demand(double seconds) {
   return asked_ ? Demand::moment : Demand::none;
 }
 
-void LiveLink::send(const Particles& stars, const Sample& glimpse, double time, double energy_error) {
-  transfer(pwrite, memory_, stars.mass, glimpse.position, glimpse.velocity);
-  post(socket(), {stars.size(), time, energy_error, run_is_on_cpu_}, stars.units.name());
+void LiveLink::send(const Checkpoint& run, const Sample& glimpse, double time) {
+  const std::string field = join(run.settings.physics.fields, "\n");
+  transfer(pwrite, memory_, glimpse.mass, glimpse.position, glimpse.velocity, field);
+  const double energy_error = run.ledger.errors(run.tally.latest).cluster_energy;
+  post(socket(), {glimpse.mass.size(), field.size(), time, energy_error, run_is_on_cpu_},
+       run.stars->units.name());
   asked_ = false;
 }
 
@@ -93,8 +97,10 @@ std::optional<Moment> LiveLink::receive() {
                   .mass = std::vector<double>(notice.stars),
                   .position = std::vector<Vec3>(notice.stars),
                   .velocity = std::vector<Vec3>(notice.stars)};
-  transfer(pread, memory_, stars.mass, stars.position, stars.velocity);
-  return Moment{std::move(stars), notice.energy_error};
+  std::string text(notice.field_letters, ' ');
+  transfer(pread, memory_, stars.mass, stars.position, stars.velocity, text);
+  Field field = text.empty() ? Field() : Field::parse(text, stars.units);
+  return Moment{std::move(stars), notice.energy_error, std::move(field)};
 }
 
 void LiveLink::hang_up() const { shutdown(socket(), SHUT_RDWR); }

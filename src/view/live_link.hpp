@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "integrate/integrator.hpp"
+#include "run/checkpoint.hpp"
 #include "run/descriptor.hpp"
 #include "view/moment.hpp"
 
@@ -26,8 +27,8 @@ class LiveLink {
   void set_run_is_on_cpu(bool on_cpu) { run_is_on_cpu_ = on_cpu; }
   /// What the window wants, after waiting at most `seconds` for it to want anything.
   Demand demand(double seconds = 0);
-  /// Meets a demand. `stars` are as they were at the start. Throws Error if there is no memory.
-  void send(const Particles& stars, const Sample& glimpse, double time, double energy_error);
+  /// Meets a demand. Throws Error if there is no memory.
+  void send(const Checkpoint& run, const Sample& glimpse, double time);
   /// Says that the run is finished, and where its snapshots are.
   void send_folder(const std::filesystem::path& folder);
 

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "core/field.hpp"
 #include "core/particles.hpp"
 
 namespace tucana::view {
@@ -10,6 +11,7 @@ namespace tucana::view {
 struct Moment {
   Particles stars;
   std::optional<double> energy_error;  ///< the run's `cluster_energy_error`
+  Field field;                         ///< tells the cluster from its tidal tails
 };
 
 }  // namespace tucana::view

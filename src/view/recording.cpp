@@ -30,7 +30,7 @@ Recording::Recording(const std::filesystem::path& path, ReadOptions options, Not
   if (failure) throw InputError("{}: {}", path.string(), failure.message());
   if (!is_directory(status)) return;
   files_ = list_snapshots(path);
-  energy_errors_ = read_energy_errors(path / table_files[log_table].name, notify_);
+  energy_errors_ = read_energy_errors(path / table_files[log_table], notify_);
 }
 
 Moment Recording::read(std::size_t index) const {
@@ -38,7 +38,8 @@ Moment Recording::read(std::size_t index) const {
   for (const std::string& note : input.notes) notify_(fmt::format("note: {}: {}", input.file.string(), note));
   const auto logged = energy_errors_.find(input.stars.time);
   return {std::move(input.stars),
-          logged == energy_errors_.end() ? std::nullopt : std::optional(logged->second)};
+          logged == energy_errors_.end() ? std::nullopt : std::optional(logged->second),
+          std::move(input.field)};
 }
 
 }  // namespace tucana::view

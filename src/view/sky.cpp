@@ -15,7 +15,7 @@ constexpr std::size_t most_stars_for_centre = 50'000;
 /// So few are all kept in the picture.
 constexpr std::size_t few_stars = 32;
 
-Core find_centre(const Particles& stars) {
+Core find_centre(const Particles& stars, const Field& field) {
   const auto massive =
       static_cast<std::size_t>(std::ranges::count_if(stars.mass, [](double m) { return m > 0; }));
   if (massive == 0) return {median(stars.position), median(stars.velocity)};
@@ -23,9 +23,9 @@ Core find_centre(const Particles& stars) {
   Particles chosen{.units = stars.units};
   for (std::size_t i = 0, seen = 0; i < stars.size(); ++i) {
     if (stars.mass[i] > 0 && seen++ % stride == 0)
-      chosen.add(stars.mass[i], stars.position[i], stars.velocity[i]);
+      chosen.add(static_cast<double>(stride) * stars.mass[i], stars.position[i], stars.velocity[i]);
   }
-  const Cluster cluster = find_cluster(chosen);
+  const Cluster cluster = find_cluster(chosen, 0, field);
   return cluster.has_core ? cluster.core : Core{cluster.core.centre, moments(chosen).mean_velocity};
 }
 
@@ -123,7 +123,7 @@ Triple as_triple(Vec3 vector) {
 Sky make_sky(std::shared_ptr<const Moment> moment, const std::optional<Scales>& scales,
              std::optional<Colouring> colouring) {
   const Particles& stars = moment->stars;
-  const Core core = find_centre(stars);
+  const Core core = find_centre(stars, moment->field);
   Sky sky{.moment = std::move(moment),
           .scales = scales ? *scales : measure(stars, core),
           .centre = core.centre,

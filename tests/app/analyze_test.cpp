@@ -108,7 +108,7 @@ TEST_F(Analyze, HierarchyInPhysicalUnits) {
 TEST_F(Analyze, OneStarHasNoNanAndEmptyTablesKeepTheirHeader) {
   scratch.write("one.txt", "1 0 0 0 1 0 0\n");
   EXPECT_THAT(succeed("analyze one.txt"),
-              testing::EndsWith("\n0,1,1,0.5,,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0.5,0,0,,mass\n"));
+              testing::EndsWith("\n0,1,1,0.5,,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0.5,0,0,,mass,0,\n"));
   EXPECT_THAT(succeed("analyze one.txt --binaries"), StartsWith("time,id1,id2,m1,m2,a,e,"));
   EXPECT_EQ(rows("one.txt --binaries"), Json::array());
 }

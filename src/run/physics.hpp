@@ -1,0 +1,52 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/field.hpp"
+#include "core/notify.hpp"
+#include "core/option.hpp"
+#include "integrate/settings.hpp"
+#include "io/read.hpp"
+
+namespace tucana {
+
+/// Like "1,2.5".
+std::string orders_of(const Relativity& relativity);
+
+/// The options of a run that go beyond the stars' Newtonian pull on each other; docs/galaxy.md describes
+/// them.
+struct PhysicsSettings {
+  enum class Escape { never, beyond_radius, tidal };
+  /// Where the radii come from at which stars merge. `unset` is for `prepare` to decide, and until then none.
+  enum class Radii { unset, none, column, equal, main_sequence };
+  using Triple = std::array<Quantity, 3>;
+
+  std::vector<std::string> fields;
+  std::optional<Triple> position, velocity;
+  Escape escape = Escape::never;
+  Quantity escape_radius;
+  Radii radii = Radii::unset;
+  Quantity radius;
+  Relativity relativity;  ///< has its speed of light after `resolve`
+  std::optional<Quantity> light_speed;
+  Field field;  ///< after `resolve`
+
+  /// Puts everything into `units`. Throws InputError, which names the option.
+  void resolve(const Units& units);
+  /// For a new run, after `resolve`: puts the stars on their orbit and gives them their radii. Throws
+  /// InputError if the settings do not suit them.
+  void prepare(Input& input, Scheme scheme, const Notify& notify);
+
+  Mergers mergers() const;
+  /// Whether stars can leave or merge.
+  bool loses_stars() const {
+    return escape != Escape::never || mergers() != Mergers::none || relativity.any();
+  }
+  /// A line for each feature that is on, each with a line break in front.
+  std::string description() const;
+};
+
+}  // namespace tucana
