@@ -31,7 +31,7 @@ INLINE void plan_sums(const Parameters* p, local Plan* plan) {
 INLINE void plan_pass(const Stage* stage, local Clock* clock, int targets, int target_list) {
   const Parameters* p = &stage->p;
   local Plan* plan = &clock->plan;
-  const double pairs = (double)targets * p->stars;
+  const double pairs = (double)targets * p->sources;
   plan->wide = pairs > p->wide_pairs;
   plan->pass = first_batch(targets, plan->wide ? p->wide : p->narrow);
   plan->target_list = target_list;
@@ -61,6 +61,7 @@ INLINE void plan_block(const Stage* stage, local Workspace* w) {
     }
     tick += TICKS_PER_ERA >> clock->deepest_level;
   }
+  if (GUIDED) plan->era_start = clock->origin + clock->eras * clock->era;
   plan->era_exponent = root_exponent(clock->era, 1);
   plan->now = plan->kind == sampling_block ? p->until : tick * (clock->era / TICKS_PER_ERA);
   plan->stored_now = tick == TICKS_PER_ERA ? 0 : plan->now;
@@ -80,7 +81,7 @@ INLINE void plan_block(const Stage* stage, local Workspace* w) {
   }
   plan->predicted = plan->far_targets > 0 || plan->active > p->most_unpredicted;
   if (plan->predicted) {
-    plan_phase(p, plan, predict_phase, p->narrow.tiles * TILE, PREDICT_GRAIN, TILE);
+    plan_phase(p, plan, predict_phase, items_to_predict(p, plan), PREDICT_GRAIN, TILE);
   } else {
     plan_phase(p, plan, near_phase, plan->active, NEAR_GRAIN, TEAMS);
   }
@@ -91,6 +92,11 @@ INLINE void end_era(const Stage* stage, local Workspace* w) {
   local Clock* clock = &w->clock;
   clock->tick = 0;
   clock->eras += 1;
+  if (stage->p.frequent_checks) {
+    const double time = clock->origin + clock->eras * clock->era;
+    if (floor(time) > floor(time - clock->era)) clock->work = stage->p.work_between_checks;
+    if (clock->era >= 1) return;
+  }
   if (ORDER == 2 || clock->deepest_level > 0) return;
   clock->origin += clock->eras * clock->era;
   clock->eras = 0;
@@ -124,7 +130,7 @@ INLINE void end_block(const Stage* stage, local Workspace* w) {
   if (NEIGHBOURS && plan->far_targets > 0) stage->counters->wants_remainders = 0;
 
   const double work =
-      p->costs.block + p->costs.step * plan->active + p->costs.pair * p->stars * plan->far_targets;
+      p->costs.block + p->costs.step * plan->active + p->costs.pair * p->sources * plan->far_targets;
   clock->work += work;
   clock->call_work += work;
   if (plan->kind == first_forces) {

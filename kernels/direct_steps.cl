@@ -12,14 +12,17 @@ INLINE void finish_direct_steps(const Stage* stage, local Workspace* w, int firs
     const int star = active_stars(stage)[slot];
     const bool team_is_busy = first + team_in_group() < end;
     const int team_target = team_is_busy ? first + team_in_group() : first;
-    sum_tides(stage, w, active_stars(stage)[plan->pass.first + team_target], 0, team_is_busy);
+    const int team_star = active_stars(stage)[plan->pass.first + team_target];
+    sum_tides(stage, w, team_star, 0, team_is_busy);
+    sum_contacts(stage, w, team_star, stage->placed_stars, stage->p.sources, team_is_busy);
     const Motion m0 = load_motion(stage->motion + star);
     const Link link = stage->links[TIGHT_GROUPS ? star : 0];
 
     total_partials(stage, w, team_target);
     group_barrier();
     if (has_star) {
-      const Force force = with_quadrupoles(stage, w, team_force(w, pass_totals, ORDER), ORDER);
+      const Force force = with_field(
+          stage, plan, star, with_quadrupoles(stage, w, team_force(w, pass_totals, ORDER), ORDER), false);
       int level, wanted_level;
       const Motion m1 =
           take_step(stage, plan, m0, force, force, team_extra(w, pass_totals), &level, &wanted_level);

@@ -72,6 +72,7 @@ INLINE void commit_group(const Stage* stage, int index, int leader, StoredMotion
   UNROLLED
   for (int k = 0; k < stepped_group_numbers; ++k) to[k] = from[k];
   stage->groups[index].time = motion.time;
+  stage->groups[index].wake = stage->group_outcomes[index].wake;
   for (int star = stage->links[leader].next_member; star >= 0; star = stage->links[star].next_member) {
     motion.mass = stage->motion[star].mass;
     stage->motion[star] = motion;

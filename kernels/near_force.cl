@@ -37,8 +37,8 @@ INLINE Motion predicted(const Stage* stage, uint star, double now, const bool al
 INLINE double coincident2(double3 x) { return 1e-30 * square(x); }
 
 /// This item's share of a list. The pace, or for a far step the sum of the squared relative speeds, takes the
-/// place of the potential. A list has room for a whole number of team loads, and holds valid stars beyond its
-/// count too.
+/// place of the potential. With radii, the pace then counts the neighbours that may be on a collision course.
+/// A list has room for a whole number of team loads, and holds valid stars beyond its count too.
 INLINE Sums sum_list(const Stage* stage, double now, int star, const global int* list, int count,
                      const bool all_predicted, const bool far_step) {
   const real softening2 = softened(stage->p.softening2);
@@ -47,39 +47,48 @@ INLINE Sums sum_list(const Stage* stage, double now, int star, const global int*
   const Motion own = predicted(stage, star, now, all_predicted);
   const real coincident = TIGHT_GROUPS ? coincident2(own.x) : 0;
   Sums sum = {0};
-  real speed2 = 0;
+  real speed2 = 0, suspects = 0;
   for (int k = item_in_team() * LANES; k < count; k += TEAM_SIZE * LANES) {
     double4 x[LANES], v[LANES], a[LANES];
     UNROLLED
     for (int lane = 0; lane < LANES; ++lane) {
-      const Motion other = predicted(stage, LANES == 1 ? entry : list[k + lane], now, all_predicted);
+      const int neighbour = LANES == 1 ? entry : list[k + lane];
+      const Motion other = predicted(stage, neighbour, now, all_predicted);
       x[lane] = (double4)(other.x, other.mass);
-      v[lane] = other.v.xyzz;
+      v[lane] = CONTACTS ? (double4)(other.v, stage->radii[neighbour]) : other.v.xyzz;
       a[lane] = other.a.xyzz;
     }
     if (LANES == 1) entry = list[min(k + TEAM_SIZE, stage->p.list_capacity - 1)];
-    const Quad position = transpose(x);
+    const Quad position = transpose(x), velocity = transpose(v);
     const Vector r = minus(xyz_of(position), in_every_lane(own.x));
-    const Vector dv = minus(xyz_of(transpose(v)), in_every_lane(own.v));
+    const Vector dv = minus(xyz_of(velocity), in_every_lane(own.v));
     const Vector da = minus(xyz_of(transpose(a)), in_every_lane(own.a));
     const real r2 = inner(r, r, softening2);
     const Mask listed = (lane_numbers() < count - k) & !(r2 <= coincident);
     add_pair(&sum, ORDER, listed ? position.w : 0, listed ? r2 : 1, r, dv, da);
-    speed2 += listed ? inner(dv, dv, -0.0f) : 0;
+    const real v2 = inner(dv, dv, -0.0f);
+    speed2 += listed ? v2 : 0;
+    if (CONTACTS) {
+      const real R = 1.001 * (velocity.w + stage->radii[star]), rv = inner(r, dv, -0.0f), one = 1;
+      suspects +=
+          inner(r, r, -0.0f) * v2 - rv * rv <= R * (R * v2 + 2 * (position.w + own.mass)) & listed ? one : 0;
+    }
   }
   sum.potential = far_step ? speed2 : sum.pace;
+  sum.pace = suspects;
   return sum;
 }
 
 /// Each team sums the force on its star, for team_force() to find under `near_totals`. A far step also gets
-/// the speeds, and knows that all stars are predicted.
-INLINE void sum_neighbours(const Stage* stage, local Workspace* w, int star, const global int* list,
+/// the speeds, and knows that all stars are predicted. Returns whether this item saw a possible collision.
+INLINE bool sum_neighbours(const Stage* stage, local Workspace* w, int star, const global int* list,
                            int count, const bool far_step) {
   const local Plan* plan = &w->clock.plan;
   const Sums sum = far_step || plan->predicted
                        ? sum_list(stage, plan->now, star, list, count, true, far_step)
                        : sum_list(stage, plan->now, star, list, count, false, far_step);
   total_sums(w, near_totals, &sum, ORDER, far_step || ORDER == 6);
+  return lane_sum(sum.pace) > 0;
 }
 
 #undef BITS

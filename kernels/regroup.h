@@ -10,6 +10,7 @@ namespace tucana::shared {
 typedef struct {
   double x[3], v[3];
   double e[3], j[3];  ///< of the group that it leads
+  double wake;        ///< likewise
   double time;        ///< of its last step
   int star;
   int far_level;
@@ -19,19 +20,25 @@ typedef struct {
 
 enum EditKind {
   keep_star,     ///< changes only its link
-  move_star,     ///< puts it at x and v
+  move_star,     ///< puts it at x and v, with this mass and radius
   release_star,  ///< also gives a follower the far force and neighbours of `former_leader`
-  attach_star,   ///< also makes it a follower
+  attach_star,   ///< also takes it off the clock
 };
 
 typedef struct {
-  double x[3], v[3];
+  double x[3], v[3], mass, radius;
   int star;
   int kind;
   int former_leader;
   int group, next_member, patience;  ///< its link
   TightGroup record;                 ///< if it leads a group
 } Edit;
+
+/// The mass of one star has gone to another.
+typedef struct {
+  double mass;
+  int giver, heir;
+} Bequest;
 
 typedef struct {
   double now;

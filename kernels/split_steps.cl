@@ -19,7 +19,7 @@ INLINE void set_far_level(const Stage* stage, const local Plan* plan, int star, 
 
 INLINE void add_target(const Stage* stage, int list, int star, Search search, double3 x) {
   const int index = list + atomic_inc(&stage->counters->targets);
-  stage->targets[index] = star;
+  stage->targets[index] = place_of(stage, star);
   stage->searches[index] = search;
   // Floats alone place the nearest far star to a part in a million while the origin is within 32 radii.
   if (square(x) > 32 * 32 * search.radius * search.radius) stage->counters->wants_remainders = 1;
@@ -29,9 +29,15 @@ INLINE void add_target(const Stage* stage, int list, int star, Search search, do
 /// the others can no longer pass for a slow one.
 INLINE bool is_ejected(const Parameters* p, Motion m, double3 v_at_far_step, double radius) {
   const double v2 = square(m.v);
-  if (v2 * p->inverse_fast_speed2 < 4 || square(m.v - v_at_far_step) < v2 / 4) return false;
+  if (fastness(p, m.x, m.v) < 4 || square(m.v - v_at_far_step) < v2 / 4) return false;
   const bool coasts = square(m.a) * square(m.a) < v2 / 64 * square(m.j);
   return coasts && m.mass * sqrt(v2) > 1000 * p->negligible_energy * p->inverse_mean_mass * radius;
+}
+
+/// What the team of this item's star has summed over its list, and a field that is not far.
+INLINE Force near_force(const Stage* stage, const local Workspace* w, int star) {
+  return with_field(stage, &w->clock.plan, star,
+                    with_quadrupoles(stage, w, team_force(w, near_totals, ORDER), ORDER), false);
 }
 
 /// Takes the stars in slots `first` to `end` through the block. Those whose far step is due become targets.
@@ -52,10 +58,11 @@ INLINE void near_steps(const Stage* stage, local Workspace* w, int first, int en
     const double3 v_at_far_step = LOAD_VECTOR(stage->far[star].v);
     const Search search = {stage->far[star].radius, stage->far[star].look_ahead, slot};
 
-    sum_neighbours(stage, w, team_star, list, count, false);
+    const bool suspicious = sum_neighbours(stage, w, team_star, list, count, false);
+    sum_contacts(stage, w, team_star, list, count, suspicious);
     group_barrier();
     if (has_star) {
-      const Force near = with_quadrupoles(stage, w, team_force(w, near_totals, ORDER), ORDER);
+      const Force near = near_force(stage, w, star);
       int level, wanted_level;
       const Motion m1 = take_step(stage, plan, m0, add_forces(near, far), near, team_extra(w, near_totals),
                                   &level, &wanted_level);
@@ -84,9 +91,10 @@ INLINE void near_steps(const Stage* stage, local Workspace* w, int first, int en
 }
 
 /// Copies a list that the pass left in no fixed order, sorted, so that sums over it have a fixed order.
-INLINE void sort_list(local Workspace* w, const global int* found, int count, global int* sorted) {
+INLINE void sort_list(const Stage* stage, local Workspace* w, const global int* found, int count,
+                      global int* sorted) {
   local int* list = w->team[team_in_group()].list;
-  for (int k = item_in_team(); k < count; k += TEAM_SIZE) list[k] = found[k];
+  for (int k = item_in_team(); k < count; k += TEAM_SIZE) list[k] = star_at(stage, found[k]);
   team_barrier();
   // A single item has listed them in an order that repeats.
   const bool repeats = TEAM_SIZE == 1 && w->clock.plan.pass.chunks == 1;
@@ -185,29 +193,29 @@ INLINE void finish_far_steps(const Stage* stage, local Workspace* w, int first, 
   for (; first < end; first += TEAMS) {
     const bool has_star = item_in_group() < min(TEAMS, end - first);
     const int target = first + (has_star ? item_in_group() : 0);
-    const int star = stage->targets[batch + target];
+    const int star = star_at(stage, stage->targets[batch + target]);
     Search search = stage->searches[batch + target];
     const int count = stage->found_counts[target];
 
     const bool team_is_busy = first + team_in_group() < end;
     const int team_target = team_is_busy ? first + team_in_group() : first;
-    const int team_star = stage->targets[batch + team_target];
+    const int team_star = star_at(stage, stage->targets[batch + team_target]);
     const int team_found = stage->found_counts[team_target];
     const int team_count = team_is_busy && team_found <= capacity ? team_found : 0;
     global int* found = stage->found_members + team_target * capacity;
     global int* list =
         plan->kind == sampling_block ? found : stage->neighbours + (size_t)team_star * capacity;
     total_partials(stage, w, team_target);
-    sort_list(w, found, team_count, list);
+    sort_list(stage, w, found, team_count, list);
     sum_tides(stage, w, team_star, list, team_count);
     sum_neighbours(stage, w, team_star, list, team_count, true);
     group_barrier();
     if (has_star) {
       stage->found_counts[target] = 0;
       if (count <= capacity) {
-        finish_far_step(stage, plan, star, search, count,
-                        with_quadrupoles(stage, w, team_force(w, near_totals, ORDER), ORDER),
-                        team_force(w, pass_totals, 4), team_extra(w, near_totals) / max(count, 1));
+        finish_far_step(stage, plan, star, search, count, near_force(stage, w, star),
+                        with_field(stage, plan, star, team_force(w, pass_totals, 4), true),
+                        team_extra(w, near_totals) / max(count, 1));
       } else {
         const float shrink = cbrt((float)stage->p.wanted_neighbours / count);
         search.radius *= shrink;

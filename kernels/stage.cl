@@ -13,7 +13,7 @@ typedef struct {
 } Stage;
 
 /// What the teams of a group add up for their stars.
-enum { near_totals, pass_totals, quadrupole_totals, tide_totals, kinds_of_totals };
+enum { near_totals, pass_totals, quadrupole_totals, tide_totals, contact_totals, kinds_of_totals };
 
 typedef struct {
   Clock clock;  ///< whole in the leading group; the others use only its plan
@@ -91,26 +91,48 @@ INLINE bool keeps_levels(const local Plan* plan) {
 /// By slot.
 INLINE global int* active_stars(const Stage* stage) { return stage->order + stage->p.followers; }
 
+/// PLACES, from the host, is 1 if any star has no mass or may lose it. Otherwise a star's place is its row.
+INLINE int place_of(const Stage* stage, int star) { return PLACES ? stage->places[star] : star; }
+INLINE int star_at(const Stage* stage, int place) { return PLACES ? stage->placed_stars[place] : place; }
+
 /// The batch of the pass in hand.
 INLINE Batch batch_of(const Stage* stage, Pass pass, int target_list) {
   const int first = target_list + pass.first;
   return (Batch){
       pass,
       stage->sources,
-      (NEIGHBOURS ? stage->targets : active_stars(stage)) + first,
+      (NEIGHBOURS || PLACES ? stage->targets : active_stars(stage)) + first,
       stage->partials,
       stage->p.softening2,
       !NEIGHBOURS || stage->counters->needs_remainders,
       {stage->searches + first, stage->found_counts, stage->found_members, stage->p.list_capacity}};
 }
 
-/// Predicts stars `first` to `end`, for the near steps and, if there is a pass, as its sources.
+/// Whether a star at x would leave the others behind, were this above 1.
+INLINE double fastness(const Parameters* p, double3 x, double3 v) {
+  const double plain = square(v) * p->inverse_fast_speed2;
+  return GUIDED ? plain / (1 + p->shear2 * square(x) * p->inverse_fast_speed2) : plain;
+}
+
+/// The items of the predict phase: the places of the sources, then the slots of the block, for its tracers.
+INLINE int items_to_predict(const Parameters* p, const local Plan* plan) {
+  return p->narrow.tiles * TILE + (PLACES ? plan->active : 0);
+}
+
+/// Predicts items `first` to `end`, for the near steps and, if there is a pass, as its sources and targets.
 INLINE void predict_stars(const Stage* stage, const local Plan* plan, int first, int end) {
-  for (int star = first + item_in_group(); star < end; star += GROUP_SIZE) {
-    if (star >= stage->p.stars) {
-      store_padding(stage->sources, star);
+  const int padded = stage->p.narrow.tiles * TILE;
+  for (int item = first + item_in_group(); item < end; item += GROUP_SIZE) {
+    int place = item;
+    if (PLACES && item >= padded) {
+      place = place_of(stage, active_stars(stage)[item - padded]);
+      if (!NEIGHBOURS) stage->targets[item - padded] = place;
+      if (place < padded) continue;
+    } else if (item >= stage->p.sources) {
+      store_padding(stage->sources, item);
       continue;
     }
+    const int star = star_at(stage, place);
     const Motion m = predict(load_motion(stage->motion + star), plan->now);
     if (NEIGHBOURS) {
       global Prediction* to = stage->predictions + star;
@@ -121,9 +143,8 @@ INLINE void predict_stars(const Stage* stage, const local Plan* plan, int first,
     }
     // A heavy star is a neighbour from as far as it pulls like an average one, and a fast one from as far as
     // it takes a usual one to come; both within limits.
-    const float heavy = m.mass * stage->p.inverse_mean_mass,
-                fast = square(m.v) * stage->p.inverse_fast_speed2;
+    const float heavy = m.mass * stage->p.inverse_mean_mass, fast = fastness(&stage->p, m.x, m.v);
     const float weight = clamp(max(min(heavy, 8.0f), fast), 1.0f, 1e4f);
-    if (plan->far_targets > 0) store_source(stage->sources, star, m.mass, weight, m.x, m.v, m.a);
+    if (plan->far_targets > 0) store_source(stage->sources, place, m.mass, weight, m.x, m.v, m.a);
   }
 }

@@ -15,7 +15,8 @@ INLINE double power_of_two(int exponent) { return as_double((long)(exponent + 10
 INLINE double noise2(const Parameters* p, double3 a, double3 x) {
   const double a2 = square(a), x2 = square(x);
   const double usual = 0.3 / (1 + x2), inverse_distance2 = sqrt(a2) * p->inverse_mean_mass;
-  return p->rounding.sum2 * (a2 + usual * usual) + p->rounding.position2 * x2 * inverse_distance2 * a2;
+  return p->rounding.sum2 * (a2 + usual * usual) + p->rounding.position2 * x2 * inverse_distance2 * a2 +
+         (GUIDED ? p->field_noise2 : 0);
 }
 
 /// The squared change of velocity that a force brings about in its own time scale: the speed of the orbit
@@ -73,7 +74,7 @@ INLINE double crossing_step(const Parameters* p, double radius, double speed2) {
 
 /// The next far step as the far force's own derivatives have it. A heavy star holds more of the energy.
 INLINE int smooth_far_step(const Parameters* p, double mass, Force far, Derivatives d) {
-  const double noise = SUM_BITS == 32 ? 0x1p-46 * square(far.a) : 0;
+  const double noise = (SUM_BITS == 32 ? 0x1p-46 * square(far.a) : 0) + (GUIDED ? p->field_noise2 : 0);
   const double excess_mass = max(mass - 0.9 / p->inverse_mean_mass, 0.0);
   const double care = 1 + 10 * swing2(far.a, far.j, d.s) + 2 * excess_mass * p->inverse_energy_scale;
   return max(aarseth_step(p->far_eta, care, far, d), clear_of_noise(noise, d));

@@ -3,6 +3,7 @@
 // Time passes in eras, at whose ends all stars are in step. A star on level l takes steps of era / 2^l.
 // Within an era, time is a whole number of ticks of era / 2^last_level, which a double holds exactly.
 #pragma once
+#include "field.h"
 #include "pass.h"
 #include "search.h"
 #include "tight_group.h"
@@ -53,6 +54,14 @@ typedef struct __attribute__((aligned(16))) {
 
 enum { first_patience = 128, most_neighbours = 384 };
 
+/// What a moving field has added to a star's potential energy (see field.cl).
+typedef struct {
+  double done;          ///< until `time`
+  double sampled;       ///< from then to the last sample
+  double rate, change;  ///< for a unit mass, and its derivative
+  double time;
+} TidalWork;
+
 /// The outcome of a star's step, which waits here until no other star needs the old state.
 typedef struct __attribute__((aligned(16))) {
   StoredMotion motion;
@@ -80,6 +89,7 @@ enum BlockKind {
 typedef struct __attribute__((aligned(16))) {
   double now;
   double stored_now;  ///< 0 at the end of an era
+  double era_start;
   int kind;
   int era_exponent;
   int active;     ///< the stars of this block are the first so many of `order`
@@ -146,11 +156,15 @@ typedef struct {
   int errand;
   int call;  ///< a new number ends the last call's pause
   int timed;
-  int followers;     ///< members of tight groups that do not step
-  int tight_groups;  ///< records in use or free
+  int followers;        ///< members of tight groups that do not step
+  int tight_groups;     ///< records in use or free
+  int sources;          ///< stars that have mass
+  double shear2;        ///< in a field, stars at x may move at this times x^2, squared, and not count as fast
+  double field_noise2;  ///< the squared rounding of the field's tide
 
   // Of the stars.
   int stars;
+  int field_components;
   double softening2;
   double least_mass, inverse_mean_mass, greatest_speed, inverse_fast_speed2;
 
@@ -168,6 +182,7 @@ typedef struct {
   double wide_pairs;  ///< larger passes get launches of their own
   Costs costs;
   double work_between_checks;
+  int frequent_checks;  ///< also one in each unit of time
 } Parameters;
 
 /// X(element type, name) for every buffer of the step kernels.
@@ -183,14 +198,20 @@ typedef struct {
   X(Prediction, predictions)                                                                \
   X(FarForce, far)                                                                          \
   X(int, neighbours) /* a list of list_capacity for each star */                            \
-  X(int, targets)    /* two lists of stars: of this pass, and of those that must repeat */  \
+  X(int, targets)    /* two lists of places: of this pass, and of those that must repeat */ \
   X(Search, searches)                                                                       \
   X(int, found_counts)                                                                      \
   X(int, found_members)                                                                     \
   X(Link, links)                                                                            \
   X(TightGroup, groups)                                                                     \
   X(TightGroup, group_outcomes)                                                             \
-  X(int, reviews)
+  X(int, reviews)                                                                           \
+  X(int, places)       /* in `sources`, by star; those with mass come first */              \
+  X(int, placed_stars) /* by place */                                                       \
+  X(double, radii)                                                                          \
+  X(FieldComponent, field)                                                                  \
+  X(GuideSegment, guide)                                                                    \
+  X(TidalWork, tidal_work)
 
 #ifdef __cplusplus
 }  // namespace tucana::shared

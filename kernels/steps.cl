@@ -15,7 +15,7 @@ INLINE void run_ticket(const Stage* stage, local Workspace* w, int ticket) {
   } else if (NEIGHBOURS && plan->phase == near_phase) {
     near_steps(stage, w, first, min(end, plan->active));
   } else if (plan->phase == predict_phase) {
-    predict_stars(stage, plan, first, min(end, stage->p.narrow.tiles * TILE));
+    predict_stars(stage, plan, first, min(end, items_to_predict(&stage->p, plan)));
   } else if (plan->phase == sum_phase) {
     const Batch batch = batch_of(stage, plan->pass, plan->target_list);
     for (int job = first; job < min(end, batch.pass.bundles * batch.pass.chunks); job += TEAMS) {

@@ -1,7 +1,8 @@
 // Tight groups on the device (see tight_group.h): their quadrupoles, the tides on them, and the watch for
 // groups that should form or dissolve. TIGHT_GROUPS, from the host, says whether there can be any.
 #pragma once
-#include "near_force.cl"
+#include "contacts.cl"
+#include "field.cl"
 #include "quadrupole.cl"
 
 /// The host will look at this star and those around it when the block is over.
@@ -51,19 +52,19 @@ INLINE double feel_group(const Stage* stage, const local Plan* plan, Force* sum,
   return pull;
 }
 
-/// Without lists, a leader must find its perturbers among all stars. Returns the next one from `first` on
-/// that is this item's to look at, or a number past the last star. In a large system it skips those whose
+/// Without lists, a leader must find its perturbers among all sources. Returns the next place from `first` on
+/// that is this item's to look at, or a number past the last. In a large system it skips those whose
 /// tide is weaker than that of the system as a whole.
 INLINE int next_perturber(const Stage* stage, int leader, int first) {
   const Parameters* p = &stage->p;
-  const float4 here = rough_source(stage->sources, leader);
+  const float4 here = rough_source(stage->sources, place_of(stage, leader));
   const float mean_mass = 1 / p->inverse_mean_mass, weakest_pull = 0.3f;
   const int at_once = 16;
-  for (; first < p->stars && p->stars > 512; first += at_once * TEAM_SIZE) {
+  for (; first < p->sources && p->sources > 512; first += at_once * TEAM_SIZE) {
     int nearest = at_once;
     UNROLLED
     for (int k = at_once - 1; k >= 0; --k) {
-      const float4 other = rough_source(stage->sources, min(first + k * TEAM_SIZE, p->stars - 1)),
+      const float4 other = rough_source(stage->sources, min(first + k * TEAM_SIZE, p->sources - 1)),
                    r = other - here;
       const float d2 = r.x * r.x + r.y * r.y + r.z * r.z, mass = other.w > mean_mass ? other.w : mean_mass;
       if (mass * mass > weakest_pull * weakest_pull * d2 * d2 * d2) nearest = k;
@@ -82,14 +83,14 @@ INLINE void sum_tides(const Stage* stage, local Workspace* w, int star, const gl
   const bool may_skip = NVIDIA || TEAM_SIZE == 1;
   if (!TIGHT_GROUPS || (may_skip && p->tight_groups == 0)) return;
   const int own = stage->links[star].group;
-  if (!NEIGHBOURS && count > 0) count = own >= 0 ? p->stars : p->tight_groups;
+  if (!NEIGHBOURS && count > 0) count = own >= 0 ? p->sources : p->tight_groups;
 
   Force force = {0};
   Tide tide = {0};
   for (int k = item_in_team(); k < count; k += TEAM_SIZE) {
     if (!NEIGHBOURS && own >= 0) k = next_perturber(stage, star, k);
     if (k >= count) break;
-    const int other = NEIGHBOURS ? list[k] : own >= 0 ? k : stage->groups[k].leader;
+    const int other = NEIGHBOURS ? list[k] : own >= 0 ? star_at(stage, k) : stage->groups[k].leader;
     const int theirs = stage->links[other].group;
     // A record that is not in use names a star that does not lead it.
     if (own < 0 && (NEIGHBOURS ? theirs < 0 : theirs != k)) continue;
@@ -143,6 +144,7 @@ INLINE int step_group(const Stage* stage, const local Workspace* w, int index) {
   store3(next->tide + 3, tide.others);
 
   const double until_wake = group->wake - plan->now;
+  next->wake = group->wake - (plan->now - plan->stored_now);
   if (until_wake <= 0 || square(orbit.e) > group->greatest_e * group->greatest_e) {
     ask_for_review(stage, plan, group->leader, 0);
   }
@@ -160,7 +162,9 @@ INLINE int next_patience(const Parameters* p, const local Plan* plan, Link link,
       (deeper && m.mass * m.mass * square(rough.a) * square(m.x) > p->rounding_matters)) {
     return min(patience, first) - first / 4;
   }
-  if (power_of_two(plan->era_exponent - level) >= p->short_step)
+  // A group for a tracer is no use while many stars take the same steps.
+  if (power_of_two(plan->era_exponent - level) >= p->short_step ||
+      (PLACES && m.mass == 0 && plan->active > 16))
     return clamp(first, patience - patience / 32, patience + 2);
   return patience - (deeper ? 1 + patience / first : 1);
 }
@@ -171,6 +175,12 @@ INLINE int watch_star(const Stage* stage, const local Workspace* w, int slot, in
   if (!TIGHT_GROUPS) return level;
   const local Plan* plan = &w->clock.plan;
   stage->outcomes[slot].group = link.group;
+  if (contact_rate2(w) >= TOUCHED / 2 ||
+      (link.group >= 0 && field_disturbs(stage, plan, stage->groups + link.group, m.x))) {
+    ask_for_review(stage, plan, star, 0);
+  } else if (contact_rate2(w) > 0) {
+    level = max(level, min(level_of(plan, root_exponent(1 / contact_rate2(w), 2)), (int)last_level));
+  }
   const int patience =
       plan->kind == ordinary_block ? next_patience(&stage->p, plan, link, m, rough, level) : link.patience;
   if (patience != link.patience) {

@@ -5,14 +5,10 @@
 // host's business, except that tides turn and stretch the outermost orbit. That is followed here, averaged
 // over the orbit, and the neighbours feel the orbit's mean quadrupole in return.
 #pragma once
+#include "vec3.h"
 
 #ifdef __cplusplus
-#include <core/vec3.hpp>
-#define VEC3(x, y, z) (Vec3{x, y, z})
 namespace tucana::shared {
-#else
-typedef double3 Vec3;
-#define VEC3(x, y, z) ((double3)(x, y, z))
 #endif
 
 /// When another body is too close for the group to be one.
@@ -31,7 +27,7 @@ typedef struct __attribute__((aligned(16))) {
   double mass, reduced_mass;
   double mean_motion;  ///< 0 if the group is not one orbit
   double greatest_e;   ///< beyond it, the orbits within are not stable
-  double wake;         ///< the host wants to see the group at this time of the era
+  double wake;         ///< the host wants to see the group at this time after the era's beginning
   Tolerance tolerance;
   int leader;
   int unused;

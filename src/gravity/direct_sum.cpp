@@ -21,12 +21,12 @@ Grid DirectSum::one_item_each(std::size_t items) const {
   return {(items + group - 1) / group, group};
 }
 
-void DirectSum::load(std::span<const shared::Body> bodies) {
+void DirectSum::load(std::span<const shared::Body> bodies, std::size_t sources) {
   const std::size_t n = bodies.size();
+  if (n > 0) limits_ = shape_.limits(std::min(sources, n), n);
   if (n != bodies_.size()) {
     sources_.resize(shape_.source_bytes(n));
     totals_.resize(n * shape_.sum.terms());
-    if (n > 0) limits_ = shape_.limits(n);
     partials_.resize(shape_.sum.scalar_bytes() * shape_.sum.terms() * limits_.most_partials);
     std::vector<int> every_body(n);
     std::iota(every_body.begin(), every_body.end(), 0);
@@ -36,7 +36,8 @@ void DirectSum::load(std::span<const shared::Body> bodies) {
   }
   if (n == 0) return;
   bodies_.write(bodies);
-  const shared::SumJob job{.bodies = static_cast<int>(n), .pass = {.tiles = limits_.tiles}};
+  const shared::SumJob job{.bodies = static_cast<int>(n),
+                           .pass = {.tiles = static_cast<int>(shape_.padded(n)) / shape_.tile}};
   load_sources_(one_item_each(shape_.padded(n)), job, bodies_, sources_);
 }
 

@@ -22,7 +22,8 @@ class DirectSum {
  public:
   DirectSum(Device& device, PairSum sum);
 
-  void load(std::span<const shared::Body> bodies);
+  /// Only the first `sources` of the bodies may have mass.
+  void load(std::span<const shared::Body> bodies, std::size_t sources = SIZE_MAX);
   /// Enqueues the sum over all bodies for the first `targets` of them.
   void enqueue(std::size_t targets, double softening);
   /// Waits for the last sum.

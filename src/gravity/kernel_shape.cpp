@@ -79,6 +79,14 @@ shared::PassLimits KernelShape::limits(std::size_t sources) const {
           .most_partials = most_partials};
 }
 
+shared::PassLimits KernelShape::limits(std::size_t sources, std::size_t stars) const {
+  shared::PassLimits some = limits(std::max<std::size_t>(sources, 1));
+  const shared::PassLimits all = limits(stars);
+  some.most_targets = all.most_targets;
+  some.most_partials = all.most_partials;
+  return some;
+}
+
 std::size_t KernelShape::source_bytes(std::size_t sources) const {
   const std::size_t quads = std::max(1, sum.order / 2) + (sum.precision == Precision::double_single ? 1 : 0);
   return padded(sources) * quads * 4 * sum.scalar_bytes();

@@ -30,6 +30,9 @@ class KernelShape {
   /// For kernels/platform.cl, sources.cl and all_pairs.cl.
   Defines defines() const;
   shared::PassLimits limits(std::size_t sources) const;
+  /// Where only the first `sources` of the stars have mass. The buffers that it needs depend on `stars`
+  /// alone.
+  shared::PassLimits limits(std::size_t sources, std::size_t stars) const;
   /// With the dummies that fill the last tiles.
   std::size_t padded(std::size_t sources) const;
   std::size_t source_bytes(std::size_t sources) const;

@@ -1,5 +1,8 @@
 #include "gravity/potential.hpp"
 
+#include <algorithm>
+#include <numeric>
+
 #include "gravity/direct_sum.hpp"
 
 namespace tucana {
@@ -10,15 +13,24 @@ Potentials::~Potentials() = default;
 
 std::vector<double> Potentials::operator()(const Particles& stars, double softening, std::size_t targets) {
   const double G = stars.units.gravitational_constant();
-  std::vector<shared::Body> bodies(stars.size());
-  for (std::size_t i = 0; i < stars.size(); ++i) {
+  // Tracers go last, where they are no sources.
+  std::vector<std::size_t> rows(stars.size());
+  std::iota(rows.begin(), rows.end(), 0);
+  const auto tracers =
+      std::ranges::stable_partition(rows, [&stars](std::size_t i) { return stars.mass[i] > 0; });
+  std::vector<shared::Body> bodies;
+  bodies.reserve(rows.size());
+  for (const std::size_t i : rows) {
     const Vec3 x = stars.position[i];
-    bodies[i] = {.mass = G * stars.mass[i], .x = {x.x, x.y, x.z}};
+    bodies.push_back({.mass = G * stars.mass[i], .x = {x.x, x.y, x.z}});
   }
-  sum_->load(bodies);
-  sum_->enqueue(targets, softening);
-  std::vector<double> potential;
-  for (const Gravity& gravity : sum_->results()) potential.push_back(gravity.potential);
+  sum_->load(bodies, rows.size() - tracers.size());
+  sum_->enqueue(tracers.empty() ? targets : rows.size(), softening);
+  const std::vector<Gravity> results = sum_->results();
+  std::vector<double> potential(std::min(targets, rows.size()));
+  for (std::size_t k = 0; k < results.size(); ++k) {
+    if (rows[k] < targets) potential[rows[k]] = results[k].potential;
+  }
   return potential;
 }
 
@@ -26,11 +38,13 @@ std::vector<double> potentials_on_host(const Particles& stars, double softening)
   const double G = stars.units.gravitational_constant();
   std::vector<double> potential(stars.size());
   for (std::size_t i = 0; i < stars.size(); ++i) {
-    for (std::size_t k = 0; k < i; ++k) {
+    if (stars.mass[i] == 0) continue;
+    for (std::size_t k = 0; k < stars.size(); ++k) {
+      if (k >= i && stars.mass[k] > 0) continue;  // each pair once
       const Vec3 r = stars.position[k] - stars.position[i];
       const double per_mass = G / std::sqrt(dot(r, r) + softening * softening);
       if (stars.mass[k] > 0) potential[i] -= stars.mass[k] * per_mass;
-      if (stars.mass[i] > 0) potential[k] -= stars.mass[i] * per_mass;
+      potential[k] -= stars.mass[i] * per_mass;
     }
   }
   return potential;

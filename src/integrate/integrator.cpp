@@ -4,63 +4,66 @@
 #include <cmath>
 
 #include "core/moments.hpp"
+#include "core/stellar_radius.hpp"
 #include "core/stopwatch.hpp"
 #include "gravity/potential.hpp"
 #include "integrate/failure.hpp"
 #include "integrate/frame.hpp"
 #include "integrate/groups/regularised.hpp"
 #include "integrate/regrouper.hpp"
+#include "integrate/surroundings.hpp"
 
 namespace tucana {
 namespace {
-
-IntegratorSettings inward(IntegratorSettings settings, const Frame& frame) {
-  settings.dt = frame.duration_inward(settings.dt);
-  settings.softening = frame.length_inward(settings.softening);
-  return settings;
-}
 
 /// Everything at one time, in the integrator's frame. The members of a group are at its centre of mass.
 struct Moment {
   Particles stars;
   Roster roster;
+  double tidal_work = 0;  ///< since the start: see kernels/field.cl
 };
 
 class DeviceIntegrator final : public Integrator {
  public:
   DeviceIntegrator(Device& device, const Particles& stars, const IntegratorSettings& settings)
-      : settings_(resolve(settings, device.info(), stars.size())),
-        frame_(stars, settings_.softening),
-        masses_(stars.mass),
-        radii_(stars.radius),
+      : settings_(resolve(settings, device.info(), stars)),
+        frame_(stars, settings_),
+        surroundings_(frame_.inward(settings_).field, frame_),
+        units_(stars.units),
+        given_masses_(stars.mass),
         given_(frame_.inward(stars)),
-        design_(device, given_, inward(settings_, frame_)),
+        design_(device, given_, frame_.inward(settings_), frame_.is_guided()),
         loop_(device, design_),
-        regrouper_(loop_, given_.mass),
+        regrouper_(loop_, design_),
         potentials_(device),
-        mark_{given_},
+        mark_{given_, Roster(given_, design_.contacts)},
         marked_era_(design_.first_era) {
-    if (settings_.groups) mark_.roster = first_roster(mark_.stars, marked_era_, rules());
+    loop_.buffers.field.write(surroundings_.field().components());
+    if (settings_.groups) find_first_groups(mark_.roster, mark_.stars, marked_era_, rules());
+    first_field_energy_ = surroundings_.energy_of(mark_.roster.as_bodies(mark_.stars), 0);
     start_at_mark();
   }
 
   Pause advance(double time) override {
     constexpr double longest_call = 0.1;
     const Stopwatch call;
-    shared::Parameters parameters = design_.parameters(step_factor_);
-    parameters.until = frame_.time_inward(time);
+    const double until = frame_.time_inward(time);
     do {
+      shared::Parameters parameters = this->parameters();
+      parameters.until = std::min(until, surroundings_.horizon());
       loop_.run(parameters);
       switch (clock().status) {
         case shared::failed:
           throw explain_failure(loop_.buffers, frame_, given_.id);
         case shared::reached:
-          return Pause::reached;
+          if (parameters.until == until) return Pause::reached;
+          surroundings_.go_to(std::nextafter(parameters.until, INFINITY));
+          break;
         case shared::check_due:
           tend_groups();
           return Pause::check_due;
         case shared::review_due:
-          naming_stalls([&] { regrouper_.run(roster_, rules(), parameters, events_); });
+          regroup(&Regrouper::run);
           break;
         default:
           return Pause::breather;
@@ -72,19 +75,26 @@ class DeviceIntegrator final : public Integrator {
   Sample sample(double time) override {
     const Instant now = instant_of(clock());
     Moment moment = moment_at(time == this->time() ? now.in_era : frame_.time_inward(time) - now.era_start);
+    const Roster& roster = moment.roster;
     const double softening = rules().softening;
-    const bool has_groups = !moment.roster.groups().empty();
-    const Particles bodies = has_groups ? moment.roster.as_bodies(moment.stars) : moment.stars;
+    const bool has_groups = !roster.groups().empty();
+    const Particles bodies = has_groups ? roster.as_bodies(moment.stars) : present(moment);
     std::vector<double> potential = potentials_(bodies, softening, bodies.size());
-    Sample sample{.internal_kinetic = frame_.energy_outward(moments(bodies).internal_kinetic),
-                  .internal_potential = frame_.energy_outward(potential_energy(bodies, potential)),
-                  .group_energy = frame_.energy_outward(moment.roster.energy(softening))};
+    const double field_energy = surroundings_.energy_of(bodies, moment.stars.time) - first_field_energy_;
+    Sample sample{
+        .internal_kinetic = frame_.energy_outward(moments(bodies).internal_kinetic),
+        .internal_potential = frame_.energy_outward(potential_energy(bodies, potential)),
+        .group_energy = frame_.energy_outward(roster.energy(softening)),
+        .tidal_energy = frame_.energy_outward(field_energy - moment.tidal_work),
+        .dissipated_energy = frame_.energy_outward(roster.loss().energy),
+        .dissipated_angular_momentum = frame_.angular_momentum_outward(roster.loss().angular_momentum)};
 
-    moment.roster.resolve(moment.stars);
-    place_outward(moment.stars.time == 0 ? given_ : moment.stars, time, sample);
+    roster.resolve(moment.stars);
+    if (moment.stars.time == 0) moment.stars = given_;
+    describe(moment, sample);
     if (has_groups || frame_.is_shifted()) {
       // The potential must be that of the positions as they are given out, rounding and all.
-      Particles& stars = moment.stars;
+      Particles stars = present(moment);
       for (std::size_t i = 0; i < stars.size(); ++i)
         stars.position[i] = frame_.length_inward(1) * sample.position[i];
       potential = potentials_(stars, softening, stars.size());
@@ -97,6 +107,7 @@ class DeviceIntegrator final : public Integrator {
   Sample glimpse() override {
     const Instant now = instant_of(clock());
     Moment moment{given_, roster_};
+    moment.stars.time = now.total();
     const std::vector<shared::StoredMotion> motions = loop_.buffers.motion.read();
     for (std::size_t i = 0; i < motions.size(); ++i) {
       const shared::StoredMotion& motion = motions[i];
@@ -108,29 +119,25 @@ class DeviceIntegrator final : public Integrator {
     }
     catch_up(moment.roster, now, loop_.buffers.groups);
     moment.roster.resolve(moment.stars);
+    surroundings_.go_to(now.total());
     Sample sample;
-    place_outward(moment.stars, time(), sample);
+    describe(moment, sample);
     return sample;
   }
 
-  std::vector<Event> take_events() override {
-    for (Event& event : events_) {
-      event.time = frame_.time_outward(event.time);
-      event.a = frame_.length_outward(event.a);
-      event.id1 = given_.id[event.id1];
-      if (event.id2) event.id2 = given_.id[*event.id2];
-      for (auto& former : event.former_partners) {
-        if (former) former = given_.id[*former];
-      }
-    }
-    return std::exchange(events_, {});
-  }
+  std::vector<Event> take_events() override { return std::exchange(events_, {}); }
 
-  void remove(std::span<const std::size_t> /*rows*/) override { throw Error("stars cannot be removed yet"); }
+  void remove(std::span<const std::size_t> rows) override {
+    if (!settings_.frequent_checks) throw Error("this integrator was not made for removing stars");
+    std::vector<int> leaving(rows.begin(), rows.end());
+    std::ranges::sort(leaving);
+    regroup(&Regrouper::remove, std::move(leaving));
+  }
 
   void mark() override {
     mark_ = moment_at(0);
     marked_era_ = clock().era;
+    surroundings_.mark();
     loop_.buffers.forget_shortest_steps();
   }
 
@@ -150,14 +157,17 @@ class DeviceIntegrator final : public Integrator {
     }
     state.arrays["marked_stars"] = std::move(marked);
     state.arrays["marked_times"] = std::vector{mark_.stars.time, marked_era_};
+    if (design_.guided)
+      state.arrays["earlier_tidal_work"] = std::vector{earlier_tidal_work_, mark_.tidal_work};
     state.arrays["step_factor"] = std::vector{step_factor_};
     return state;
   }
 
   void restore(const State& state) override {
-    loop_.buffers.restore(state);
-    roster_.restore(state, "", given_.size());
-    mark_.roster.restore(state, "marked_", given_.size());
+    roster_ = mark_.roster = Roster(given_, design_.contacts);
+    roster_.restore(state, "");
+    mark_.roster.restore(state, "marked_");
+    loop_.buffers.restore(state, roster_);
     const auto& marked = state.get<double>("marked_stars", 6 * given_.size());
     for (std::size_t i = 0; i < given_.size(); ++i) {
       mark_.stars.position[i] = load_vec3(&marked[6 * i]);
@@ -167,6 +177,13 @@ class DeviceIntegrator final : public Integrator {
     mark_.stars.time = times[0];
     marked_era_ = times[1];
     step_factor_ = state.get<double>("step_factor", 1).front();
+    const std::vector<double> work = state.get_or("earlier_tidal_work", 2, 0.0);
+    earlier_tidal_work_ = work[0];
+    mark_.tidal_work = work[1];
+    surroundings_ = Surroundings(surroundings_.field(), frame_);
+    surroundings_.go_to(mark_.stars.time);
+    surroundings_.mark();
+    surroundings_.go_to(instant_of(clock()).total());
   }
 
   double time() const override { return frame_.time_outward(instant_of(clock()).total()); }
@@ -181,7 +198,7 @@ class DeviceIntegrator final : public Integrator {
   std::vector<StarStep> shortest_steps(std::size_t count) override {
     const std::vector<int> exponents = loop_.buffers.shortest_step.read();
     std::vector<StarStep> steps;
-    for (std::size_t i = 0; i < exponents.size(); ++i) {
+    for (const std::size_t i : roster_.present()) {
       // The members of a group step together.
       const int exponent = exponents[roster_.leader_of(static_cast<int>(i))];
       steps.push_back({given_.id[i], frame_.duration_outward(std::ldexp(1.0, exponent))});
@@ -195,12 +212,63 @@ class DeviceIntegrator final : public Integrator {
 
  private:
   const shared::Clock& clock() const { return *clock_; }
-  GroupRules rules() const { return design_.rules(step_factor_); }
+
+  GroupRules rules() const {
+    GroupRules rules = design_.rules(step_factor_);
+    if (settings_.mergers == Mergers::on_main_sequence) {
+      rules.radius_of_mass = [this](double mass) {
+        return frame_.length_inward(main_sequence_radius(frame_.mass_outward(mass), units_));
+      };
+    }
+    if (design_.field) {
+      rules.field_pull = [this](Vec3 x, double size) {
+        return surroundings_.pull_at(x, size, instant_of(clock()).total());
+      };
+    }
+    return rules;
+  }
+
+  /// For the guide's present segment, which it sends to the device.
+  shared::Parameters parameters() {
+    const shared::GuideSegment* segment = surroundings_.segment();
+    if (segment != nullptr && std::exchange(sent_segment_, segment->start) != segment->start)
+      loop_.buffers.guide.write({segment, 1});
+    return surroundings_.complete(design_.parameters(step_factor_));
+  }
 
   void start_at_mark() {
     roster_ = mark_.roster;
+    earlier_tidal_work_ = mark_.tidal_work;
     events_.clear();
+    surroundings_.go_to(mark_.stars.time);
     loop_.buffers.start(mark_.stars, roster_, marked_era_);
+  }
+
+  void regroup(void (Regrouper::*task)(Regrouper::Job&), std::vector<int> leaving = {}) {
+    Regrouper::Job job{
+        .roster = roster_, .rules = rules(), .parameters = parameters(), .leaving = std::move(leaving)};
+    naming_stalls([&] { (regrouper_.*task)(job); });
+    report(job.events);
+  }
+
+  /// They are in the integrator's frame, and have rows for IDs.
+  void report(const std::vector<Event>& events) {
+    for (Event event : events) {
+      if (event.kind == Event::Kind::merger) {
+        const shared::GuideMotion origin = surroundings_.origin(event.time);
+        event.body = {frame_.mass_outward(event.body.mass),
+                      frame_.position_outward(event.body.position + origin.position),
+                      frame_.velocity_outward(event.body.velocity + origin.velocity)};
+        event.energy = frame_.energy_outward(event.energy);
+      }
+      event.time = frame_.time_outward(event.time);
+      event.a = frame_.length_outward(event.a);
+      event.id1 = given_.id[event.id1];
+      for (auto* star : {&event.id2, event.former_partners.data(), &event.former_partners[1]}) {
+        if (*star) *star = given_.id[**star];
+      }
+      events_.push_back(event);
+    }
   }
 
   void naming_stalls(const std::function<void()>& work) const {
@@ -230,7 +298,9 @@ class DeviceIntegrator final : public Integrator {
     if (loose.empty()) return;
     const std::vector<shared::StoredMotion> motions = loop_.buffers.motion.read();
     const auto find = [&motions](int star) { return Body{.position = load_vec3(motions[star].x)}; };
-    roster_.binaries.note_partings(find, loose, now.total(), events_);
+    std::vector<Event> events;
+    roster_.binaries.note_partings(find, loose, now.total(), events);
+    report(events);
   }
 
   /// At a time of the present era, from the last block's up to the next one's.
@@ -238,6 +308,7 @@ class DeviceIntegrator final : public Integrator {
     const Instant time{instant_of(clock()).era_start, in_era};
     Moment moment{given_, roster_};
     moment.stars.time = time.total();
+    surroundings_.go_to(time.total());
     const auto place = [&moment](std::size_t star, const shared::StoredMotion& motion) {
       moment.stars.position[star] = load_vec3(motion.x);
       moment.stars.velocity[star] = load_vec3(motion.v);
@@ -246,9 +317,10 @@ class DeviceIntegrator final : public Integrator {
       const std::vector<shared::StoredMotion> motions = loop_.buffers.motion.read();
       for (std::size_t star = 0; star < motions.size(); ++star) place(star, motions[star]);
       catch_up(moment.roster, time, loop_.buffers.groups);
+      moment.tidal_work = tidal_work(false);
       return moment;
     }
-    shared::Parameters parameters = design_.parameters(step_factor_);
+    shared::Parameters parameters = this->parameters();
     parameters.until = in_era;
     parameters.errand = shared::take_sample;
     loop_.run(parameters);
@@ -256,23 +328,54 @@ class DeviceIntegrator final : public Integrator {
     for (const shared::Outcome& outcome : loop_.buffers.outcomes.read({0, bodies}))
       place(outcome.star, outcome.motion);
     catch_up(moment.roster, time, loop_.buffers.group_outcomes);
+    moment.tidal_work = tidal_work(true);
     return moment;
   }
 
-  void place_outward(const Particles& stars, double time, Sample& sample) const {
-    sample.mass = masses_;
-    sample.radius = radii_;
-    for (std::size_t i = 0; i < stars.size(); ++i) {
-      sample.rows.push_back(i);
-      sample.leader.push_back(roster_.leader_of(static_cast<int>(i)));
-      sample.position.push_back(frame_.position_outward(stars.position[i], time));
-      sample.velocity.push_back(frame_.velocity_outward(stars.velocity[i]));
+  double tidal_work(bool to_the_sample) {
+    double sum = earlier_tidal_work_;
+    int star = 0;
+    for (const shared::TidalWork& work : loop_.buffers.tidal_work.read()) {
+      sum += work.done + (to_the_sample && !roster_.is_gone(star) ? work.sampled : 0);
+      ++star;
+    }
+    return sum;
+  }
+
+  static Particles present(const Moment& moment) {
+    const std::vector<std::size_t> rows = moment.roster.present();
+    return {.mass = select<double>(moment.roster.masses(), rows),
+            .position = select<Vec3>(moment.stars.position, rows),
+            .velocity = select<Vec3>(moment.stars.velocity, rows)};
+  }
+
+  /// Fills in the stars of a sample, from a moment whose groups are resolved.
+  void describe(const Moment& moment, Sample& sample) const {
+    const Roster& roster = moment.roster;
+    // Summed in the stars' own units, so that a mass that never merged keeps its bits.
+    std::vector<double> masses(given_.size());
+    for (int star = 0; star < std::ssize(masses); ++star) {
+      if (const int heir = roster.heir_of(star); heir != Roster::escaped) masses[heir] += given_masses_[star];
+    }
+    const shared::GuideMotion origin = surroundings_.origin(moment.stars.time);
+    sample.rows = roster.present();
+    sample.mass = select<double>(masses, sample.rows);
+    sample.radius = select<double>(design_.contacts ? roster.radii() : given_.radius, sample.rows);
+    for (double& radius : sample.radius) radius = frame_.length_outward(radius);
+    for (const std::size_t i : sample.rows) {
+      sample.position.push_back(frame_.position_outward(moment.stars.position[i] + origin.position));
+      sample.velocity.push_back(frame_.velocity_outward(moment.stars.velocity[i] + origin.velocity));
+      const int number = roster.number_of(static_cast<int>(i));
+      const bool averaged = number >= 0 && !roster.groups().at(number).is_regularised();
+      sample.leader.push_back(averaged ? roster.groups().at(number).leader() : i);
     }
   }
 
   IntegratorSettings settings_;
   Frame frame_;
-  std::vector<double> masses_, radii_;
+  Surroundings surroundings_;
+  Units units_;
+  std::vector<double> given_masses_;
   Particles given_;  ///< in the integrator's frame
   StepDesign design_;
   StepLoop loop_;
@@ -281,8 +384,11 @@ class DeviceIntegrator final : public Integrator {
   Potentials potentials_;
   double step_factor_ = 1;
   Roster roster_;
-  std::vector<Event> events_;  ///< in the integrator's frame, with rows for IDs
-  Moment mark_;                ///< at the start of an era: all that a fresh start needs
+  std::vector<Event> events_;
+  double sent_segment_ = -1;  ///< the start of the guide's segment that the device has
+  double first_field_energy_ = 0;
+  double earlier_tidal_work_ = 0;  ///< before the device last started afresh
+  Moment mark_;                    ///< at the start of an era: all that a fresh start needs
   double marked_era_;
 };
 

@@ -36,7 +36,7 @@ struct Sample {
   /// What mergers and post-Newtonian terms have taken from the stars' Newtonian sums since the start.
   double dissipated_energy = 0;
   Vec3 dissipated_angular_momentum;
-  /// For each star, the row of the first star of its tight group, or its own.
+  /// For each star, the row of the first star of its binary or hierarchy, or its own.
   std::vector<std::size_t> leader;
 };
 
@@ -80,8 +80,9 @@ class Integrator {
   /// What has happened since the last call, in order of time.
   virtual std::vector<Event> take_events() = 0;
 
-  /// Takes the stars at these rows away, for good. A tight group must go whole, and one star must stay. Only
-  /// at `check_due`, before `mark`. The samples before and after differ by what the stars took with them.
+  /// Takes the stars at these rows away, for good. One star must stay, and the settings must have
+  /// `frequent_checks`. Only at `check_due`, before `mark`. The samples before and after differ by what the
+  /// stars took with them.
   virtual void remove(std::span<const std::size_t> rows) = 0;
 
   /// Keeps the present state as the one to rewind to. Only at `check_due`; at first it is the start.

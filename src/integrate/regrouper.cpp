@@ -42,25 +42,40 @@ bool is_felt(const Actor& actor, const Actor& other, const GroupRules& rules) {
 
 }  // namespace
 
-Regrouper::Regrouper(StepLoop& loop, std::span<const double> masses)
+Regrouper::Regrouper(StepLoop& loop, const StepDesign& design)
     : loop_(loop),
-      masses_(masses),
+      lists_hold_all_(design.shape.sum.neighbours && !design.tracers),
       sight_(loop.program(), "sight"),
       edit_(loop.program(), "edit"),
       sightings_(loop.buffers.device, "sightings", 0, HostMemory::pinned),
-      edits_(loop.buffers.device, "edits", 0, HostMemory::pinned) {}
+      edits_(loop.buffers.device, "edits", 0, HostMemory::pinned) {
+  if (design.shape.sum.neighbours && design.places) bequeath_.emplace(loop.program(), "bequeath");
+}
 
-void Regrouper::run(Roster& roster, const GroupRules& rules, const shared::Parameters& parameters,
-                    std::vector<Event>& events) {
+void Regrouper::run(Job& job) {
   StepBuffers& buffers = loop_.buffers;
   std::vector<int> stars = buffers.reviews.read({0, static_cast<std::size_t>(buffers.host_clock().reviews)});
   std::ranges::sort(stars);
-  settled_.clear();
-  Job job{roster, rules, parameters, events};
   for (const int star : stars) {
     if (std::ranges::count(settled_, star) == 0) review_star(job, star);
   }
-  buffers.reorder(std::exchange(new_levels_, {}), top_level(buffers.host_clock()));
+  finish(job);
+}
+
+void Regrouper::remove(Job& job) {
+  for (const int star : job.leaving) {
+    if (!job.roster.is_gone(star)) review_star(job, job.roster.leader_of(star));
+  }
+  shared::Clock& clock = loop_.buffers.host_clock();
+  clock.refreshes = loop_.refreshes_after_change();
+  clock.renewal = loop_.buffers.far.size() > 0 ? 1 : 0;
+  finish(job);
+}
+
+void Regrouper::finish(const Job& job) {
+  if (std::exchange(masses_changed_, false)) loop_.buffers.assign_places(job.roster);
+  loop_.buffers.reorder(std::exchange(new_levels_, {}), top_level(loop_.buffers.host_clock()));
+  settled_.clear();
 }
 
 shared::Review Regrouper::review_header(int subject) const {
@@ -70,12 +85,14 @@ shared::Review Regrouper::review_header(int subject) const {
 
 std::span<const Sighting> Regrouper::sight(const Job& job, int star) {
   const StepBuffers& buffers = loop_.buffers;
-  const std::size_t room = buffers.far.size() > 0 ? 1 + buffers.list_capacity : masses_.size();
+  const std::size_t room = lists_hold_all_ ? 1 + buffers.list_capacity : buffers.motion.size();
   if (sightings_.size() != room) sightings_.resize(room);
   sight_(loop_.grid(1 + room / 512), review_header(star), sightings_, buffers.complete(job.parameters),
          buffers);
   sightings_.download();
-  const std::span<Sighting> seen = sightings_.host().first(sightings_.host().front().sighted);
+  std::span<Sighting> seen = sightings_.host().first(sightings_.host().front().sighted);
+  const auto is_gone = [&job](const Sighting& other) { return job.roster.is_gone(other.star); };
+  seen = {seen.begin(), std::ranges::remove_if(seen, is_gone).begin()};
 
   // Only the nearest, and the heavy ones that pull as hard, can have a say.
   constexpr std::size_t scene_size = 48;
@@ -85,8 +102,17 @@ std::span<const Sighting> Regrouper::sight(const Job& job, int star) {
   ranks.reserve(seen.size());
   for (std::size_t k = 1; k < seen.size(); ++k) {
     const Vec3 r = load_vec3(seen[k].x) - focus;
-    const double weight = std::max(masses_[seen[k].star] * job.parameters.inverse_mean_mass, 1.0);
+    const double weight = std::max(job.roster.masses()[seen[k].star] * job.parameters.inverse_mean_mass, 1.0);
     ranks.emplace_back(dot(r, r) * norm(r) / weight, seen[k].star, k);
+  }
+  // A crowd of tracers must not hide the stars that pull.
+  const auto tracers = std::ranges::partition(
+      ranks, [&job](const auto& rank) { return job.roster.masses()[std::get<1>(rank)] > 0; });
+  const std::ptrdiff_t kept =
+      std::max<std::ptrdiff_t>(scene_size / 4, scene_size - (tracers.begin() - ranks.begin()));
+  if (std::ssize(tracers) > kept) {
+    std::ranges::nth_element(tracers, tracers.begin() + kept);
+    ranks.erase(tracers.begin() + kept, ranks.end());
   }
   std::ranges::partial_sort(ranks, ranks.begin() + scene_size - 1);
   std::vector<Sighting> nearest;
@@ -102,19 +128,35 @@ void Regrouper::review_star(Job& job, int star) {
     const std::span<const Sighting> sightings = sight(job, star);
     std::vector<Member> stars;
     for (const Sighting& seen : sightings) {
-      stars.push_back({{masses_[seen.star], load_vec3(seen.x), load_vec3(seen.v)}, seen.star});
+      stars.push_back({{job.roster.masses()[seen.star], load_vec3(seen.x), load_vec3(seen.v)}, seen.star});
     }
     Scene scene = make_scene(job.roster, stars, now, clock.era);
+    scene.may_merge = job.rules.contacts && job.leaving.empty();
+    scene.leaving = job.leaving;
     double pair_forces = 0;
     for (Actor& actor : scene.actors) {
       if (actor.group.is_star() || (actor.group.is_regularised() && !actor.concerned)) continue;
-      pair_forces += actor.group.catch_up(now, ellipse_in(*find(sightings, actor.group.leader())), job.rules);
+      const Sighting& leader = *find(sightings, actor.group.leader());
+      pair_forces += actor.group.catch_up(now, ellipse_in(leader), job.rules);
+      actor.group.record.wake = leader.wake;
     }
     const Findings findings = review(scene, job.rules);
     clock.work += review_cost + pair_force_cost * (pair_forces + findings.pair_forces);
-    if (bring_into_step(job, scene, sightings)) continue;
+    if (bring_into_step(job, scene, findings, sightings)) continue;
 
-    write_back(job, scene, sightings);
+    for (const Merger& merger : findings.mergers) {
+      const Member& product = merger.product;
+      job.events.push_back(
+          {.time = now.total(),
+           .kind = Event::Kind::merger,
+           .id1 = static_cast<std::uint64_t>(product.star),
+           .id2 = merger.absorbed,
+           .a = merger.a,
+           .e = merger.e,
+           .body = {product.mass, scene.origin + product.position, stars.front().velocity + product.velocity},
+           .energy = merger.energy});
+    }
+    write_back(job, scene, findings, sightings);
     BinaryLog& log = job.roster.binaries;
     for (const BoundPair& binary : findings.binaries) log.note(binary, now.total(), job.events);
     std::map<int, Body> places;
@@ -136,7 +178,8 @@ void Regrouper::review_star(Job& job, int star) {
 }
 
 /// Stars that change, or that feel the change, must end a step now. Returns whether any had to be made to.
-bool Regrouper::bring_into_step(Job& job, const Scene& scene, std::span<const Sighting> sightings) {
+bool Regrouper::bring_into_step(Job& job, const Scene& scene, const Findings& findings,
+                                std::span<const Sighting> sightings) {
   shared::Clock& clock = loop_.buffers.host_clock();
   const int top = top_level(clock);
   std::map<int, int> late;
@@ -144,13 +187,15 @@ bool Regrouper::bring_into_step(Job& job, const Scene& scene, std::span<const Si
   for (const Actor& actor : scene.actors) {
     if (actor.changed) changed.push_back(&actor);
   }
+  const auto require = [&](int row) {
+    const int leader = job.roster.leader_of(row);
+    if (find(sightings, leader)->time != scene.now.in_era) late[leader] = top;
+  };
+  std::ranges::for_each(findings.gone, require);
   for (const Actor& actor : scene.actors) {
     const auto feels = [&](const Actor* other) { return is_felt(*other, actor, job.rules); };
-    const bool involved = actor.changed || (!actor.passive && std::ranges::any_of(changed, feels));
-    for (const int row : involved ? actor.group.rows() : std::vector<int>{}) {
-      const int leader = job.roster.leader_of(row);
-      if (find(sightings, leader)->time != scene.now.in_era) late[leader] = top;
-    }
+    if (actor.changed || (!actor.passive && std::ranges::any_of(changed, feels)))
+      std::ranges::for_each(actor.group.rows(), require);
   }
   if (late.empty()) return false;
   if (clock.refreshes > 0) refresh(job, top);  // after earlier changes
@@ -162,13 +207,15 @@ bool Regrouper::bring_into_step(Job& job, const Scene& scene, std::span<const Si
 
 /// The stars that wait for new levels are on `level` or deeper, if on any.
 void Regrouper::refresh(const Job& job, int level) {
+  if (std::exchange(masses_changed_, false)) loop_.buffers.assign_places(job.roster);
   loop_.buffers.reorder(std::exchange(new_levels_, {}), level);
   shared::Parameters parameters = job.parameters;
   parameters.errand = shared::only_refresh;
   loop_.run(parameters);
 }
 
-void Regrouper::write_back(Job& job, const Scene& scene, std::span<const Sighting> sightings) {
+void Regrouper::write_back(Job& job, const Scene& scene, const Findings& findings,
+                           std::span<const Sighting> sightings) {
   shared::Clock& clock = loop_.buffers.host_clock();
   Roster& roster = job.roster;
   const Vec3 drift = load_vec3(sightings.front().v);
@@ -178,9 +225,21 @@ void Regrouper::write_back(Job& job, const Scene& scene, std::span<const Sightin
       former_leaders[row] = roster.leader_of(row);
     }
   }
-  roster.replace(scene.actors);
-
   std::vector<shared::Edit> edits;
+  std::vector<shared::Bequest> bequests;
+  for (const int row : findings.gone) {
+    edits.push_back({.x = {nowhere.x, nowhere.y, nowhere.z},
+                     .star = row,
+                     .kind = roster.leader_of(row) == row ? shared::attach_star : shared::move_star,
+                     .group = -1,
+                     .next_member = -1});
+    bequests.push_back({.mass = roster.masses()[row], .giver = row});
+    new_levels_[row] = StepBuffers::off_the_clock;
+    settled_.push_back(row);
+    masses_changed_ = true;
+  }
+  roster.replace(scene.actors, findings);
+
   for (const Actor& actor : scene.actors) {
     if (!actor.concerned) continue;
     const std::vector<int> rows = actor.group.rows();
@@ -196,6 +255,8 @@ void Regrouper::write_back(Job& job, const Scene& scene, std::span<const Sightin
       if (!actor.changed) continue;
       store_vec3(edit.x, scene.origin + actor.position);
       store_vec3(edit.v, drift + actor.velocity);
+      edit.mass = roster.masses()[rows[k]];
+      edit.radius = k == 0 ? actor.group.reach() : roster.radii()[rows[k]];
       edit.former_leader = former_leaders.at(rows[k]);
       edit.patience = links[k].patience;
       edit.record = actor.group.record;
@@ -215,6 +276,12 @@ void Regrouper::write_back(Job& job, const Scene& scene, std::span<const Sightin
   }
   loop_.buffers.make_room(roster.record_count());
   send(job, edits);
+  for (shared::Bequest& bequest : bequests) {
+    bequest.heir = roster.heir_of(bequest.giver);
+    if (!bequeath_ || bequest.heir == Roster::escaped) continue;
+    (*bequeath_)(loop_.grid(1 + roster.masses().size() / 256), review_header(0), bequest,
+                 loop_.buffers.complete(job.parameters), loop_.buffers);
+  }
 }
 
 void Regrouper::send(const Job& job, const std::vector<shared::Edit>& edits) {

@@ -12,37 +12,45 @@ namespace tucana {
 /// writes the changes back. A change touches only the stars of one block.
 class Regrouper {
  public:
-  /// `masses` must outlive it.
-  Regrouper(StepLoop& loop, std::span<const double> masses);
+  Regrouper(StepLoop& loop, const StepDesign& design);
 
-  /// While the clock is paused for reviews. It leaves refresh blocks for the next call of the loop.
-  void run(Roster& roster, const GroupRules& rules, const shared::Parameters& parameters,
-           std::vector<Event>& events);
-
- private:
   struct Job {
     Roster& roster;
-    const GroupRules& rules;
+    GroupRules rules;
     shared::Parameters parameters;
-    std::vector<Event>& events;
+    std::vector<Event> events;  ///< in the integrator's frame, with rows for IDs
+    std::vector<int> leaving;
   };
 
+  // Both leave blocks that put the forces right for the next call of the loop.
+
+  /// While the clock is paused for reviews.
+  void run(Job& job);
+  /// Takes the job's `leaving` stars away. Only at the end of an era.
+  void remove(Job& job);
+
+ private:
+  void finish(const Job& job);
   void review_star(Job& job, int star);
   std::span<const shared::Sighting> sight(const Job& job, int star);
-  bool bring_into_step(Job& job, const Scene& scene, std::span<const shared::Sighting> sightings);
-  void write_back(Job& job, const Scene& scene, std::span<const shared::Sighting> sightings);
+  bool bring_into_step(Job& job, const Scene& scene, const Findings& findings,
+                       std::span<const shared::Sighting> sightings);
+  void write_back(Job& job, const Scene& scene, const Findings& findings,
+                  std::span<const shared::Sighting> sightings);
   void send(const Job& job, const std::vector<shared::Edit>& edits);
   void refresh(const Job& job, int level);
   shared::Review review_header(int subject) const;
 
   StepLoop& loop_;
-  std::span<const double> masses_;
+  bool lists_hold_all_;  ///< that are near a star, which they do not if there are tracers
   Kernel<shared::Review, Mirror<shared::Sighting>, shared::Parameters, StepBuffers> sight_;
   Kernel<shared::Review, Mirror<shared::Edit>, shared::Parameters, StepBuffers> edit_;
+  std::optional<Kernel<shared::Review, shared::Bequest, shared::Parameters, StepBuffers>> bequeath_;
   Mirror<shared::Sighting> sightings_;
   Mirror<shared::Edit> edits_;
   std::map<int, int> new_levels_;  ///< by star; not yet on the device
-  std::vector<int> settled_;       ///< stars that this run of reviews has dealt with
+  bool masses_changed_ = false;
+  std::vector<int> settled_;  ///< stars that this run of reviews has dealt with
 };
 
 }  // namespace tucana

@@ -3,6 +3,7 @@
 #include <array>
 #include <string_view>
 
+#include "core/field.hpp"
 #include "gravity/precision.hpp"
 
 namespace tucana {
@@ -39,7 +40,8 @@ struct IntegratorSettings {
   bool groups = true;               ///< whether tight pairs and multiples leave the block clock
   Mergers mergers = Mergers::none;  ///< Hermite only; the stars must have radii
   Relativity relativity;            ///< Hermite only
-  bool frequent_checks = false;     ///< at least one in each crossing time, however little work that is
+  bool frequent_checks = false;     ///< at least one in each crossing time; needed where stars are removed
+  Field field;
 };
 
 }  // namespace tucana

@@ -9,21 +9,34 @@
 
 namespace tucana {
 
-StepBuffers::StepBuffers(Device& owner, const StepDesign& design) : device(owner) {
+StepBuffers::StepBuffers(Device& owner, const StepDesign& design)
+    : device(owner), design_(design), sources_(design.parameters(1).sources) {
   const shared::Parameters p = design.parameters(1);
   const PairSum& sum = design.shape.sum;
   const std::size_t n = p.stars;
-  wanted_neighbours = p.wanted_neighbours;
   clock.resize(1);
   counters.resize(1);
   motion.resize(n);
   order.resize(n);
   shortest_step.resize(n);
   outcomes.resize(n);
-  sources.resize(design.shape.source_bytes(n));
+  // Tracers come after the padding of the sources.
+  const std::size_t place_count = n + (design.places ? design.shape.padded(1) : 0);
+  sources.resize(design.shape.source_bytes(place_count));
   partials.resize(sum.scalar_bytes() * sum.terms() * std::max(p.narrow.most_partials, p.wide.most_partials));
   links.resize(n);
   reviews.resize(n);
+  field.resize(p.field_components);
+  if (design.contacts) radii.resize(n);
+  if (design.guided) {
+    guide.resize(1);
+    tidal_work.resize(n);
+  }
+  if (design.places) {
+    places.resize(n);
+    placed_stars.resize(place_count);
+    targets.resize(n);
+  }
   if (!sum.neighbours) return;
   predictions.resize(n + 1);  // a vector load may reach past the last
   far.resize(n);
@@ -45,12 +58,16 @@ void StepBuffers::start(const Particles& stars, const Roster& roster, double era
       .era = era, .origin = stars.time, .steps = now.steps, .far_steps = now.far_steps, .blocks = now.blocks};
 
   std::vector<StoredMotion> motions(stars.size());
+  std::vector<int> levels(stars.size());
   for (std::size_t i = 0; i < stars.size(); ++i) {
     const Vec3 x = stars.position[i], v = stars.velocity[i];
-    motions[i] = {.x = {x.x, x.y, x.z}, .v = {v.x, v.y, v.z}, .mass = stars.mass[i]};
+    motions[i] = {.x = {x.x, x.y, x.z}, .v = {v.x, v.y, v.z}, .mass = roster.masses()[i]};
+    if (roster.is_gone(static_cast<int>(i))) levels[i] = off_the_clock;
   }
   motion.write(motions);
-  std::vector<int> levels(stars.size());
+  tidal_work.write(std::vector<TidalWork>(tidal_work.size()));
+  assign_places(roster);
+  write_radii(roster);
   std::vector<Link> all_links(stars.size(),
                               {.group = -1, .next_member = -1, .patience = shared::first_patience});
   std::vector<TightGroup> records(roster.record_count());
@@ -67,18 +84,49 @@ void StepBuffers::start(const Particles& stars, const Roster& roster, double era
   make_room(roster.record_count());
   groups.write(records);
   forget_shortest_steps();
+  write_levels(levels, first_searches(stars, roster, era));
+}
 
-  std::vector<FarForce> forces;
-  if (far.size() > 0) {
-    const double speed = median_distance(stars.velocity, {});
-    const std::vector<double> radii = guess_neighbour_radii(stars.position, wanted_neighbours);
-    for (std::size_t i = 0; i < radii.size(); ++i) {
-      const double crossing = radii[i] / std::hypot(speed, norm(stars.velocity[i]));
-      forces.push_back(
-          {.radius = radii[i], .look_ahead = std::min(crossing, era) / 4, .step_exponent = std::ilogb(era)});
-    }
+std::vector<shared::FarForce> StepBuffers::first_searches(const Particles& stars, const Roster& roster,
+                                                          double era) const {
+  std::vector<FarForce> forces(far.size(), {.step_exponent = std::ilogb(era)});
+  if (forces.empty()) return forces;
+  const std::vector<std::size_t> rows = roster.present();
+  const double speed = median_distance(select<Vec3>(stars.velocity, rows), {});
+  const std::size_t wanted = design_.parameters(1).wanted_neighbours * rows.size() / std::max(sources_, 1);
+  const std::vector<double> guesses = guess_neighbour_radii(select<Vec3>(stars.position, rows),
+                                                            static_cast<int>(std::min(wanted, rows.size())));
+  for (std::size_t k = 0; k < rows.size(); ++k) {
+    const double crossing = guesses[k] / std::hypot(speed, norm(stars.velocity[rows[k]]));
+    forces[rows[k]].radius = guesses[k];
+    forces[rows[k]].look_ahead = std::min(crossing, era) / 4;
   }
-  write_levels(levels, forces);
+  return forces;
+}
+
+void StepBuffers::assign_places(const Roster& roster) {
+  if (!design_.places) return;
+  std::vector<int> by_star(places.size()), by_place;
+  const auto add = [&](bool with_mass) {
+    for (int star = 0; star < std::ssize(by_star); ++star) {
+      if (roster.is_gone(star) || (roster.masses()[star] > 0) != with_mass) continue;
+      by_star[star] = static_cast<int>(by_place.size());
+      by_place.push_back(star);
+    }
+  };
+  add(true);
+  sources_ = static_cast<int>(by_place.size());
+  by_place.resize(design_.shape.padded(std::max(sources_, 1)));
+  add(false);
+  places.write(by_star);
+  placed_stars.write(by_place);
+}
+
+void StepBuffers::write_radii(const Roster& roster) {
+  if (!design_.contacts) return;
+  std::vector<double> reaches = roster.radii();
+  for (const auto& [number, group] : roster.groups()) reaches[group.leader()] = group.reach();
+  radii.write(reaches);
 }
 
 void StepBuffers::forget_shortest_steps() {
@@ -159,6 +207,11 @@ void StepBuffers::make_room(int group_records) {
 }
 
 shared::Parameters StepBuffers::complete(shared::Parameters parameters) const {
+  if (design_.places) {
+    parameters.sources = sources_;
+    parameters.narrow = design_.shape.limits(sources_, motion.size());
+    parameters.wide = design_.wide_shape.limits(sources_, motion.size());
+  }
   parameters.followers = followers_;
   parameters.list_capacity = static_cast<int>(list_capacity);
   parameters.tight_groups = group_records_;

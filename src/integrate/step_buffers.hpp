@@ -17,6 +17,9 @@ inline Instant instant_of(const shared::Clock& clock) {
           static_cast<double>(clock.tick) * std::ldexp(clock.era, -shared::last_level)};
 }
 
+/// Where a star that is gone lies, with no mass.
+constexpr Vec3 nowhere{1e15, 1e15, 1e15};
+
 /// Of the longest step that ends at the clock's time.
 inline int top_level(const shared::Clock& clock) {
   return clock.tick == 0 ? 0 : shared::last_level - std::countr_zero(static_cast<std::uint64_t>(clock.tick));
@@ -27,6 +30,9 @@ struct StepBuffers {
   using Clock = shared::Clock;
   using Counters = shared::Counters;
   using FarForce = shared::FarForce;
+  using FieldComponent = shared::FieldComponent;
+  using GuideSegment = shared::GuideSegment;
+  using TidalWork = shared::TidalWork;
   using Link = shared::Link;
   using TightGroup = shared::TightGroup;
   using Outcome = shared::Outcome;
@@ -44,6 +50,8 @@ struct StepBuffers {
   /// Puts the stars there, with no forces yet, at the start of an era. The counts of steps go on.
   void start(const Particles& stars, const Roster& roster, double era);
   void forget_shortest_steps();
+  /// After masses have changed: see kernels/stage.cl.
+  void assign_places(const Roster& roster);
 
   static constexpr int off_the_clock = -1;
   /// Puts stars on other levels, or on or off the clock, and uploads the clock. Those that are on
@@ -58,7 +66,7 @@ struct StepBuffers {
 
   /// Between blocks. The arrays have the same form on every device.
   void save(State& state);
-  void restore(const State& state);
+  void restore(const State& state, const Roster& roster);
 
   /// In the order of the kernels' parameters.
   void for_each(const auto& visit) const {
@@ -68,7 +76,6 @@ struct StepBuffers {
   }
 
   Device& device;
-  int wanted_neighbours;
   std::size_t list_capacity = 0;
 // NOLINTNEXTLINE(bugprone-macro-parentheses): `name` is being declared, and is no expression
 #define DECLARE(Type, name) Mirror<Type> name{device, #name, 0, host_memory<Type>};
@@ -79,10 +86,14 @@ struct StepBuffers {
 #undef DECLARE
 
  private:
+  void write_radii(const Roster& roster);
+  std::vector<FarForce> first_searches(const Particles& stars, const Roster& roster, double era) const;
   void size_lists(std::size_t capacity);
   void write_order(std::span<const int> stars, std::span<const int> levels, int top);
   void write_levels(const std::vector<int>& levels, const std::vector<FarForce>& forces);
 
+  const StepDesign& design_;
+  int sources_;
   int followers_ = 0, group_records_ = 0;
 };
 

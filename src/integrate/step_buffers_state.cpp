@@ -38,6 +38,12 @@ void StepBuffers::save(State& state) {
   std::vector<double> motions(n * doubles_per_motion);
   std::memcpy(motions.data(), motion.map(motion.all()).data(), n * sizeof(StoredMotion));
   arrays["motions"] = std::move(motions);
+  if (tidal_work.size() > 0) {
+    std::vector<double> work;
+    for (const TidalWork& star : tidal_work.read())
+      work.insert(work.end(), {star.done, star.rate, star.change, star.time});
+    arrays["tidal_work"] = std::move(work);
+  }
 
   const std::vector<int> stars = stars_from_level(0);
   std::vector<std::int32_t> levels(n, off_the_clock);
@@ -85,7 +91,7 @@ void StepBuffers::save(State& state) {
   arrays["neighbours"] = std::move(members);
 }
 
-void StepBuffers::restore(const State& state) {
+void StepBuffers::restore(const State& state, const Roster& roster) {
   const std::size_t n = motion.size();
   const auto& times = state.get<double>("clock_times", 3);
   const auto& counts = state.get<std::int64_t>("clock_counts", 8);
@@ -129,6 +135,20 @@ void StepBuffers::restore(const State& state) {
   shortest_step.write(state.get<std::int32_t>("shortest_steps", n));
   std::memcpy(motion.map(motion.all()).data(), state.get<double>("motions", n * doubles_per_motion).data(),
               n * sizeof(StoredMotion));
+
+  assign_places(roster);
+  write_radii(roster);
+  if (tidal_work.size() > 0) {
+    const auto& saved = state.get<double>("tidal_work", 4 * n);
+    std::vector<TidalWork> work(n);
+    for (std::size_t i = 0; i < n; ++i) {
+      work[i] = {.done = saved[4 * i],
+                 .rate = saved[4 * i + 1],
+                 .change = saved[4 * i + 2],
+                 .time = saved[4 * i + 3]};
+    }
+    tidal_work.write(work);
+  }
 
   std::vector<FarForce> forces(far.size());
   if (far.size() > 0) {

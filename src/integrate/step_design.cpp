@@ -29,10 +29,16 @@ shared::Rounding rounding_of(Precision precision) {
   return {0x1p-48, precision == Precision::double_single ? 0x1p-96 : 0x1p-48};
 }
 
+std::size_t count_sources(const Particles& stars) {
+  return std::ranges::count_if(stars.mass, [](double mass) { return mass > 0; });
+}
+
 }  // namespace
 
-IntegratorSettings resolve(IntegratorSettings settings, const DeviceInfo& device, std::size_t stars) {
-  if (stars > most_stars) throw InputError("{} stars are more than the limit of {}", stars, most_stars);
+IntegratorSettings resolve(IntegratorSettings settings, const DeviceInfo& device, const Particles& stars) {
+  if (stars.size() > most_stars)
+    throw InputError("{} stars are more than the limit of {}", stars.size(), most_stars);
+  const std::size_t sources = count_sources(stars);
   if (settings.scheme == Scheme::leapfrog) {
     if (!(settings.dt > 0)) throw InputError("the leapfrog needs a step above 0");
     settings.neighbours = Neighbours::off;
@@ -40,14 +46,22 @@ IntegratorSettings resolve(IntegratorSettings settings, const DeviceInfo& device
   } else if (settings.eta == 0) {
     settings.eta = default_eta(settings.scheme);
   }
+  if (!settings.groups && (settings.mergers != Mergers::none || settings.relativity.any())) {
+    throw InputError("mergers and post-Newtonian terms need a Hermite scheme");
+  }
+  if (settings.mergers != Mergers::none && stars.radius.empty())
+    throw InputError("stars need radii to merge");
+  if (settings.relativity.any() && !(settings.relativity.light_speed > 0)) {
+    throw InputError("post-Newtonian terms need a speed of light above 0");
+  }
   if (settings.neighbours == Neighbours::automatic) {
     constexpr std::size_t break_even = 128;
-    settings.neighbours = stars >= break_even ? Neighbours::on : Neighbours::off;
+    settings.neighbours = sources >= break_even ? Neighbours::on : Neighbours::off;
   }
   if (settings.precision == Precision::automatic) {
     // A small sum is over before its speed matters, and the sixth order can use the digits.
     const bool affordable = settings.neighbours == Neighbours::off &&
-                            (stars <= 512 || (settings.scheme == Scheme::hermite6 && device.fast_fp64));
+                            (sources <= 512 || (settings.scheme == Scheme::hermite6 && device.fast_fp64));
     const bool finer_than_floats = settings.eta > 0 && settings.eta < default_eta(settings.scheme) / 5;
     settings.precision =
         affordable || finer_than_floats ? Precision::double_precision : Precision::double_single;
@@ -55,12 +69,20 @@ IntegratorSettings resolve(IntegratorSettings settings, const DeviceInfo& device
   return settings;
 }
 
-StepDesign::StepDesign(const Device& device, const Particles& stars, const IntegratorSettings& settings)
+StepDesign::StepDesign(const Device& device, const Particles& stars, const IntegratorSettings& settings,
+                       bool guided_frame)
     : shape(device, pair_sum(settings), PassWidth::narrow),
       wide_shape(device, shape.sum),
       order(order_of(settings.scheme)),
       tight_groups(settings.groups),
+      tracers(count_sources(stars) < stars.size()),
+      contacts(settings.mergers != Mergers::none),
+      places(tracers || contacts || settings.relativity.any() || settings.frequent_checks),
+      field(!settings.field.empty()),
+      guided(guided_frame),
       first_era(settings.scheme == Scheme::leapfrog ? settings.dt : 0.25) {
+  parameters_.field_components = static_cast<int>(settings.field.components().size());
+  parameters_.frequent_checks = settings.frequent_checks ? 1 : 0;
   describe_stars(stars);
   choose_accuracy(stars, settings, device.info().is_cpu());
   lay_out_work(device);
@@ -70,8 +92,10 @@ void StepDesign::describe_stars(const Particles& stars) {
   shared::Parameters& p = parameters_;
   const double mass = std::reduce(stars.mass.begin(), stars.mass.end());
   p.stars = static_cast<int>(stars.size());
-  p.inverse_mean_mass = mass > 0 ? p.stars / mass : 0;
-  p.least_mass = INFINITY;
+  p.sources = static_cast<int>(count_sources(stars));
+  p.inverse_mean_mass = mass > 0 ? p.sources / mass : 0;
+  // For the first steps, a field may be as sharp as a light star.
+  p.least_mass = field ? 1e-3 : INFINITY;
   for (std::size_t i = 0; i < stars.size(); ++i) {
     if (stars.mass[i] > 0) p.least_mass = std::min(p.least_mass, stars.mass[i]);
     p.greatest_speed = std::max(p.greatest_speed, norm(stars.velocity[i]));
@@ -83,7 +107,7 @@ void StepDesign::describe_stars(const Particles& stars) {
 /// The numbers here come from timing runs at equal energy error; docs/methods.md explains each rule.
 void StepDesign::choose_accuracy(const Particles& stars, const IntegratorSettings& settings, bool cpu) {
   shared::Parameters& p = parameters_;
-  const double n = p.stars;
+  const double n = std::max(p.sources, 1);
   const double mass = std::reduce(stars.mass.begin(), stars.mass.end());
   const double own_pairs =
       std::transform_reduce(stars.mass.begin(), stars.mass.end(), stars.mass.begin(), 0.0);
@@ -117,24 +141,26 @@ void StepDesign::choose_accuracy(const Particles& stars, const IntegratorSetting
             .tolerance = (few_body ? 1e-13 : 1e-12) * std::pow(coarseness, 8),
             .longest_period = few_body ? 1e-4 : 32 * short_step,
             .hard_energy = energy / (3 * n),
-            .negligible_energy = (few_body ? 1e-12 : 2e-8) * energy};
+            .negligible_energy = (few_body ? 1e-12 : 2e-8) * energy,
+            .relativity = settings.relativity,
+            .contacts = contacts || settings.relativity.any()};
 }
 
 void StepDesign::lay_out_work(const Device& device) {
   shared::Parameters& p = parameters_;
-  const double n = p.stars;
+  const double n = p.stars, pairs = n * std::max(p.sources, 1);
   const bool cpu = device.info().is_cpu();
-  p.narrow = shape.limits(p.stars);
-  p.wide = wide_shape.limits(p.stars);
+  p.narrow = shape.limits(p.sources, p.stars);
+  p.wide = wide_shape.limits(p.sources, p.stars);
   // A launch of its own costs a pass some microseconds, and lets it run at full speed.
   p.wide_pairs = shape.vectors ? INFINITY : 20e-6 / shape.seconds_per_pair();
-  p.most_unpredicted = (3 * p.stars + (cpu ? 0 : 100'000)) / p.wanted_neighbours;
+  p.most_unpredicted = (3 * p.sources + (cpu ? 0 : 100'000)) / p.wanted_neighbours;
 
   const int useful_groups = 1 + p.stars / (shape.vectors ? 128 : shape.teams() + 1);
   advance_groups = shape.resident ? std::min(shape.compute_units, useful_groups) : 1;
   p.work_groups = shape.resident && !shape.vectors ? advance_groups : 8 * shape.compute_units;
   spread_groups = !shape.resident        ? p.work_groups
-                  : n * n > p.wide_pairs ? p.wide.wanted_jobs / wide_shape.teams()
+                  : pairs > p.wide_pairs ? p.wide.wanted_jobs / wide_shape.teams()
                                          : 0;
 
   const double near_pair = KernelShape(device, {.order = 6}).seconds_per_pair() * (cpu ? 4 : 12);
@@ -142,7 +168,7 @@ void StepDesign::lay_out_work(const Device& device) {
              .step = near_pair * (16 + (shape.sum.neighbours ? p.wanted_neighbours : 0)),
              .pair = shape.seconds_per_pair()};
   // A check is a pass in double precision, and a trip to the host with every star.
-  const double check = 2e-4 + 1e-7 * n + n * n * KernelShape(device, {.order = 0}).seconds_per_pair();
+  const double check = 2e-4 + 1e-7 * n + pairs * KernelShape(device, {.order = 0}).seconds_per_pair();
   p.work_between_checks = 40 * check;
 }
 
@@ -150,6 +176,11 @@ Defines StepDesign::defines(const KernelShape& program) const {
   Defines defines = program.defines();
   defines.insert({{"ORDER", order},
                   {"TIGHT_GROUPS", tight_groups},
+                  {"TRACERS", tracers},
+                  {"CONTACTS", contacts},
+                  {"PLACES", places},
+                  {"FIELD", field},
+                  {"GUIDED", guided},
                   {"MOST_NEIGHBOURS", shape.sum.neighbours ? shared::most_neighbours : 1},
                   {"NEAR_GRAIN", shape.vectors ? 16 : shape.teams()},
                   {"STAR_GRAIN", shape.vectors ? 256 : shape.group_size},

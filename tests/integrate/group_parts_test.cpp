@@ -147,8 +147,8 @@ TEST_F(GroupParts, BothPairsOfAQuadrupleAreKnownAsBinariesFromTheStart) {
   Particles stars = two_stars(Kepler{1, 1e-3}.at());
   for (const std::size_t row : {0, 1}) split_star(stars, row, Kepler{0.5, 1e-4}.at());
   while (stars.size() < 30) stars.add(1, 10 * random.direction(), random.normal_vector());
-  const Roster roster =
-      first_roster(stars, 1, {.stars = stars.size(), .tolerance = 1e-13, .longest_period = 1});
+  Roster roster(stars, false);
+  find_first_groups(roster, stars, 1, {.stars = stars.size(), .tolerance = 1e-13, .longest_period = 1});
   ASSERT_EQ(roster.groups().at(roster.number_of(0)).rows().size(), 4);
   EXPECT_EQ(roster.binaries.bonds.at(0).partner, 2);
   EXPECT_EQ(roster.binaries.bonds.at(1).partner, 3);

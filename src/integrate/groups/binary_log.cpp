@@ -35,6 +35,10 @@ void BinaryLog::note(const BoundPair& binary, double time, std::vector<Event>& e
   bonds[stars[1]] = {stars[0], binary.a, binary.e};
 }
 
+void BinaryLog::forget(int star) {
+  if (const auto bond = bonds.extract(star)) bonds.erase(bond.mapped().partner);
+}
+
 void BinaryLog::note_partings(const std::function<std::optional<Body>(int)>& find, std::span<const int> stars,
                               double time, std::vector<Event>& events) {
   for (const int star : stars) {
@@ -46,8 +50,7 @@ void BinaryLog::note_partings(const std::function<std::optional<Body>(int)>& fin
     constexpr double parted = 30;
     if (!one || !other || norm(one->position - other->position) < parted * bond.a) continue;
     events.push_back(event_of(Event::Kind::binary_broken, time, star, bond));
-    bonds.erase(star);
-    bonds.erase(bond.partner);
+    forget(star);
   }
 }
 

@@ -4,6 +4,8 @@
 #include <numbers>
 
 #include "integrate/groups/regularised.hpp"
+#include "integrate/groups/relativity.hpp"
+#include "integrate/groups/secular.hpp"
 #include "step_state.h"
 
 namespace tucana {
@@ -64,32 +66,81 @@ double rounding_loss(std::span<const Member> stars, Vec3 place, double softening
   return 0x1p-50 * norm(place) * force;
 }
 
-/// A time of the era that is at most `duration` from now, and a multiple of a long step; 0 if there is none.
+/// A time after the era's beginning that is at most `duration` from now, and a multiple of a long step; 0 if
+/// there is none.
 double wake_time(const Scene& scene, double duration) {
-  if (scene.now.in_era + duration >= scene.era) return scene.era;
+  if (std::isinf(duration)) return duration;
   if (!(duration >= std::ldexp(scene.era, 4 - shared::last_level))) return 0;
   const double step = std::ldexp(1.0, std::ilogb(duration) - 3);
   return step * std::floor((scene.now.in_era + duration) / step);
 }
 
+double wake_time_in_era(const Scene& scene, double duration) {
+  return scene.now.in_era + duration >= scene.era ? scene.era : wake_time(scene, duration);
+}
+
+/// Whether the outermost orbit keeps its parts apart, and relativity changes it slowly.
+bool stays_apart(const Hierarchy& pair, const GroupRules& rules) {
+  const Relativity& terms = rules.relativity;
+  const Orbit& orbit = pair.orbit;
+  const double pericentre = orbit.a * dot(orbit.ellipse.j, orbit.ellipse.j) / (1 + orbit.eccentricity());
+  if (pericentre <= 1.000001 * contact_distance(pair, terms)) return false;
+  // Mean rates hold to first order in v^2 / c^2. A few bodies get more, unless they have an inspiral ahead.
+  const double turn = precession_rate(pair, terms) * orbit.period();
+  return decay_rate(pair, terms) * orbit.period() < 0.1 &&
+         (!rules.few_body() || terms.radiation || turn < 2e-4);
+}
+
+/// The least time in which any of its orbits could spiral in.
+double shortest_life(const Hierarchy& hierarchy, const Relativity& terms) {
+  double shortest = INFINITY;
+  if (!terms.radiation) return shortest;
+  for (const Hierarchy& pair : at_most_eccentric(hierarchy, terms))
+    shortest = std::min(shortest, lifetime(pair, terms));
+  return shortest;
+}
+
+/// The eccentricity at which tides would have brought the parts into contact, or halved the orbit's `life`.
+double eccentricity_before_contact(const Hierarchy& pair, double life, const GroupRules& rules) {
+  const double contact = contact_distance(pair, rules.relativity);
+  const double touching = contact > 0 ? 1 - contact / pair.orbit.a : 2;
+  constexpr double longer_than_any_run = 1e7;
+  const Vec3 j = pair.orbit.ellipse.j;
+  return life < longer_than_any_run ? std::min(touching, std::sqrt(1 - 0.82 * dot(j, j))) : touching;
+}
+
 }  // namespace
 
-bool is_disturbed(const Actor& actor, std::span<const Placed> others, double margin) {
+bool is_disturbed(const Actor& actor, std::span<const Placed> others, double margin, const Scene& scene,
+                  const GroupRules& rules) {
   const shared::TightGroup& record = actor.group.record;
   const double size = margin * record.a * (1 + norm(load_vec3(record.e)));
+  if (rules.field_pull &&
+      rules.field_pull(scene.origin + actor.position, size) * cube(size) > record.tolerance.sudden) {
+    return true;
+  }
   return std::ranges::any_of(others, [&](const Placed& other) {
-    return is_too_close(record.tolerance, size, other.hierarchy->mass, norm(other.position - actor.position),
+    const double d = norm(other.position - actor.position);
+    return d < margin * (actor.group.reach() + other.hierarchy->radius) ||
+           is_too_close(record.tolerance, size, other.hierarchy->mass, d,
                         norm(other.velocity - actor.velocity) / record.mean_motion);
   });
 }
 
 bool is_unstable(const Group& group) {
-  return norm(load_vec3(group.record.e)) > 0.999 * group.record.greatest_e;
+  return 1 - norm(load_vec3(group.record.e)) < (1 + 1e-7) * (1 - group.record.greatest_e);
 }
 
 bool can_nest(const Hierarchy& hierarchy, const GroupRules& rules) {
   const Orbit& outer = hierarchy.orbit;
   if (outer.eccentricity() > greatest_eccentricity(hierarchy, 1)) return false;
+  if (rules.contacts) {
+    const auto is_safe = [&](const Hierarchy& pair) { return stays_apart(pair, rules); };
+    if (!is_safe(hierarchy) || !std::ranges::all_of(at_most_eccentric(hierarchy, rules.relativity), is_safe))
+      return false;
+    const bool nested = !hierarchy.parts[0].is_star() || !hierarchy.parts[1].is_star();
+    if (nested && shortest_life(hierarchy, rules.relativity) < 100 * outer.period()) return false;
+  }
   // With few stars in all, only what would stay a group on its own.
   const double pericentre = outer.a * (1 - outer.eccentricity());
   return !rules.few_body() || std::ranges::none_of(hierarchy.parts, [&](const Hierarchy& part) {
@@ -98,19 +149,21 @@ bool can_nest(const Hierarchy& hierarchy, const GroupRules& rules) {
   });
 }
 
-Actor averaged_actor(const Placed& whole, std::span<const Placed> others, Instant now,
+Actor averaged_actor(const Placed& whole, std::span<const Placed> others, const Scene& scene,
                      const GroupRules& rules) {
-  Actor actor{.group = {now, *whole.hierarchy}, .position = whole.position, .velocity = whole.velocity};
+  Actor actor{.group = {scene.now, *whole.hierarchy}, .position = whole.position, .velocity = whole.velocity};
   const Hierarchy& hierarchy = actor.group.hierarchy;
   if (hierarchy.is_star()) return actor;
   shared::TightGroup& record = actor.group.record;
-  record = {.time = now.in_era,
+  const double life = shortest_life(hierarchy, rules.relativity);
+  record = {.time = scene.now.in_era,
             .a = hierarchy.orbit.a,
             .mass = hierarchy.mass,
             .reduced_mass = hierarchy.reduced_mass(),
             .mean_motion = hierarchy.orbit.mean_motion(),
-            .greatest_e = greatest_eccentricity(hierarchy, staying_stability),
-            .wake = INFINITY,
+            .greatest_e = std::min(greatest_eccentricity(hierarchy, staying_stability),
+                                   eccentricity_before_contact(hierarchy, life, rules)),
+            .wake = wake_time(scene, life / 2),
             .tolerance = averaging_tolerance(hierarchy, rules),
             .leader = hierarchy.star};
   const shared::Tide tide = tide_from(others, whole.position);
@@ -123,11 +176,12 @@ Actor averaged_actor(const Placed& whole, std::span<const Placed> others, Instan
 
 std::optional<Actor> regularised_actor(std::vector<Member> stars, std::span<const Placed> others,
                                        const Scene& scene, const GroupRules& rules, double& pair_forces) {
-  const bool whole_system = stars.size() == rules.stars, pair = stars.size() == 2;
+  const bool whole_system = stars.size() == scene.all_stars, pair = stars.size() == 2;
   const Body centre = centre_of_mass(std::vector<Body>(stars.begin(), stars.end()));
   if (centre.mass == 0 || (others.empty() && !whole_system)) return std::nullopt;
-  double inertia = 0;
+  double inertia = 0, radius = 0;
   for (Member& star : stars) {
+    radius = std::max(radius, star.radius);
     star.position -= centre.position;
     star.velocity -= centre.velocity;
     inertia += star.mass * dot(star.position, star.position);
@@ -138,28 +192,34 @@ std::optional<Actor> regularised_actor(std::vector<Member> stars, std::span<cons
   const double loss = rounding_loss(stars, scene.origin + centre.position, rules.softening);
   const double negligible = std::max(rules.negligible_energy, loss);
   // A tide must also be small beside the group's own force, whatever the masses.
-  const double strongest = 1e-5 * centre.mass;
+  const double strongest = (rules.few_body() ? 1e-10 : 1e-5) * centre.mass;
   double limit = (pair ? 1e4 : 4) * size;
+  const auto allow = [&](double room, double pull) {
+    limit = std::min(limit, std::min({room, size * std::sqrt(negligible / (inertia * pull)),
+                                      std::cbrt(strongest / pull)}) /
+                                forming_margin);
+  };
   for (const Placed& other : others) {
-    const double d = norm(other.position - centre.position), pull = other.hierarchy->mass / (d * d * d);
-    const double allowed = std::min(
-        {d / clearance(rules), size * std::sqrt(negligible / (inertia * pull)), std::cbrt(strongest / pull)});
-    limit = std::min(limit, allowed / forming_margin);
+    const double d = norm(other.position - centre.position);
+    allow(std::min(d / clearance(rules), (d - other.hierarchy->radius - radius) / 2),
+          other.hierarchy->mass / cube(d));
   }
+  if (rules.field_pull) allow(INFINITY, rules.field_pull(scene.origin + centre.position, size));
   const double a = pair ? mean_radius(stars[0], stars[1], rules.softening) : 0;
   const double shortest = shortest_time(stars, rules.softening);
-  const bool lasting = rules.softening > 0 && a > 0 && 2 * a < limit && shortest < rules.longest_period;
+  const bool lasting =
+      rules.softening > 0 && !rules.contacts && a > 0 && 2 * a < limit && shortest < rules.longest_period;
   if (lasting) limit = 2 * a;
 
   double wake = INFINITY;
-  if (whole_system && !lasting) {
-    wake = wake_time(scene, 64 * shortest);
+  if (whole_system && !lasting && !rules.contacts && !rules.field_pull) {
+    wake = wake_time_in_era(scene, 64 * shortest);
   } else if (!lasting) {
-    const bool parting =
-        pair && dot(stars[0].position, stars[0].velocity) > 0 && loss < rules.negligible_energy;
+    const bool parting = pair && !whole_system && dot(stars[0].position, stars[0].velocity) > 0 &&
+                         loss < rules.negligible_energy;
     if (!(limit >= 2 * size) || (parting && !(a > 0))) return std::nullopt;
-    RegularisedSystem system(stars, rules.softening, rules.tolerance);
-    wake = wake_time(scene, system.explore(scene.era - scene.now.in_era, limit, 1000));
+    RegularisedSystem system(stars, rules.softening, rules.tolerance, rules.relativity);
+    wake = wake_time_in_era(scene, system.explore(scene.era - scene.now.in_era, limit, 1000));
     pair_forces += system.pair_forces();
   }
   if (wake <= scene.now.in_era) return std::nullopt;
@@ -172,7 +232,10 @@ std::optional<Actor> regularised_actor(std::vector<Member> stars, std::span<cons
                                   .wake = wake,
                                   .tolerance = {clearance(rules), tide_limit, tide_limit},
                                   .leader = stars[0].star};
-  return Actor{.group = {scene.now, {.star = record.leader, .mass = centre.mass}, std::move(stars), record},
+  return Actor{.group = {scene.now,
+                         {.star = record.leader, .mass = centre.mass, .radius = radius},
+                         std::move(stars),
+                         record},
                .position = centre.position,
                .velocity = centre.velocity};
 }

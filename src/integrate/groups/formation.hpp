@@ -8,17 +8,18 @@ namespace tucana {
 /// A group forms only if it would be undisturbed at this many times its size, so that it lasts a while.
 constexpr double forming_margin = 1.3;
 
-/// Whether any of the `others` is too close for a group of `margin` times the size.
-bool is_disturbed(const Actor& actor, std::span<const Placed> others, double margin);
+/// Whether any of the `others` is too close, or the field too uneven, for a group of `margin` times the size.
+bool is_disturbed(const Actor& actor, std::span<const Placed> others, double margin, const Scene& scene,
+                  const GroupRules& rules);
 
-/// Whether the orbits within an averaged group have stopped being stable.
+/// Whether the orbits within an averaged group have stopped being stable, or its two parts would touch.
 bool is_unstable(const Group& group);
 
-/// Whether the outermost orbit of a new hierarchy leaves those within it safe to average.
+/// Whether the outermost orbit of a new hierarchy, and those within it are safe to average.
 bool can_nest(const Hierarchy& hierarchy, const GroupRules& rules);
 
 /// The actor for a hierarchy, or for a single star.
-Actor averaged_actor(const Placed& whole, std::span<const Placed> others, Instant now,
+Actor averaged_actor(const Placed& whole, std::span<const Placed> others, const Scene& scene,
                      const GroupRules& rules);
 
 /// The stars as a regularised group, if the tides of the `others` are negligible for long enough. Adds the

@@ -13,6 +13,12 @@ shared::Tide tide_in(const shared::TightGroup& record) {
   return {load_vec3(record.tide), load_vec3(record.tide + 3)};
 }
 
+Vec3 angular_momentum_of(std::span<const Member> stars) {
+  Vec3 sum;
+  for (const Member& star : stars) sum += star.mass * cross(star.position, star.velocity);
+  return sum;
+}
+
 }  // namespace
 
 std::vector<int> Group::rows() const {
@@ -26,8 +32,13 @@ double Group::catch_up(Instant now, shared::Ellipse ellipse, const GroupRules& r
   double duration = now - std::exchange(time, now);
   if (!is_regularised()) {
     constexpr double most_time_scales = 100;
-    evolve(hierarchy, duration, rules.few_body() ? INFINITY : most_time_scales);
-    apply_tides(hierarchy, ellipse_in(record), ellipse);
+    const Loss before{hierarchy.total_energy(), hierarchy.angular_momentum()};
+    evolve(hierarchy, duration, rules.few_body() ? INFINITY : most_time_scales, rules.relativity);
+    if (rules.relativity.radiation) {
+      loss = loss + Loss{before.energy - hierarchy.total_energy(),
+                         before.angular_momentum - hierarchy.angular_momentum()};
+    }
+    apply_tides(hierarchy, ellipse_in(record), ellipse, rules.relativity);
     store_vec3(record.e, ellipse.e);
     store_vec3(record.j, ellipse.j);
     return 0;
@@ -36,16 +47,22 @@ double Group::catch_up(Instant now, shared::Ellipse ellipse, const GroupRules& r
   const double few_periods = 8 * std::numbers::pi * std::sqrt(std::pow(record.a, 3) / hierarchy.mass);
   if (std::isinf(record.wake)) duration = std::fmod(duration, few_periods);
   if (duration == 0) return 0;
-  RegularisedSystem system(members, rules.softening, rules.tolerance);
+  RegularisedSystem system(members, rules.softening, rules.tolerance, rules.relativity);
   system.advance(duration);
-  members = system.stars();
+  const std::vector<Member> before = std::exchange(members, system.stars());
+  if (rules.relativity.any()) {
+    loss = loss + Loss{system.lost_energy(), angular_momentum_of(before) - angular_momentum_of(members)};
+  }
   return system.pair_forces();
+}
+
+double Group::tidal_energy(const shared::Tide& tide) const {
+  return mean_tidal_energy(hierarchy, ellipse_in(record), tide) * std::pow(record.a / hierarchy.orbit.a, 2);
 }
 
 Hierarchy Group::settled(const shared::Tide& tide) const {
   Hierarchy whole = hierarchy;
-  whole.energy += mean_tidal_energy(hierarchy, ellipse_in(record), tide) -
-                  mean_tidal_energy(hierarchy, hierarchy.orbit.ellipse, tide);
+  whole.energy += tidal_energy(tide) - mean_tidal_energy(hierarchy, hierarchy.orbit.ellipse, tide);
   return whole;
 }
 
@@ -55,7 +72,7 @@ std::vector<Member> Group::stars() const {
 
 double Group::energy(double softening) const {
   if (is_regularised()) return energy_of(members, softening);
-  return hierarchy.total_energy() + mean_tidal_energy(hierarchy, ellipse_in(record), tide_in(record));
+  return hierarchy.total_energy() + tidal_energy(tide_in(record));
 }
 
 }  // namespace tucana

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <functional>
+
 #include "integrate/groups/hierarchy.hpp"
+#include "integrate/settings.hpp"
 
 namespace tucana {
 
@@ -16,16 +19,33 @@ struct Instant {
 
 /// When stars count as a group, and how exactly one is followed. In the integrator's frame.
 struct GroupRules {
-  std::size_t stars = 0;  ///< in the whole system
+  std::size_t stars = 0;  ///< in the whole system at the start
   double softening = 0;
   double tolerance = 0;          ///< of a regularised step
   double longest_period = 0;     ///< a slower orbit is cheap enough on the block clock
   double hard_energy = 0;        ///< about kT
   double negligible_energy = 0;  ///< of a tide that is left out
 
+  Relativity relativity;
+  bool contacts = false;  ///< whether stars can merge, through their radii or through relativity
+  /// Of a merger's product. Without it, volumes add up.
+  std::function<double(double mass)> radius_of_mass;
+  /// If there is a field, shared::field_pull() at the time of the review.
+  std::function<double(Vec3 x, double size)> field_pull;
+
   /// So few stars can all be one regularised group, and their orbits are of interest in themselves.
   static constexpr std::size_t few = 16;
   bool few_body() const { return stars <= few; }
+};
+
+/// What mergers and post-Newtonian terms have taken from the Newtonian sums.
+struct Loss {
+  double energy = 0;
+  Vec3 angular_momentum;
+
+  friend Loss operator+(const Loss& a, const Loss& b) {
+    return {a.energy + b.energy, a.angular_momentum + b.angular_momentum};
+  }
 };
 
 /// Stars that are one body on the block clock. The host does no work on a group until someone looks.
@@ -37,12 +57,16 @@ struct Group {
   Hierarchy hierarchy;          ///< of a regularised group, only the first star and the mass
   std::vector<Member> members;  ///< of a regularised group, about its centre of mass
   shared::TightGroup record{};  ///< what the device knew at `time`
+  Loss loss;                    ///< that the roster has yet to take over
 
   bool is_regularised() const { return !members.empty(); }
   bool is_star() const { return hierarchy.is_star() && !is_regularised(); }
   int leader() const { return hierarchy.star; }
   /// The leader first.
   std::vector<int> rows() const;
+
+  /// A radius that holds all its stars whole, for as long as it lasts.
+  double reach() const { return 2 * record.a + hierarchy.radius; }
 
   /// Brings it to `now`, when the device has `ellipse` for its outermost orbit. Returns the pair forces that
   /// this took. Throws StalledGroup.
@@ -56,6 +80,10 @@ struct Group {
   std::vector<Member> stars() const;
   /// Its own, and the mean energy of the tide in `record`.
   double energy(double softening) const;
+
+ private:
+  /// Of the orbit that the device has, which radiation does not shrink.
+  double tidal_energy(const shared::Tide& tide) const;
 };
 
 inline Vec3 load_vec3(const double* v) { return {v[0], v[1], v[2]}; }

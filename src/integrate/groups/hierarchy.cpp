@@ -10,15 +10,6 @@ using shared::Tide;
 
 Tide tide_of_mass(double mass, Vec3 r) { return shared::tide_from(mass / cube(norm(r)), r); }
 
-/// The potential energy of two hierarchies that are `r` apart.
-double mutual_energy(const Hierarchy& one, const Hierarchy& other, Vec3 r) {
-  if (one.mass == 0 || other.mass == 0) return 0;
-  double energy = -one.mass * other.mass / norm(r);
-  if (!one.is_star()) energy += mean_tidal_energy(one, one.orbit.ellipse, tide_of_mass(other.mass, r));
-  if (!other.is_star()) energy += mean_tidal_energy(other, other.orbit.ellipse, tide_of_mass(one.mass, r));
-  return energy;
-}
-
 std::array<Placed, 2> place_parts(const Placed& whole, Separation state) {
   const Hierarchy* parts = whole.hierarchy->parts.data();
   const double first = -parts[1].mass / whole.hierarchy->mass, second = parts[0].mass / whole.hierarchy->mass;
@@ -45,7 +36,8 @@ double energy_as_parts(const Placed& whole, Separation state, std::span<const Pl
 
 void add_members(const Placed& whole, std::vector<Placed> others, const Tide& tide,
                  std::vector<Member>& members) {
-  if (whole.hierarchy->is_star()) return members.push_back({whole.body(), whole.hierarchy->star});
+  if (whole.hierarchy->is_star())
+    return members.push_back({whole.body(), whole.hierarchy->star, whole.hierarchy->radius});
   const auto [first, second] = split(whole, others, tide);
   others.push_back(second);
   add_members(first, others, {}, members);
@@ -70,6 +62,12 @@ double Hierarchy::total_energy() const {
   return is_star() ? 0 : energy + parts[0].total_energy() + parts[1].total_energy();
 }
 
+Vec3 Hierarchy::angular_momentum() const {
+  if (is_star()) return {};
+  return reduced_mass() * std::sqrt(mass * orbit.a) * orbit.ellipse.j + parts[0].angular_momentum() +
+         parts[1].angular_momentum();
+}
+
 void Hierarchy::list_stars(std::vector<int>& stars) const {
   if (is_star()) stars.push_back(star);
   for (const Hierarchy& part : parts) part.list_stars(stars);
@@ -91,6 +89,14 @@ double mean_tidal_energy(const Hierarchy& hierarchy, shared::Ellipse ellipse, co
   return hierarchy.reduced_mass() * a * a / 4 * (5 * dot(e, times(tide, e)) - dot(j, times(tide, j)));
 }
 
+double mutual_energy(const Hierarchy& one, const Hierarchy& other, Vec3 r, double softening) {
+  if (one.mass == 0 || other.mass == 0) return 0;
+  double energy = -one.mass * other.mass / std::sqrt(dot(r, r) + softening * softening);
+  if (!one.is_star()) energy += mean_tidal_energy(one, one.orbit.ellipse, tide_of_mass(other.mass, r));
+  if (!other.is_star()) energy += mean_tidal_energy(other, other.orbit.ellipse, tide_of_mass(one.mass, r));
+  return energy;
+}
+
 std::optional<Hierarchy> join(const Placed& first, const Placed& second, std::span<const Placed> others) {
   const Separation state{second.position - first.position, second.velocity - first.velocity};
   const Body centre = centre_of_mass(std::array{first.body(), second.body()});
@@ -98,6 +104,7 @@ std::optional<Hierarchy> join(const Placed& first, const Placed& second, std::sp
   if (!orbit) return std::nullopt;
   Hierarchy both{.star = first.hierarchy->star,
                  .mass = centre.mass,
+                 .radius = std::max(first.hierarchy->radius, second.hierarchy->radius),
                  .orbit = *orbit,
                  .parts = {*first.hierarchy, *second.hierarchy}};
   both.energy = energy_as_parts({&both, centre.position, centre.velocity}, state, others, {});

@@ -11,6 +11,7 @@ namespace tucana {
 
 struct Member : Body {
   int star = 0;  ///< its row
+  double radius = 0;
 };
 
 /// A star, or two hierarchies on a Kepler orbit about each other. To other bodies it is a point mass with the
@@ -18,6 +19,7 @@ struct Member : Body {
 struct Hierarchy {
   int star = 0;  ///< the first one
   double mass = 0;
+  double radius = 0;  ///< of the largest star, if stars can merge
   /// That of the outermost orbit, with the tides that act on it taken on average. A slow tide leaves it
   /// unchanged, while the orbit's momentary size follows the tide.
   double energy = 0;
@@ -27,6 +29,8 @@ struct Hierarchy {
   bool is_star() const { return parts.empty(); }
   double reduced_mass() const { return is_star() ? 0 : parts[0].mass * parts[1].mass / mass; }
   double total_energy() const;
+  /// Of all its orbits.
+  Vec3 angular_momentum() const;
   void list_stars(std::vector<int>& stars) const;
 };
 
@@ -43,6 +47,9 @@ shared::Tide tide_from(std::span<const Placed> bodies, Vec3 position);
 
 /// What the tide adds to the energy, on average over the outermost orbit.
 double mean_tidal_energy(const Hierarchy& hierarchy, shared::Ellipse ellipse, const shared::Tide& tide);
+
+/// The potential energy of two hierarchies that are `r` apart. Where there is softening, they are stars.
+double mutual_energy(const Hierarchy& one, const Hierarchy& other, Vec3 r, double softening = 0);
 
 /// The two as one, if they are bound. The energy of them and the `others` stays as it is.
 std::optional<Hierarchy> join(const Placed& first, const Placed& second, std::span<const Placed> others);

@@ -4,6 +4,9 @@
 #include <numeric>
 #include <utility>
 
+#include "contact.h"
+#include "integrate/groups/relativity.hpp"
+
 namespace tucana {
 namespace {
 
@@ -34,15 +37,18 @@ double diameter(std::span<const Member> stars) {
   return greatest;
 }
 
-RegularisedSystem::RegularisedSystem(std::span<const Member> stars, double softening, double tolerance)
+RegularisedSystem::RegularisedSystem(std::span<const Member> stars, double softening, double tolerance,
+                                     const Relativity& relativity)
     : given_(stars.begin(), stars.end()),
       order_(stars.size()),
       ballast_(link_count()),
       softening2_(softening * softening),
       tolerance_(tolerance),
+      relativity_(relativity),
       table_(most_rows),
       link_pulls_(link_count()),
-      accelerations_(stars.size()) {
+      accelerations_(stars.size()),
+      relativistic_(link_count()) {
   std::iota(order_.begin(), order_.end(), 0);
   for (const Member& star : stars) mass_ += star.mass;
   // The first chain is built from the stars' own coordinates, so that a close pair keeps its digits.
@@ -133,10 +139,65 @@ void RegularisedSystem::trim_ballast() {
 /// dt / d sigma
 double RegularisedSystem::time_rate() { return 1 / (pull(state_.links.data()) + offset_); }
 
+/// Sets the post-Newtonian accelerations for a kick of `dt`, and returns their power. They depend on the
+/// velocities, which are those in the middle of the kick, so that the leapfrog stays symmetric in time.
+double RegularisedSystem::pull_relativistically(double dt) {
+  const std::size_t n = link_count();
+  std::array<Vec3, most_stars> velocities, of_stars;
+  std::ranges::fill(relativistic_, Vec3{});
+  double power = 0;
+  for (int round = 0, settled = 0; round < 50 && settled == 0; ++round) {
+    for (std::size_t k = 0; k < n; ++k) {
+      velocities[k] = moved_[n + k] + dt / 2 * (own_acceleration(k) + perturbation(k) + relativistic_[k]);
+    }
+    power = 0;
+    std::fill_n(of_stars.begin(), n + 1, Vec3{});
+    for (std::size_t i = 0; i < n; ++i) {
+      Separation state;
+      for (std::size_t k = i + 1; k <= n; ++k) {
+        state = {state.r + moved_[k - 1], state.v + velocities[k - 1]};
+        const double mass = masses_[i] + masses_[k], reduced_mass = masses_[i] * masses_[k] / mass;
+        if (mass == 0) continue;
+        const Vec3 a = post_newtonian(state, mass, reduced_mass / mass, relativity_);
+        of_stars[k] += masses_[i] / mass * a;
+        of_stars[i] -= masses_[k] / mass * a;
+        power += reduced_mass * dot(a, state.v);
+      }
+    }
+    settled = 1;
+    for (std::size_t k = 0; k < n; ++k) {
+      const Vec3 change = of_stars[k + 1] - of_stars[k] - relativistic_[k];
+      relativistic_[k] += change;
+      if (dot(change, change) > 1e-30 * dot(own_acceleration(k), own_acceleration(k))) settled = 0;
+    }
+    pair_forces_ += static_cast<double>(n * (n + 1));
+  }
+  return power;
+}
+
+/// The least of any two stars: infinite if none are on their way to touch, and 0 if two do.
+double RegularisedSystem::time_before_contact() const {
+  double least = INFINITY;
+  for (std::size_t i = 0; i < link_count(); ++i) {
+    Vec3 r, v;
+    for (std::size_t k = i + 1; k <= link_count(); ++k) {
+      r += state_.links[k - 1];
+      v += state_.links[link_count() + k - 1];
+      const double mass = masses_[i] + masses_[k], r2 = dot(r, r);
+      const double R =
+          contact_distance(given_[order_[i]].radius + given_[order_[k]].radius, mass, relativity_);
+      const double pull = mass * cube(std::sqrt(r2 / (r2 + softening2_)));
+      if (mass == 0 || !shared::on_collision_course(r, v, pull, R)) continue;
+      least = std::min(least, r2 < 1.001 * R * R ? 0 : shared::time_before_contact(r, v, pull, R));
+    }
+  }
+  return least;
+}
+
 /// Only the change is summed, which the extrapolation can magnify without harm.
 void RegularisedSystem::leapfrog(double sigma, int substeps, Chain& change) {
   const std::size_t n = link_count();
-  change.time = change.binding = 0;
+  change.time = change.binding = change.lost = 0;
   change.links.assign(2 * n, {});
   moved_ = state_.links;
   const auto move = [&](std::size_t k, Vec3 by) { moved_[k] = state_.links[k] + (change.links[k] += by); };
@@ -149,8 +210,13 @@ void RegularisedSystem::leapfrog(double sigma, int substeps, Chain& change) {
   for (int substep = 0; substep < substeps; ++substep) {
     drift(substep == 0 ? 0.5 : 1);
     const double dt = sigma / substeps / (pull(moved_.data()) + offset_);
+    if (relativity_.any()) {
+      const double work = dt * pull_relativistically(dt);
+      change.binding -= work;
+      change.lost -= work;
+    }
     for (std::size_t k = 0; k < n; ++k) {
-      const Vec3 outside = perturbation(k), a = own_acceleration(k) + outside;
+      const Vec3 outside = perturbation(k) + relativistic_[k], a = own_acceleration(k) + outside;
       if (ballast_[k] > 0) change.binding -= ballast_[k] * dt * dot(moved_[n + k] + dt / 2 * a, outside);
       move(n + k, dt * a);
     }
@@ -168,6 +234,7 @@ bool RegularisedSystem::try_step(double sigma) {
       const Chain& finer = table_[k + 1];
       lower.time = finer.time + weight * (finer.time - lower.time);
       lower.binding = finer.binding + weight * (finer.binding - lower.binding);
+      lower.lost = finer.lost + weight * (finer.lost - lower.lost);
       for (std::size_t i = 0; i < lower.links.size(); ++i) {
         lower.links[i] = finer.links[i] + weight * (finer.links[i] - lower.links[i]);
       }
@@ -192,6 +259,7 @@ bool RegularisedSystem::try_step(double sigma) {
 void RegularisedSystem::accept() {
   state_.time += table_[0].time;
   state_.binding += table_[0].binding;
+  state_.lost += table_[0].lost;
   for (std::size_t i = 0; i < state_.links.size(); ++i) state_.links[i] += table_[0].links[i];
   if (is_tangled()) rechain();
   trim_ballast();
@@ -289,7 +357,9 @@ double RegularisedSystem::explore(double duration, double limit, int most_steps)
   const double start = state_.time;
   for (int step = 0, refusals = 0; step < most_steps && refusals < 8 && state_.time - start < duration;
        ++step) {
-    const double sigma = sigma_;
+    const double before_contact = time_before_contact();
+    if (before_contact == 0) break;
+    const double sigma = std::isinf(before_contact) ? sigma_ : std::min(sigma_, before_contact / time_rate());
     if (!try_step(sigma)) continue;
     std::vector<Member> trial(order_.size());
     for (std::size_t k = 0; k < link_count(); ++k) {

@@ -6,6 +6,7 @@
 
 #include "core/errors.hpp"
 #include "integrate/groups/hierarchy.hpp"
+#include "integrate/settings.hpp"
 
 namespace tucana {
 
@@ -30,17 +31,22 @@ struct StalledGroup : Error {
 /// energy of that much more reduced mass.
 class RegularisedSystem {
  public:
+  static constexpr std::size_t most_stars = 16;
+
   /// `tolerance` is the relative error of a step.
-  RegularisedSystem(std::span<const Member> stars, double softening, double tolerance);
+  RegularisedSystem(std::span<const Member> stars, double softening, double tolerance,
+                    const Relativity& relativity = {});
 
   /// Forwards only. Throws StalledGroup.
   void advance(double duration);
-  /// Goes on for about `duration`, unless the stars are about to be more than `limit` apart or have taken
-  /// `most_steps`. Returns the time that has passed.
+  /// Goes on for about `duration`, unless the stars are about to be more than `limit` apart, two are about to
+  /// touch, or they have taken `most_steps`. Returns the time that has passed.
   double explore(double duration, double limit, int most_steps);
 
   /// About their centre of mass, in the order in which they were given.
   std::vector<Member> stars() const;
+  /// What post-Newtonian terms have taken from the Newtonian energy.
+  double lost_energy() const { return state_.lost; }
   /// How many pair forces have been computed.
   double pair_forces() const { return pair_forces_; }
 
@@ -49,6 +55,7 @@ class RegularisedSystem {
   struct Chain {
     double time = 0;
     double binding = 0;  ///< minus the energy, that of the ballast included
+    double lost = 0;
     std::vector<Vec3> links;
   };
 
@@ -59,6 +66,8 @@ class RegularisedSystem {
   Vec3 perturbation(std::size_t link) const;
   void set_ballast(std::size_t link, double ballast);
   void trim_ballast();
+  double pull_relativistically(double dt);
+  double time_before_contact() const;
   void leapfrog(double sigma, int substeps, Chain& change);
   bool try_step(double sigma);
   void accept();
@@ -71,6 +80,7 @@ class RegularisedSystem {
   std::vector<double> masses_;      ///< in the chain's order
   std::vector<double> ballast_;     ///< of each link
   double mass_ = 0, softening2_, tolerance_;
+  Relativity relativity_;
   double offset_ = 0;  ///< keeps the time running evenly where the potential is weak
   double sigma_ = 0;   ///< the step to try next
   double pair_forces_ = 0;
@@ -79,6 +89,7 @@ class RegularisedSystem {
   std::vector<Vec3> moved_;
   std::vector<Vec3> link_pulls_;     ///< r / |r|^3 of each link
   std::vector<Vec3> accelerations_;  ///< of each star, by those that it is not linked to
+  std::vector<Vec3> relativistic_;   ///< what post-Newtonian terms add to each link's acceleration
 };
 
 }  // namespace tucana

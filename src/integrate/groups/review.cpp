@@ -4,6 +4,8 @@
 #include <numeric>
 
 #include "integrate/groups/formation.hpp"
+#include "integrate/groups/merger.hpp"
+#include "integrate/groups/regularised.hpp"
 
 namespace tucana {
 namespace {
@@ -23,11 +25,8 @@ class Review {
   Review(Scene& scene, const GroupRules& rules) : scene_(scene), actors_(scene.actors), rules_(rules) {}
 
   Findings run() {
-    for (std::size_t k = 0; k < actors_.size(); ++k) {
-      if (!actors_[k].concerned || !must_dissolve(k)) continue;
-      dissolve(k);
-      k = static_cast<std::size_t>(-1);  // its parts may disturb each other, or one seen before
-    }
+    // Each change may call for another, also of an actor that was seen before.
+    for (std::size_t k = 0; k < actors_.size();) k = actors_[k].concerned && change(k) ? 0 : k + 1;
     taken_.assign(actors_.size(), false);
     const Branch tree = grow_tree();
     find_partners(tree);
@@ -53,12 +52,43 @@ class Review {
     return others;
   }
 
-  bool must_dissolve(std::size_t k) const {
-    const Group& group = actors_[k].group;
-    return !group.is_star() && (scene_.now.in_era >= group.record.wake || is_unstable(group) ||
-                                // A wake at the end of an era finds the next one begun.
-                                (std::isfinite(group.record.wake) && scene_.now.in_era == 0) ||
-                                is_disturbed(actors_[k], all_but({k}), staying_margin));
+  void drop(std::size_t k) { actors_.erase(actors_.begin() + static_cast<std::ptrdiff_t>(k)); }
+
+  /// Whether it had to.
+  bool change(std::size_t k) {
+    const Actor& actor = actors_[k];
+    const bool leaves = std::ranges::any_of(
+        actor.group.rows(), [this](int row) { return std::ranges::binary_search(scene_.leaving, row); });
+    if (!actor.group.is_star()) {
+      const bool ends = leaves || scene_.now.in_era >= actor.group.record.wake || is_unstable(actor.group) ||
+                        is_disturbed(actor, all_but({k}), staying_margin, scene_, rules_);
+      if (ends) dissolve(k);
+      return ends;
+    }
+    if (!leaves) return scene_.may_merge && merge_with_any(k);
+    findings_.gone.push_back(actor.group.leader());
+    findings_.loss = findings_.loss + actor.group.loss;
+    drop(k);
+    return true;
+  }
+
+  bool merge_with_any(std::size_t star) {
+    for (std::size_t k = 0; k < actors_.size(); ++k) {
+      const Actor& other = actors_[k];
+      if (k == star || other.passive || !other.group.is_star() ||
+          !are_merging(actors_[star], other, scene_, rules_))
+        continue;
+      const auto rank = [this](std::size_t i) {
+        return std::pair(actors_[i].group.hierarchy.mass, -actors_[i].group.leader());
+      };
+      const auto [heir, absorbed] = rank(star) > rank(k) ? std::pair(star, k) : std::pair(k, star);
+      findings_.gone.push_back(actors_[absorbed].group.leader());
+      findings_.mergers.push_back(
+          merge(actors_[heir], actors_[absorbed], all_but({star, k}), scene_, rules_));
+      drop(absorbed);
+      return true;
+    }
+    return false;
   }
 
   /// A regularised group falls into its stars, an averaged one into its two parts.
@@ -66,9 +96,9 @@ class Review {
     const Actor whole = actors_[k];
     std::vector<Actor> parts;
     for (const Member& member : whole.group.members) {
-      const Hierarchy star{.star = member.star, .mass = member.mass};
+      const Hierarchy star{.star = member.star, .mass = member.mass, .radius = member.radius};
       const Placed placed{&star, whole.position + member.position, whole.velocity + member.velocity};
-      parts.push_back(averaged_actor(placed, {}, scene_.now, rules_));
+      parts.push_back(averaged_actor(placed, {}, scene_, rules_));
     }
     if (!whole.group.is_regularised()) {
       std::vector<Placed> others = all_but({k});
@@ -76,11 +106,12 @@ class Review {
       const std::array<Placed, 2> halves = split({&hierarchy, whole.position, whole.velocity}, others);
       for (const int side : {0, 1}) {
         others.push_back(halves[1 - side]);
-        parts.push_back(averaged_actor(halves[side], others, scene_.now, rules_));
+        parts.push_back(averaged_actor(halves[side], others, scene_, rules_));
         others.pop_back();
       }
     }
-    actors_.erase(actors_.begin() + static_cast<std::ptrdiff_t>(k));
+    drop(k);
+    parts.front().group.loss = whole.group.loss;
     for (Actor& part : parts) {
       part.concerned = part.changed = true;
       actors_.push_back(std::move(part));
@@ -114,6 +145,7 @@ class Review {
         }
       }
       Branch &first = branches[fastest.first], &second = branches[fastest.second];
+      if (first.body.mass == 0) std::swap(first, second);  // a leader must be in the lists of its neighbours
       Branch both{first.actors, centre_of_mass(std::array{first.body, second.body})};
       both.actors.insert(both.actors.end(), second.actors.begin(), second.actors.end());
       both.halves = {std::move(first), std::move(second)};
@@ -146,7 +178,8 @@ class Review {
     std::vector<Member> stars;
     for (const std::size_t k : branch.actors) {
       if (taken_[k] || !actors_[k].group.is_star()) return {};
-      stars.push_back({actors_[k].placed().body(), actors_[k].group.leader()});
+      stars.push_back(
+          {actors_[k].placed().body(), actors_[k].group.leader(), actors_[k].group.hierarchy.radius});
     }
     return stars;
   }
@@ -200,9 +233,9 @@ class Review {
     double period = INFINITY;
     const std::optional<Hierarchy> hierarchy = nest(branch, others, period);
     if (hierarchy && (period < rules_.longest_period || rules_.few_body())) {
-      Actor actor = averaged_actor({&*hierarchy, branch.body.position, branch.body.velocity}, others,
-                                   scene_.now, rules_);
-      if (!is_disturbed(actor, others, forming_margin)) return form(std::move(actor), branch);
+      Actor actor =
+          averaged_actor({&*hierarchy, branch.body.position, branch.body.velocity}, others, scene_, rules_);
+      if (!is_disturbed(actor, others, forming_margin, scene_, rules_)) return form(std::move(actor), branch);
     }
     for (const Branch& half : branch.halves) form_averaged(half);
   }
@@ -210,7 +243,7 @@ class Review {
   void form_regularised(const Branch& branch) {
     if (branch.halves.empty() || !is_concerned(branch)) return;
     std::vector<Member> stars = free_stars(branch);
-    if (!stars.empty() && stars.size() <= GroupRules::few) {
+    if (!stars.empty() && stars.size() <= RegularisedSystem::most_stars) {
       std::optional<Actor> actor =
           regularised_actor(std::move(stars), all_but(branch.actors), scene_, rules_, findings_.pair_forces);
       if (actor) return form(std::move(*actor), branch);
@@ -233,7 +266,10 @@ class Review {
 
   void form(Actor actor, const Branch& branch) {
     find_binaries(actor.group.hierarchy);
-    for (const std::size_t k : branch.actors) taken_[k] = true;
+    for (const std::size_t k : branch.actors) {
+      taken_[k] = true;
+      actor.group.loss = actor.group.loss + actors_[k].group.loss;
+    }
     actor.concerned = actor.changed = true;
     formed_.push_back(std::move(actor));
   }

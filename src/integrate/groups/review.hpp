@@ -24,6 +24,9 @@ struct Scene {
   double era = 0;
   Vec3 origin;
   std::vector<Actor> actors;
+  std::size_t all_stars = 0;  ///< that are still in the system
+  bool may_merge = false;
+  std::span<const int> leaving;  ///< stars that are to be taken away, in rising order
 };
 
 /// Two stars that are bound to each other, and no more than mildly disturbed.
@@ -32,13 +35,24 @@ struct BoundPair {
   double a = 0, e = 0;
 };
 
+struct Merger {
+  Member product;  ///< in the scene; it has the row of the heavier star
+  int absorbed = 0;
+  double a = 0, e = 0;  ///< of their last orbit
+  double energy = 0;    ///< that is lost
+};
+
 struct Findings {
+  std::vector<Merger> mergers;
+  std::vector<int> gone;            ///< the stars that were absorbed or taken away
+  Loss loss;                        ///< of those that were taken away
   std::vector<BoundPair> binaries;  ///< near the concerned actors
   double pair_forces = 0;           ///< spent on looking ahead
 };
 
-/// Dissolves the concerned groups that are due or disturbed, then forms what groups it can of the concerned
-/// actors and those next to them. Actors that it makes are marked as changed.
+/// Dissolves the concerned groups that are due or disturbed, drops the stars that leave, merges those that
+/// touch, then forms what groups it can of the concerned actors and those next to them. Actors that it makes
+/// are marked as changed.
 Findings review(Scene& scene, const GroupRules& rules);
 
 }  // namespace tucana

@@ -1,6 +1,7 @@
 #include "integrate/groups/roster.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/median.hpp"
 #include "core/moments.hpp"
@@ -23,6 +24,33 @@ double temperature(const Particles& bodies, const GroupRules& rules) {
 
 }  // namespace
 
+Roster::Roster(const Particles& stars, bool with_radii)
+    : masses_(stars.mass),
+      radii_(with_radii ? stars.radius : std::vector<double>(stars.size())),
+      heirs_(stars.size()) {
+  std::iota(heirs_.begin(), heirs_.end(), 0);
+}
+
+int Roster::heir_of(int star) const {
+  while (star != escaped && is_gone(star)) star = heirs_[star];
+  return star;
+}
+
+std::vector<std::size_t> Roster::present() const {
+  std::vector<std::size_t> rows;
+  rows.reserve(present_count());
+  for (int star = 0; star < std::ssize(heirs_); ++star) {
+    if (!is_gone(star)) rows.push_back(star);
+  }
+  return rows;
+}
+
+Loss Roster::loss() const {
+  Loss sum = loss_;
+  for (const auto& [number, group] : groups_) sum = sum + group.loss;
+  return sum;
+}
+
 int Roster::number_of(int star) const {
   const auto entry = numbers_.find(star);
   return entry == numbers_.end() ? -1 : entry->second;
@@ -38,12 +66,28 @@ void Roster::add(int number, const Group& group) {
   groups_[number] = group;
 }
 
-void Roster::replace(const std::vector<Actor>& actors) {
+void Roster::replace(const std::vector<Actor>& actors, const Findings& findings) {
+  const auto release = [this](int star) {
+    groups_.erase(number_of(star));
+    numbers_.erase(star);
+  };
+  for (const Merger& merger : findings.mergers) {
+    masses_[merger.product.star] = merger.product.mass;
+    radii_[merger.product.star] = merger.product.radius;
+    heirs_[merger.absorbed] = merger.product.star;
+  }
+  for (const int star : findings.gone) {
+    release(star);
+    binaries.forget(star);
+    masses_[star] = radii_[star] = 0;
+    if (!is_gone(star)) heirs_[star] = escaped;
+  }
+  gone_ += findings.gone.size();
+  loss_ = loss_ + findings.loss;
   for (const Actor& actor : actors) {
-    for (const int star : actor.changed ? actor.group.rows() : std::vector<int>{}) {
-      groups_.erase(number_of(star));
-      numbers_.erase(star);
-    }
+    if (!actor.changed) continue;
+    std::ranges::for_each(actor.group.rows(), release);
+    loss_ = loss_ + actor.group.loss;
   }
   for (const Actor& actor : actors) {
     if (!actor.changed || actor.group.is_star()) continue;
@@ -53,6 +97,7 @@ void Roster::replace(const std::vector<Actor>& actors) {
     for (auto used = groups_.lower_bound(number); used != groups_.end() && used->first == number; ++used)
       ++number;
     add(number, actor.group);
+    groups_[number].loss = {};
   }
 }
 
@@ -75,6 +120,7 @@ void Roster::catch_up(Instant now, std::span<const shared::TightGroup> records, 
     std::ranges::copy(record.dj, group.record.dj);
     std::ranges::copy(record.tide, group.record.tide);
     group.record.time = now.in_era;
+    group.record.wake = record.wake;
   }
 }
 
@@ -89,7 +135,7 @@ void Roster::resolve(Particles& stars) const {
 }
 
 Particles Roster::as_bodies(const Particles& stars) const {
-  std::vector<double> masses = stars.mass;
+  std::vector<double> masses = masses_;
   for (const auto& [star, number] : numbers_) masses[star] = 0;
   for (const auto& [number, group] : groups_) masses[group.leader()] = group.hierarchy.mass;
   Particles bodies;
@@ -107,9 +153,9 @@ double Roster::energy(double softening) const {
 
 Scene make_scene(const Roster& roster, const std::vector<Member>& stars, Instant now, double era) {
   const Member& focus = stars.front();
-  Scene scene{.now = now, .era = era, .origin = focus.position};
+  Scene scene{.now = now, .era = era, .origin = focus.position, .all_stars = roster.present_count()};
   for (const Member& star : stars) {
-    Actor actor{.group = {now, {.star = star.star, .mass = star.mass}},
+    Actor actor{.group = {now, {.star = star.star, .mass = star.mass, .radius = roster.radii()[star.star]}},
                 .position = star.position - focus.position,
                 .velocity = star.velocity - focus.velocity,
                 .concerned = &star == &focus};
@@ -128,12 +174,11 @@ Scene make_scene(const Roster& roster, const std::vector<Member>& stars, Instant
   return scene;
 }
 
-Roster first_roster(Particles& stars, double era, const GroupRules& rules) {
+void find_first_groups(Roster& roster, Particles& stars, double era, const GroupRules& rules) {
   std::vector<Body> bodies;
   for (std::size_t i = 0; i < stars.size(); ++i)
     bodies.push_back({stars.mass[i], stars.position[i], stars.velocity[i]});
   const NeighbourTree tree(bodies);
-  Roster roster;
   std::vector<BoundPair> binaries;
   for (std::size_t i = 0; i < stars.size(); ++i) {
     const int star = static_cast<int>(i);
@@ -154,8 +199,9 @@ Roster first_roster(Particles& stars, double era, const GroupRules& rules) {
     }
     Scene scene = make_scene(roster, members, {}, era);
     for (Actor& actor : scene.actors) actor.concerned |= rules.few_body() && actor.group.is_star();
-    std::ranges::copy(review(scene, rules).binaries, std::back_inserter(binaries));
-    roster.replace(scene.actors);
+    const Findings findings = review(scene, rules);
+    std::ranges::copy(findings.binaries, std::back_inserter(binaries));
+    roster.replace(scene.actors, findings);
     for (const Actor& actor : scene.actors) {
       for (const int row : actor.changed ? actor.group.rows() : std::vector<int>{}) {
         stars.position[row] = scene.origin + actor.position;
@@ -166,7 +212,6 @@ Roster first_roster(Particles& stars, double era, const GroupRules& rules) {
   roster.binaries.kT = temperature(roster.as_bodies(stars), rules);
   std::vector<Event> of_the_past;
   for (const BoundPair& binary : binaries) roster.binaries.note(binary, 0, of_the_past);
-  return roster;
 }
 
 }  // namespace tucana

@@ -10,9 +10,26 @@
 
 namespace tucana {
 
-/// All tight groups, each under the number of its record on the device.
+/// All stars as mergers and escapes have left them, and all tight groups, each under the number of its record
+/// on the device.
 class Roster {
  public:
+  Roster() = default;
+  /// With no groups. Radii count only if the stars can merge.
+  Roster(const Particles& stars, bool with_radii);
+
+  static constexpr int escaped = -1;
+  /// By row; 0 for a star that is gone.
+  const std::vector<double>& masses() const { return masses_; }
+  const std::vector<double>& radii() const { return radii_; }
+  /// The star that now has the mass of `star`: itself, another, or `escaped`.
+  int heir_of(int star) const;
+  bool is_gone(int star) const { return heirs_[star] != star; }
+  /// The rows of the others.
+  std::vector<std::size_t> present() const;
+  std::size_t present_count() const { return heirs_.size() - gone_; }
+  Loss loss() const;
+
   const std::map<int, Group>& groups() const { return groups_; }
   /// Of the group that holds `star`; -1 if there is none.
   int number_of(int star) const;
@@ -21,8 +38,8 @@ class Roster {
   /// One more than the greatest number.
   int record_count() const { return groups_.empty() ? 0 : groups_.rbegin()->first + 1; }
 
-  /// Takes in the changed actors of a review, in place of the groups that their stars were in.
-  void replace(const std::vector<Actor>& actors);
+  /// Takes in the outcome of a review. Changed actors replace the groups that their stars were in.
+  void replace(const std::vector<Actor>& actors, const Findings& findings);
   /// For the stars of one actor, in the order of Group::rows().
   std::vector<shared::Link> links(const Group& group) const;
 
@@ -35,13 +52,18 @@ class Roster {
   double energy(double softening) const;
 
   void save(State& state, const std::string& name) const;
-  void restore(const State& state, const std::string& name, std::size_t stars);
+  /// Into a roster of the same stars as they began.
+  void restore(const State& state, const std::string& name);
 
   BinaryLog binaries;
 
  private:
   void add(int number, const Group& group);
 
+  std::vector<double> masses_, radii_;
+  std::vector<std::int32_t> heirs_;
+  std::size_t gone_ = 0;
+  Loss loss_;  ///< beside that which the groups hold
   std::map<int, Group> groups_;
   std::unordered_map<int, int> numbers_;  ///< by star
 };
@@ -51,6 +73,6 @@ class Roster {
 Scene make_scene(const Roster& roster, const std::vector<Member>& stars, Instant now, double era);
 
 /// Finds the groups that the stars start in, and puts their members at their centres of mass.
-Roster first_roster(Particles& stars, double era, const GroupRules& rules);
+void find_first_groups(Roster& roster, Particles& stars, double era, const GroupRules& rules);
 
 }  // namespace tucana

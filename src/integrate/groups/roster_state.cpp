@@ -98,6 +98,18 @@ void transfer_bond(auto& file, auto& star, auto& bond, std::size_t stars) {
   file(bond.e);
 }
 
+void transfer_loss(auto& file, auto& loss) {
+  file(loss.energy);
+  transfer_vectors(file, loss.angular_momentum);
+}
+
+double fill_in_radii(Hierarchy& hierarchy, std::span<const double> radii) {
+  hierarchy.radius = radii[hierarchy.star];
+  for (Hierarchy& part : hierarchy.parts)
+    hierarchy.radius = std::max(hierarchy.radius, fill_in_radii(part, radii));
+  return hierarchy.radius;
+}
+
 }  // namespace
 
 void Roster::save(State& state, const std::string& name) const {
@@ -107,16 +119,47 @@ void Roster::save(State& state, const std::string& name) const {
   for (const auto& [star, bond] : binaries.bonds) transfer_bond(bonds, star, bond, 0);
   state.arrays[name + "groups"] = std::move(groups.values);
   state.arrays[name + "hard_binaries"] = std::move(bonds.values);
+  Writer losses;
+  transfer_loss(losses, loss_);
+  for (const auto& [number, group] : groups_) transfer_loss(losses, group.loss);
+  state.arrays[name + "losses"] = std::move(losses.values);
+  if (gone_ == 0) return;
+  state.arrays[name + "heirs"] = heirs_;
+  state.arrays[name + "masses"] = masses_;
+  state.arrays[name + "radii"] = radii_;
 }
 
-void Roster::restore(const State& state, const std::string& name, std::size_t stars) {
-  *this = {};
+void Roster::restore(const State& state, const std::string& name) {
+  const std::size_t stars = heirs_.size();
+  if (state.arrays.contains(name + "heirs")) {
+    heirs_ = state.get<std::int32_t>(name + "heirs", stars);
+    masses_ = state.get<double>(name + "masses", stars);
+    radii_ = state.get<double>(name + "radii", stars);
+    for (int star = 0; star < std::ssize(heirs_); ++star) {
+      std::size_t generations = 0;
+      for (int heir = star; heir != escaped && is_gone(heir); heir = heirs_[heir]) {
+        if (heirs_[heir] < escaped || heirs_[heir] >= std::ssize(heirs_) || ++generations > stars) {
+          throw InputError("the saved mergers are not valid");
+        }
+      }
+      gone_ += is_gone(star) ? 1 : 0;
+    }
+  }
   for (Reader file(state.get<double>(name + "groups")); !file.at_end();) {
     int number = 0;
     Group group;
     transfer_group(file, number, group, stars);
+    fill_in_radii(group.hierarchy, radii_);
+    for (Member& member : group.members) {
+      member.radius = radii_[member.star];
+      group.hierarchy.radius = std::max(group.hierarchy.radius, member.radius);
+    }
     add(number, group);
   }
+  const std::vector<double> saved_losses = state.get_or(name + "losses", 4 * (1 + groups_.size()), 0.0);
+  Reader losses(saved_losses);
+  transfer_loss(losses, loss_);
+  for (auto& [number, group] : groups_) transfer_loss(losses, group.loss);
   Reader file(state.get<double>(name + "hard_binaries"));
   for (file(binaries.kT); !file.at_end();) {
     int star = 0;

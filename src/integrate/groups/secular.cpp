@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "integrate/groups/relativity.hpp"
+
 namespace tucana {
 namespace {
 
@@ -12,7 +14,13 @@ using Ellipses = std::vector<Ellipse>;
 /// The orbits of a hierarchy, outermost first.
 class Nest {
  public:
-  explicit Nest(Hierarchy& hierarchy) { add(hierarchy, {}); }
+  Nest(Hierarchy& hierarchy, const Relativity& relativity) : relativity_(relativity) {
+    add(hierarchy, {});
+    // An orbit that precesses much faster than the cycles would go has none.
+    std::erase_if(couplings_, [this](const Coupling& coupling) {
+      return precession(coupling) > 100 * frequency(coupling);
+    });
+  }
 
   std::vector<Hierarchy*> orbits;
 
@@ -20,9 +28,7 @@ class Nest {
   double frequency() const {
     double fastest = 0;
     for (const Coupling& coupling : couplings_) {
-      const Hierarchy &inner = *orbits[coupling.inner], &outer = *orbits[coupling.outer];
-      const double pull = coupling.companion_mass / cube(outer.orbit.a * norm(outer.orbit.ellipse.j));
-      fastest = std::max(fastest, pull / inner.orbit.mean_motion());
+      fastest = std::max({fastest, frequency(coupling), precession(coupling)});
     }
     return fastest;
   }
@@ -61,6 +67,15 @@ class Nest {
     double companion_mass;
   };
 
+  double frequency(const Coupling& coupling) const {
+    const Orbit &inner = orbits[coupling.inner]->orbit, &outer = orbits[coupling.outer]->orbit;
+    return coupling.companion_mass / cube(outer.a * norm(outer.ellipse.j)) / inner.mean_motion();
+  }
+
+  double precession(const Coupling& coupling) const {
+    return precession_rate(*orbits[coupling.inner], relativity_);
+  }
+
   /// An orbit is coupled to every one around it (Hamers & Portegies Zwart 2016).
   void add(Hierarchy& hierarchy, std::vector<Coupling> around) {
     const std::size_t index = orbits.size();
@@ -75,6 +90,7 @@ class Nest {
     }
   }
 
+  const Relativity& relativity_;
   std::vector<Coupling> couplings_;
 };
 
@@ -84,35 +100,61 @@ Ellipses plus(Ellipses state, double h, const Ellipses& rates) {
   return state;
 }
 
-}  // namespace
-
-void evolve(Hierarchy& hierarchy, double duration, double most_time_scales) {
-  const Nest nest(hierarchy);
-  for (Hierarchy* level : nest.orbits) level->orbit.advance(duration);
-  const double frequency = nest.frequency();
-  const double time_scales = std::min(frequency * duration, most_time_scales);
-  if (!(time_scales > 0)) return;
-
-  // Classical Runge-Kutta.
-  constexpr double steps_per_time_scale = 25;
-  const double steps = std::ceil(steps_per_time_scale * time_scales);
-  const double h = time_scales / frequency / steps;
+/// One step of classical Runge-Kutta.
+void exchange(const Nest& nest, double h) {
   Ellipses state;
   for (const Hierarchy* level : nest.orbits) state.push_back(level->orbit.ellipse);
-  for (auto step = static_cast<std::int64_t>(steps); step > 0; --step) {
-    const Ellipses k1 = nest.rates(state);
-    const Ellipses k2 = nest.rates(plus(state, h / 2, k1));
-    const Ellipses k3 = nest.rates(plus(state, h / 2, k2));
-    const Ellipses k4 = nest.rates(plus(state, h, k3));
-    state = plus(plus(plus(plus(std::move(state), h / 6, k1), h / 3, k2), h / 3, k3), h / 6, k4);
-    std::ranges::transform(state, state.begin(), shared::normalised);
-  }
-  for (std::size_t k = 0; k < state.size(); ++k) nest.orbits[k]->orbit.reshape(state[k]);
+  const Ellipses k1 = nest.rates(state);
+  const Ellipses k2 = nest.rates(plus(state, h / 2, k1));
+  const Ellipses k3 = nest.rates(plus(state, h / 2, k2));
+  const Ellipses k4 = nest.rates(plus(state, h, k3));
+  state = plus(plus(plus(plus(std::move(state), h / 6, k1), h / 3, k2), h / 3, k3), h / 6, k4);
+  for (std::size_t k = 0; k < state.size(); ++k) nest.orbits[k]->orbit.reshape(shared::normalised(state[k]));
 }
 
-void apply_tides(Hierarchy& hierarchy, Ellipse before, Ellipse after) {
-  const Nest nest(hierarchy);
-  if (nest.orbits.size() == 1) return hierarchy.orbit.reshape(after);
+}  // namespace
+
+void evolve(Hierarchy& hierarchy, double duration, double most_time_scales, const Relativity& relativity) {
+  const Nest nest(hierarchy, relativity);
+  const auto advance = [&](double time) {
+    for (Hierarchy* level : nest.orbits) advance_orbit(*level, time, relativity);
+  };
+  const double frequency = nest.frequency();
+  const double time_scales = std::min(frequency * duration, most_time_scales);
+  constexpr double steps_per_time_scale = 25;
+  const double steps = time_scales > 0 ? std::ceil(steps_per_time_scale * time_scales) : 0;
+  // Precession acts on the cycles, and so takes turns with them.
+  const double slowed = relativity.any() && steps > 0 ? std::min(time_scales / frequency, duration) : 0;
+  advance(duration - slowed);
+  for (auto step = static_cast<std::int64_t>(steps); step > 0; --step) {
+    if (slowed > 0) advance(slowed / steps / 2);
+    exchange(nest, time_scales / frequency / steps);
+    if (slowed > 0) advance(slowed / steps / 2);
+  }
+}
+
+std::vector<Hierarchy> at_most_eccentric(Hierarchy hierarchy, const Relativity& relativity) {
+  Relativity conservative = relativity;
+  conservative.radiation = false;
+  const Nest nest(hierarchy, conservative);
+  std::vector<Hierarchy> worst;
+  for (const Hierarchy* level : nest.orbits) worst.push_back(*level);
+  // Cycles take a few time scales, or some tens from a nearly circular orbit. Their peaks are short.
+  constexpr double time_scales = 40, looks = 1000;
+  const double frequency = nest.frequency();
+  for (int look = 0; look < looks && frequency > 0; ++look) {
+    evolve(hierarchy, time_scales / looks / frequency, INFINITY, conservative);
+    for (std::size_t k = 0; k < worst.size(); ++k) {
+      const Orbit& orbit = nest.orbits[k]->orbit;
+      if (orbit.eccentricity() > worst[k].orbit.eccentricity()) worst[k].orbit = orbit;
+    }
+  }
+  return worst;
+}
+
+void apply_tides(Hierarchy& hierarchy, Ellipse before, Ellipse after, const Relativity& relativity) {
+  const Nest nest(hierarchy, relativity);
+  if (nest.orbits.size() == 1 && !relativity.any()) return hierarchy.orbit.reshape(after);
   if (before.e == after.e && before.j == after.j) return;
 
   // Two reflections make the least rotation that takes one normal to the other.
@@ -127,8 +169,10 @@ void apply_tides(Hierarchy& hierarchy, Ellipse before, Ellipse after) {
     orbit.axis = rotate(orbit.axis);
   }
   Orbit& outermost = hierarchy.orbit;
-  outermost.ellipse = {norm(after.e) * outermost.axis,
-                       norm(after.j) / norm(outermost.ellipse.j) * outermost.ellipse.j};
+  const auto [e, j] = outermost.ellipse;
+  const double gain = std::min(norm(after.j) / norm(before.j), 1 / norm(j));
+  const double e2 = dot(e, e) + dot(j, j) * (1 - gain * gain);
+  outermost.ellipse = {std::sqrt(std::max(e2, 0.0)) * outermost.axis, gain * j};
 }
 
 }  // namespace tucana

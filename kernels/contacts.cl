@@ -1,0 +1,37 @@
+// The watch for stars that touch. CONTACTS, from the host, says whether they have radii. The leader of a
+// tight group has the radius of the whole group.
+#pragma once
+#include "contact.h"
+#include "near_force.cl"
+
+/// In a sum of squared rates, it stands for a star that is touched.
+#define TOUCHED 1e300
+
+#define BITS 64
+
+/// Each team sums 1 / time_before_contact^2 over its star's list. An item looks at its share only if it is
+/// `suspicious` of it.
+INLINE void sum_contacts(const Stage* stage, local Workspace* w, int star, const global int* list, int count,
+                         bool suspicious) {
+  if (!CONTACTS) return;
+  const local Plan* plan = &w->clock.plan;
+  const bool all_predicted = NEIGHBOURS && plan->predicted;
+  double rate2 = 0;
+  for (int k = item_in_team(); suspicious && k < count; k += TEAM_SIZE) {
+    const Motion here = predicted(stage, star, plan->now, all_predicted);
+    const Motion other = predicted(stage, list[k], plan->now, all_predicted);
+    const double3 r = other.x - here.x, v = other.v - here.v;
+    const double mass = here.mass + other.mass, R = stage->radii[star] + stage->radii[list[k]];
+    if (square(r) <= coincident2(here.x) || !on_collision_course(r, v, mass, R)) continue;
+    const double time = time_before_contact(r, v, mass, R);
+    rate2 += square(r) <= R * R ? TOUCHED : 1 / (time * time);
+  }
+  const Sums sums = {.potential = rate2 / LANES};
+  total_sums(w, contact_totals, &sums, 0, true);
+}
+
+#undef BITS
+
+INLINE double contact_rate2(const local Workspace* w) {
+  return CONTACTS ? w->totals[contact_totals][item_in_group()][0] : 0;
+}

@@ -1,0 +1,61 @@
+// An external field (see field.h). The host defines:
+//   FIELD   1 if there is one
+//   GUIDED  1 if the stars' origin follows a guiding centre through it, so that they feel only its tide
+#pragma once
+#include "field_tide.h"
+#include "near_force.cl"
+
+/// The tide of a galaxy changes slowly. A field that is centred among the stars does not.
+#define FIELD_IS_FAR (GUIDED && NEIGHBOURS)
+
+INLINE GuideMotion guide_at(const Stage* stage, const local Plan* plan) {
+  if (!GUIDED) return (GuideMotion){0};
+  return guide_motion(stage->guide, (plan->era_start - stage->guide->start) + plan->now);
+}
+
+/// The stars' potential psi = Phi(P + x) + P'^2 / 2 + P''.x changes with time as the guide P moves. This
+/// integrates that change along the path of a star that feels `f`, and of the others in its tight group.
+INLINE void book_tidal_work(const Stage* stage, const local Plan* plan, int star, GuideMotion P, Motion m,
+                            Force f) {
+  const double rate = dot(P.jerk, m.x) - dot(P.velocity, f.a);
+  const double change = dot(P.snap, m.x) + dot(P.jerk, m.v) - dot(P.acceleration, f.a) - dot(P.velocity, f.j);
+  for (; star >= 0; star = TIGHT_GROUPS ? stage->links[star].next_member : -1) {
+    global TidalWork* work = stage->tidal_work + star;
+    const double h = plan->now - work->time;
+    const double part =
+        stage->motion[star].mass * h * (0.5 * (work->rate + rate) - h * (1.0 / 12) * (change - work->change));
+    if (plan->kind == sampling_block) {
+      work->sampled = part;
+    } else {
+      *work = (TidalWork){work->done + part, 0, rate, change, plan->stored_now};
+    }
+  }
+}
+
+/// `force` and that of the field, on a star that ends a step of that kind of force.
+INLINE Force with_field(const Stage* stage, const local Plan* plan, int star, Force force, const bool far) {
+  if (!FIELD || far != FIELD_IS_FAR) return force;
+  const Motion m = predicted(stage, star, plan->now, far);
+  const GuideMotion P = guide_at(stage, plan);
+  const int order = far || ORDER < 6 ? 4 : 6;
+  Force f = {0};
+#pragma unroll 1
+  for (int k = 0; k < stage->p.field_components; ++k) {
+    const FieldForce part =
+        field_force(stage->field[k], P.position + m.x, P.velocity + m.v, P.acceleration + m.a, order);
+    f = add_forces(f, (Force){part.acceleration, part.jerk, part.snap});
+  }
+  f = (Force){f.a - P.acceleration, f.j - P.jerk, order == 6 ? f.s - P.snap : 0};
+  if (GUIDED) book_tidal_work(stage, plan, star, P, m, f);
+  return add_forces(force, f);
+}
+
+/// Whether the field's tide, which a tight group at x leaves out, has come to matter to it.
+INLINE bool field_disturbs(const Stage* stage, const local Plan* plan, const global TightGroup* group,
+                           double3 x) {
+  if (!FIELD || FIELD_IS_FAR) return false;
+  const double size = group->a * (1 + sqrt(square(load3(group->e))));
+  const double pull =
+      field_pull(stage->field, stage->p.field_components, guide_at(stage, plan).position + x, size);
+  return pull * size * size * size > group->tolerance.sudden;
+}

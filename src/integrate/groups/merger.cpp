@@ -1,0 +1,62 @@
+#include "integrate/groups/merger.hpp"
+
+#include <algorithm>
+
+#include "contact.h"
+#include "integrate/groups/relativity.hpp"
+
+namespace tucana {
+
+bool are_merging(const Actor& one, const Actor& other, const Scene& scene, const GroupRules& rules) {
+  const Hierarchy &first = one.group.hierarchy, &second = other.group.hierarchy;
+  const double mass = first.mass + second.mass;
+  const double R = contact_distance(first.radius + second.radius, mass, rules.relativity);
+  if (mass == 0 || R == 0) return false;
+  const Vec3 r = other.position - one.position, v = other.velocity - one.velocity;
+  const double unresolved = 0x1p-40 * scene.era;
+  const double pull = mass * cube(norm(r) / std::hypot(norm(r), rules.softening));
+  if (shared::on_collision_course(r, v, pull, R)) {
+    // Positions on the block clock may be too coarse for the last stretch between two small stars.
+    const double soon = norm(r) < 2 * R ? std::max(unresolved, 1e-9) : unresolved;
+    return norm(r) <= 1.001 * R || (dot(r, v) < 0 && shared::time_before_contact(r, v, pull, R) < soon);
+  }
+  if (!rules.relativity.radiation) return false;
+  const std::optional<Hierarchy> pair = join(one.placed(), other.placed(), {});
+  return pair && std::max(lifetime(*pair, rules.relativity), pair->orbit.period()) < unresolved;
+}
+
+Merger merge(Actor& heir, const Actor& absorbed, std::span<const Placed> others, const Scene& scene,
+             const GroupRules& rules) {
+  const Hierarchy first = heir.group.hierarchy;
+  const Hierarchy& second = absorbed.group.hierarchy;
+  const Body centre = centre_of_mass(std::array{heir.placed().body(), absorbed.placed().body()});
+  const Vec3 r = absorbed.position - heir.position, v = absorbed.velocity - heir.velocity;
+  const double reduced_mass = first.mass * second.mass / centre.mass;
+  const Hierarchy product{.star = first.star,
+                          .mass = centre.mass,
+                          .radius = rules.radius_of_mass
+                                        ? rules.radius_of_mass(centre.mass)
+                                        : std::cbrt(cube(first.radius) + cube(second.radius))};
+
+  Loss loss{reduced_mass * dot(v, v) / 2 + mutual_energy(first, second, r, rules.softening),
+            reduced_mass * cross(r, v)};
+  for (const Placed& other : others) {
+    const auto with = [&](const Hierarchy& star, Vec3 position) {
+      return mutual_energy(star, *other.hierarchy, other.position - position, rules.softening);
+    };
+    loss.energy +=
+        with(first, heir.position) + with(second, absorbed.position) - with(product, centre.position);
+  }
+  heir.group = {
+      .time = scene.now, .hierarchy = product, .loss = heir.group.loss + absorbed.group.loss + loss};
+  heir.position = centre.position;
+  heir.velocity = centre.velocity;
+  heir.concerned = heir.changed = true;
+  return {.product = {centre, product.star, product.radius},
+          .absorbed = second.star,
+          .a = 1 / (2 / norm(r) - dot(v, v) / centre.mass),
+          .e = norm(cross(v, cross(r, v)) / centre.mass - r / norm(r)),
+          .energy = loss.energy};
+}
+
+}  // namespace tucana

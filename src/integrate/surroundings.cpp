@@ -1,0 +1,58 @@
+#include "integrate/surroundings.hpp"
+
+#include "core/moments.hpp"
+#include "field_tide.h"
+
+namespace tucana {
+
+Surroundings::Surroundings(Field field, const Frame& frame)
+    : field_(std::move(field)), start_(frame.origin()) {
+  if (frame.is_guided()) guide_.emplace(field_, start_.position, start_.velocity, 2);
+  mark();
+}
+
+void Surroundings::go_to(double time) {
+  if (guide_ && time <= guide_->segment().start) guide_ = marked_;
+  while (guide_ && guide_->end() < time) guide_->next();
+}
+
+shared::GuideMotion Surroundings::origin(double time) const {
+  if (guide_) return guide_->motion(time);
+  return {.position = start_.position + time * start_.velocity, .velocity = start_.velocity};
+}
+
+double Surroundings::energy_of(const Particles& bodies, double time) const {
+  if (field_.empty()) return 0;
+  const shared::GuideMotion P = origin(time);
+  // The guide's own energy at the start would only take digits from the rest.
+  const double zero =
+      guide_ ? field_.potential(start_.position) + dot(start_.velocity, start_.velocity) / 2 : 0;
+  const double kinetic = dot(P.velocity, P.velocity) / 2 - zero;
+  const Moments whole = moments(bodies);
+  double energy = whole.mass * dot(whole.mean_velocity, whole.mean_velocity) / 2;
+  for (std::size_t i = 0; i < bodies.size(); ++i) {
+    if (bodies.mass[i] == 0) continue;
+    const Vec3 x = bodies.position[i];
+    energy += bodies.mass[i] * (field_.potential(P.position + x) + kinetic + dot(P.acceleration, x));
+  }
+  return energy;
+}
+
+double Surroundings::pull_at(Vec3 x, double size, double time) const {
+  const auto components = field_.components();
+  return shared::field_pull(components.data(), static_cast<int>(components.size()), origin(time).position + x,
+                            size);
+}
+
+shared::Parameters Surroundings::complete(shared::Parameters parameters) const {
+  if (!guide_) return parameters;
+  const shared::GuideMotion P = origin(guide_->segment().start);
+  // Along a tidal tail, speeds reach about twice the orbit's frequency times the distance.
+  const double frequency2 = pull_at({}, 1, guide_->segment().start);
+  const double distance2 = dot(P.position, P.position) + 1;
+  parameters.shear2 = 9 * std::max(frequency2, dot(P.velocity, P.velocity) / distance2);
+  parameters.field_noise2 = 0x1p-96 * frequency2 * frequency2 * distance2;
+  return parameters;
+}
+
+}  // namespace tucana
