@@ -32,6 +32,12 @@ INLINE void book_tidal_work(const Stage* stage, const local Plan* plan, int star
   }
 }
 
+/// The least level on which that integral is as accurate as the steps.
+INLINE int level_for_field(const Parameters* p, const local Plan* plan) {
+  const double radians = p->eta * (ORDER == 6 ? 0.05 : 0.25);
+  return GUIDED && ORDER > 2 ? level_of(plan, root_exponent(radians * p->field_time, 1)) : 0;
+}
+
 /// `force` and that of the field, on a star that ends a step of that kind of force.
 INLINE Force with_field(const Stage* stage, const local Plan* plan, int star, Force force, const bool far) {
   if (!FIELD || far != FIELD_IS_FAR) return force;

@@ -3,11 +3,11 @@
 #include "regroup.h"
 #include "tides.cl"
 
-/// Lists a star, then its neighbours; without lists, or where tracers are missing from them, all the others.
+/// Lists a star, then its neighbours; or all the others.
 KERNEL void sight(Review review, global Sighting* sightings,
                   Parameters parameters STEP_BUFFERS(AS_PARAMETER)) {
   const int focus = review.subject;
-  const bool listed = NEIGHBOURS && !TRACERS;
+  const bool listed = NEIGHBOURS && !review.everyone;
   const int count = listed ? 1 + far[focus].neighbours : parameters.stars;
   for (int k = get_global_id(0); k < count; k += get_global_size(0)) {
     const int star = k == 0   ? focus

@@ -43,7 +43,8 @@ typedef struct {
 typedef struct {
   double now;
   int era_exponent;
-  int subject;  ///< the star to look at, or the number of edits
+  int subject;   ///< the star to look at
+  int everyone;  ///< whether to list all stars, not only its neighbours
 } Review;
 
 #ifdef __cplusplus

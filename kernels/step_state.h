@@ -160,6 +160,7 @@ typedef struct {
   int tight_groups;     ///< records in use or free
   int sources;          ///< stars that have mass
   double shear2;        ///< in a field, stars at x may move at this times x^2, squared, and not count as fast
+  double field_time;    ///< in which the guide turns by a radian, or the field would turn it
   double field_noise2;  ///< the squared rounding of the field's tide
 
   // Of the stars.

@@ -221,6 +221,10 @@ class DeviceIntegrator final : public Integrator {
       };
     }
     if (design_.field) {
+      rules.field_potential = [this](Vec3 x) {
+        return surroundings_.field().potential(surroundings_.origin(instant_of(clock()).total()).position +
+                                               x);
+      };
       rules.field_pull = [this](Vec3 x, double size) {
         return surroundings_.pull_at(x, size, instant_of(clock()).total());
       };

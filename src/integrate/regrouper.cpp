@@ -1,6 +1,7 @@
 #include "integrate/regrouper.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace tucana {
 namespace {
@@ -38,6 +39,36 @@ bool is_felt(const Actor& actor, const Actor& other, const GroupRules& rules) {
   const double d = norm(other.position - actor.position);
   return actor.group.hierarchy.mass * other.group.hierarchy.mass * size * size >
          10 * rules.negligible_energy * d * d * d;
+}
+
+/// Only the stars nearest to the first, and the heavy ones that pull as hard, can have a say. Moves them to
+/// the front.
+std::span<const Sighting> nearest_of(std::span<Sighting> seen, std::span<const double> masses,
+                                     double inverse_mean_mass) {
+  constexpr std::size_t scene_size = 48;
+  if (seen.size() <= scene_size) return seen;
+  const Vec3 focus = load_vec3(seen.front().x);
+  std::vector<std::tuple<double, int, std::size_t>> ranks;
+  ranks.reserve(seen.size());
+  for (std::size_t k = 1; k < seen.size(); ++k) {
+    const Vec3 r = load_vec3(seen[k].x) - focus;
+    const double weight = std::max(masses[seen[k].star] * inverse_mean_mass, 1.0);
+    ranks.emplace_back(dot(r, r) * norm(r) / weight, seen[k].star, k);
+  }
+  // A crowd of tracers must not hide the stars that pull.
+  const auto tracers =
+      std::ranges::partition(ranks, [masses](const auto& rank) { return masses[std::get<1>(rank)] > 0; });
+  const std::ptrdiff_t kept =
+      std::max<std::ptrdiff_t>(scene_size / 4, scene_size - (tracers.begin() - ranks.begin()));
+  if (std::ssize(tracers) > kept) {
+    std::ranges::nth_element(tracers, tracers.begin() + kept);
+    ranks.erase(tracers.begin() + kept, ranks.end());
+  }
+  std::ranges::partial_sort(ranks, ranks.begin() + scene_size - 1);
+  std::vector<Sighting> nearest;
+  for (const auto& [rank, row, k] : std::span(ranks).first(scene_size - 1)) nearest.push_back(seen[k]);
+  std::ranges::copy(nearest, seen.begin() + 1);
+  return seen.first(scene_size);
 }
 
 }  // namespace
@@ -78,54 +109,31 @@ void Regrouper::finish(const Job& job) {
   settled_.clear();
 }
 
-shared::Review Regrouper::review_header(int subject) const {
+shared::Review Regrouper::review_header(int subject, bool everyone) const {
   const shared::Clock& clock = loop_.buffers.host_clock();
-  return {instant_of(clock).in_era, std::ilogb(clock.era), subject};
+  return {instant_of(clock).in_era, std::ilogb(clock.era), subject, everyone ? 1 : 0};
 }
 
-std::span<const Sighting> Regrouper::sight(const Job& job, int star) {
+std::span<Sighting> Regrouper::sight(const Job& job, int star, bool everyone) {
   const StepBuffers& buffers = loop_.buffers;
-  const std::size_t room = lists_hold_all_ ? 1 + buffers.list_capacity : buffers.motion.size();
-  if (sightings_.size() != room) sightings_.resize(room);
-  sight_(loop_.grid(1 + room / 512), review_header(star), sightings_, buffers.complete(job.parameters),
-         buffers);
-  sightings_.download();
+  const std::size_t room = everyone ? buffers.motion.size() : 1 + buffers.list_capacity;
+  if (sightings_.size() < room) sightings_.resize(room);
+  sight_(loop_.grid(1 + room / 512), review_header(star, everyone), sightings_,
+         buffers.complete(job.parameters), buffers);
+  sightings_.download({0, room});
   std::span<Sighting> seen = sightings_.host().first(sightings_.host().front().sighted);
   const auto is_gone = [&job](const Sighting& other) { return job.roster.is_gone(other.star); };
   seen = {seen.begin(), std::ranges::remove_if(seen, is_gone).begin()};
 
-  // Only the nearest, and the heavy ones that pull as hard, can have a say.
-  constexpr std::size_t scene_size = 48;
-  if (seen.size() <= scene_size) return seen;
-  const Vec3 focus = load_vec3(seen.front().x);
-  std::vector<std::tuple<double, int, std::size_t>> ranks;
-  ranks.reserve(seen.size());
-  for (std::size_t k = 1; k < seen.size(); ++k) {
-    const Vec3 r = load_vec3(seen[k].x) - focus;
-    const double weight = std::max(job.roster.masses()[seen[k].star] * job.parameters.inverse_mean_mass, 1.0);
-    ranks.emplace_back(dot(r, r) * norm(r) / weight, seen[k].star, k);
-  }
-  // A crowd of tracers must not hide the stars that pull.
-  const auto tracers = std::ranges::partition(
-      ranks, [&job](const auto& rank) { return job.roster.masses()[std::get<1>(rank)] > 0; });
-  const std::ptrdiff_t kept =
-      std::max<std::ptrdiff_t>(scene_size / 4, scene_size - (tracers.begin() - ranks.begin()));
-  if (std::ssize(tracers) > kept) {
-    std::ranges::nth_element(tracers, tracers.begin() + kept);
-    ranks.erase(tracers.begin() + kept, ranks.end());
-  }
-  std::ranges::partial_sort(ranks, ranks.begin() + scene_size - 1);
-  std::vector<Sighting> nearest;
-  for (const auto& [rank, row, k] : std::span(ranks).first(scene_size - 1)) nearest.push_back(seen[k]);
-  std::ranges::copy(nearest, seen.begin() + 1);
-  return seen.first(scene_size);
+  return seen;
 }
 
 void Regrouper::review_star(Job& job, int star) {
   shared::Clock& clock = loop_.buffers.host_clock();
   const Instant now = instant_of(clock);
   for (;;) {
-    const std::span<const Sighting> sightings = sight(job, star);
+    const std::span<const Sighting> sightings =
+        nearest_of(sight(job, star, !lists_hold_all_), job.roster.masses(), job.parameters.inverse_mean_mass);
     std::vector<Member> stars;
     for (const Sighting& seen : sightings) {
       stars.push_back({{job.roster.masses()[seen.star], load_vec3(seen.x), load_vec3(seen.v)}, seen.star});
@@ -144,19 +152,8 @@ void Regrouper::review_star(Job& job, int star) {
     clock.work += review_cost + pair_force_cost * (pair_forces + findings.pair_forces);
     if (bring_into_step(job, scene, findings, sightings)) continue;
 
-    for (const Merger& merger : findings.mergers) {
-      const Member& product = merger.product;
-      job.events.push_back(
-          {.time = now.total(),
-           .kind = Event::Kind::merger,
-           .id1 = static_cast<std::uint64_t>(product.star),
-           .id2 = merger.absorbed,
-           .a = merger.a,
-           .e = merger.e,
-           .body = {product.mass, scene.origin + product.position, stars.front().velocity + product.velocity},
-           .energy = merger.energy});
-    }
     write_back(job, scene, findings, sightings);
+    if (!findings.mergers.empty()) book_mergers(job, scene, findings, stars.front().velocity);
     BinaryLog& log = job.roster.binaries;
     for (const BoundPair& binary : findings.binaries) log.note(binary, now.total(), job.events);
     std::map<int, Body> places;
@@ -174,6 +171,39 @@ void Regrouper::review_star(Job& job, int star) {
         [&](int row) { return places.contains(row) ? std::optional(places[row]) : std::nullopt; }, concerned,
         now.total(), job.events);
     return;
+  }
+}
+
+/// Two large stars have some energy in the tide of all that lies beyond the scene, which they lose as one.
+void Regrouper::book_mergers(Job& job, const Scene& scene, const Findings& findings, Vec3 drift) {
+  std::set<int> in_scene;
+  for (const Actor& actor : scene.actors)
+    std::ranges::copy(actor.group.rows(), std::inserter(in_scene, in_scene.end()));
+  const std::span<const Sighting> all = sight(job, *in_scene.begin(), true);
+  const auto potential = [&](Vec3 x) {
+    double sum = job.rules.field_potential ? job.rules.field_potential(scene.origin + x) : 0;
+    for (const Sighting& other : all) {
+      const Vec3 r = load_vec3(other.x) - scene.origin - x;
+      if (!in_scene.contains(other.star))
+        sum -= job.roster.masses()[other.star] / std::sqrt(dot(r, r) + job.parameters.softening2);
+    }
+    return sum;
+  };
+  for (const Merger& merger : findings.mergers) {
+    const Member& product = merger.product;
+    const double at_centre = potential(product.position);
+    double tidal_energy = 0;
+    for (const Member& star : merger.stars)
+      tidal_energy += star.mass * (potential(star.position) - at_centre);
+    job.roster.book({.energy = tidal_energy});
+    job.events.push_back({.time = scene.now.total(),
+                          .kind = Event::Kind::merger,
+                          .id1 = static_cast<std::uint64_t>(product.star),
+                          .id2 = merger.stars[1].star,
+                          .a = merger.a,
+                          .e = merger.e,
+                          .body = {product.mass, scene.origin + product.position, drift + product.velocity},
+                          .energy = merger.energy + tidal_energy});
   }
 }
 
@@ -279,7 +309,7 @@ void Regrouper::write_back(Job& job, const Scene& scene, const Findings& finding
   for (shared::Bequest& bequest : bequests) {
     bequest.heir = roster.heir_of(bequest.giver);
     if (!bequeath_ || bequest.heir == Roster::escaped) continue;
-    (*bequeath_)(loop_.grid(1 + roster.masses().size() / 256), review_header(0), bequest,
+    (*bequeath_)(loop_.grid(1 + roster.masses().size() / 256), review_header(), bequest,
                  loop_.buffers.complete(job.parameters), loop_.buffers);
   }
 }
@@ -288,7 +318,7 @@ void Regrouper::send(const Job& job, const std::vector<shared::Edit>& edits) {
   if (edits.size() > edits_.size()) edits_.resize(2 * edits.size());
   std::ranges::copy(edits, edits_.host().begin());
   edits_.upload({0, edits.size()}, Transfer::asynchronous);
-  edit_(loop_.grid(edits.size()), review_header(0), edits_, loop_.buffers.complete(job.parameters),
+  edit_(loop_.grid(edits.size()), review_header(), edits_, loop_.buffers.complete(job.parameters),
         loop_.buffers);
 }
 

@@ -32,14 +32,15 @@ class Regrouper {
  private:
   void finish(const Job& job);
   void review_star(Job& job, int star);
-  std::span<const shared::Sighting> sight(const Job& job, int star);
+  std::span<shared::Sighting> sight(const Job& job, int star, bool everyone);
+  void book_mergers(Job& job, const Scene& scene, const Findings& findings, Vec3 drift);
   bool bring_into_step(Job& job, const Scene& scene, const Findings& findings,
                        std::span<const shared::Sighting> sightings);
   void write_back(Job& job, const Scene& scene, const Findings& findings,
                   std::span<const shared::Sighting> sightings);
   void send(const Job& job, const std::vector<shared::Edit>& edits);
   void refresh(const Job& job, int level);
-  shared::Review review_header(int subject) const;
+  shared::Review review_header(int subject = 0, bool everyone = false) const;
 
   StepLoop& loop_;
   bool lists_hold_all_;  ///< that are near a star, which they do not if there are tracers

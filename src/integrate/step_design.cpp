@@ -122,7 +122,9 @@ void StepDesign::choose_accuracy(const Particles& stars, const IntegratorSetting
   p.inverse_energy_scale = energy > 0 ? 1000 * (few_body ? std::pow(4.6, order) : 1) / energy : 0;
 
   // The far force is as grainy as that of this many equal stars, and its errors average out over them.
-  const double effective_stars = own_pairs > 0 ? mass * mass / own_pairs : n;
+  // A field's sharp centre among the stars counts as one more.
+  const double central_mass = guided ? 0 : 0.01 * norm(settings.field.acceleration({0.1, 0, 0}));
+  const double effective_stars = own_pairs > 0 ? mass * mass / (own_pairs + central_mass * central_mass) : n;
   // Around 30,000 of them a drift of one sign is at its worst, and holds the far eta back.
   const double smoothness = std::pow(effective_stars / 4096, 1.0 / 6);
   p.far_eta = coarseness * std::clamp(0.24 * smoothness, 0.1, std::clamp(0.165 * smoothness, 0.3, 0.45));
@@ -176,7 +178,7 @@ Defines StepDesign::defines(const KernelShape& program) const {
   Defines defines = program.defines();
   defines.insert({{"ORDER", order},
                   {"TIGHT_GROUPS", tight_groups},
-                  {"TRACERS", tracers},
+
                   {"CONTACTS", contacts},
                   {"PLACES", places},
                   {"FIELD", field},

@@ -50,7 +50,9 @@ shared::Parameters Surroundings::complete(shared::Parameters parameters) const {
   // Along a tidal tail, speeds reach about twice the orbit's frequency times the distance.
   const double frequency2 = pull_at({}, 1, guide_->segment().start);
   const double distance2 = dot(P.position, P.position) + 1;
-  parameters.shear2 = 9 * std::max(frequency2, dot(P.velocity, P.velocity) / distance2);
+  const double turning2 = std::max(frequency2, dot(P.velocity, P.velocity) / distance2);
+  parameters.shear2 = 9 * turning2;
+  parameters.field_time = 1 / std::sqrt(turning2);
   parameters.field_noise2 = 0x1p-96 * frequency2 * frequency2 * distance2;
   return parameters;
 }

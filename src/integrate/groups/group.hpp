@@ -30,8 +30,9 @@ struct GroupRules {
   bool contacts = false;  ///< whether stars can merge, through their radii or through relativity
   /// Of a merger's product. Without it, volumes add up.
   std::function<double(double mass)> radius_of_mass;
-  /// If there is a field, shared::field_pull() at the time of the review.
+  /// If there is a field, shared::field_pull() and its potential, at the time of the review.
   std::function<double(Vec3 x, double size)> field_pull;
+  std::function<double(Vec3 x)> field_potential;
 
   /// So few stars can all be one regularised group, and their orbits are of interest in themselves.
   static constexpr std::size_t few = 16;

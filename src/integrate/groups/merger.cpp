@@ -47,13 +47,14 @@ Merger merge(Actor& heir, const Actor& absorbed, std::span<const Placed> others,
     loss.energy +=
         with(first, heir.position) + with(second, absorbed.position) - with(product, centre.position);
   }
+  const Member former{heir.placed().body(), first.star};
   heir.group = {
       .time = scene.now, .hierarchy = product, .loss = heir.group.loss + absorbed.group.loss + loss};
   heir.position = centre.position;
   heir.velocity = centre.velocity;
   heir.concerned = heir.changed = true;
-  return {.product = {centre, product.star, product.radius},
-          .absorbed = second.star,
+  return {.stars = {former, {absorbed.placed().body(), second.star}},
+          .product = {centre, product.star, product.radius},
           .a = 1 / (2 / norm(r) - dot(v, v) / centre.mass),
           .e = norm(cross(v, cross(r, v)) / centre.mass - r / norm(r)),
           .energy = loss.energy};

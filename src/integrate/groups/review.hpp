@@ -36,10 +36,10 @@ struct BoundPair {
 };
 
 struct Merger {
-  Member product;  ///< in the scene; it has the row of the heavier star
-  int absorbed = 0;
-  double a = 0, e = 0;  ///< of their last orbit
-  double energy = 0;    ///< that is lost
+  std::array<Member, 2> stars;  ///< the heavier first
+  Member product;               ///< which has its row
+  double a = 0, e = 0;          ///< of their last orbit
+  double energy = 0;            ///< that is lost within the scene
 };
 
 struct Findings {

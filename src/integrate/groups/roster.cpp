@@ -74,7 +74,7 @@ void Roster::replace(const std::vector<Actor>& actors, const Findings& findings)
   for (const Merger& merger : findings.mergers) {
     masses_[merger.product.star] = merger.product.mass;
     radii_[merger.product.star] = merger.product.radius;
-    heirs_[merger.absorbed] = merger.product.star;
+    heirs_[merger.stars[1].star] = merger.product.star;
   }
   for (const int star : findings.gone) {
     release(star);
@@ -83,11 +83,11 @@ void Roster::replace(const std::vector<Actor>& actors, const Findings& findings)
     if (!is_gone(star)) heirs_[star] = escaped;
   }
   gone_ += findings.gone.size();
-  loss_ = loss_ + findings.loss;
+  book(findings.loss);
   for (const Actor& actor : actors) {
     if (!actor.changed) continue;
     std::ranges::for_each(actor.group.rows(), release);
-    loss_ = loss_ + actor.group.loss;
+    book(actor.group.loss);
   }
   for (const Actor& actor : actors) {
     if (!actor.changed || actor.group.is_star()) continue;

@@ -29,6 +29,7 @@ class Roster {
   std::vector<std::size_t> present() const;
   std::size_t present_count() const { return heirs_.size() - gone_; }
   Loss loss() const;
+  void book(const Loss& loss) { loss_ = loss_ + loss; }
 
   const std::map<int, Group>& groups() const { return groups_; }
   /// Of the group that holds `star`; -1 if there is none.
