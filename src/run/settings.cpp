@@ -147,7 +147,8 @@ IntegratorSettings RunSettings::integrator() const {
           .softening = softening ? softening->value : 0,
           .mergers = physics.mergers(),
           .relativity = physics.relativity,
-          .frequent_checks = physics.escape != PhysicsSettings::Escape::never};
+          .frequent_checks = physics.escape != PhysicsSettings::Escape::never,
+          .field = physics.field};
 }
 
 void RunSettings::adopt(const IntegratorSettings& in_force) {
