@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numbers>
 
+#include "core/kepler.hpp"
+
 namespace tucana {
 namespace {
 
@@ -16,19 +18,6 @@ Vec3 unit(Vec3 v) { return v / norm(v); }
 /// `v` without its part along `normal`, unless a radial orbit has no normal to speak of.
 Vec3 in_plane(Vec3 v, Vec3 normal) {
   return dot(normal, normal) < 0.25 ? v : v - normal * (dot(v, normal) / dot(normal, normal));
-}
-
-/// Solves E - e sin E = M for M from -pi to pi. Newton's method comes down to the root from any start beyond
-/// it, since the left side is convex there.
-double eccentric_anomaly(double M, double e) {
-  const double size = std::abs(M);
-  double E = std::min({size + e, std::cbrt(12 * size), pi});
-  for (int tries = 0; tries < 100; ++tries) {
-    const double next = E - (E - e * std::sin(E) - size) / (1 - e * std::cos(E));
-    if (!(next < E && next > 0)) break;
-    E = next;
-  }
-  return std::copysign(E, M);
 }
 
 }  // namespace
