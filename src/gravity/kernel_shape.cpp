@@ -22,7 +22,8 @@ KernelShape::KernelShape(const Device& device, PairSum pair_sum, PassWidth width
   // Each source that is loaded serves a bundle of targets, but too many cost registers, and so threads.
   const bool streaming = nvidia && wide_ && !sum.neighbours;
   const bool floats = sum.scalar_bytes() == 4;
-  bundle_ = sum.order <= 2 && wide_                 ? (streaming && floats ? 6 : 4)
+  // Where no groups are resident, one program runs both narrow and wide passes.
+  bundle_ = sum.order <= 2 && (wide_ || !resident)  ? (streaming && floats ? 6 : 4)
             : streaming && floats && sum.order == 4 ? 4
                                                     : 2;
   tiles_per_turn_ = cpu_ ? 1 : streaming && sum.order < 6 ? 8 : 4;
@@ -50,10 +51,15 @@ Defines KernelShape::defines() const {
 }
 
 double KernelShape::seconds_per_pair() const {
+  constexpr int nominal_cores = 2;
+  return seconds_per_pair_on(cpu_ ? nominal_cores : compute_units);
+}
+
+double KernelShape::seconds_per_pair_on(int units) const {
   const bool doubles = sum.precision == Precision::double_precision;
   const double operations = 10 + 6.5 * sum.order;
   const double per_unit = cpu_ ? (vectors ? 1.2e9 * vector_bytes : 4e9) : nvidia ? 2e11 : 8e10;
-  return operations / (per_unit * compute_units) * (!doubles ? 1 : fast_fp64_ ? 2 : 48);
+  return operations / (per_unit * units) * (!doubles ? 1 : fast_fp64_ ? 2 : 48);
 }
 
 shared::PassLimits KernelShape::limits(std::size_t sources) const {

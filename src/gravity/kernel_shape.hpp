@@ -1,5 +1,7 @@
 #pragma once
 
+#include <compare>
+
 #include "device/device.hpp"
 #include "device/program_source.hpp"
 #include "gravity/precision.hpp"
@@ -14,6 +16,7 @@ struct PairSum {
   bool potential = true;
   bool neighbours = false;  ///< lists them, and leaves them out
 
+  auto operator<=>(const PairSum&) const = default;
   int terms() const { return 3 * order / 2 + (potential || order == 6 ? 1 : 0); }
   std::size_t scalar_bytes() const { return precision == Precision::double_precision ? 8 : 4; }
 };
@@ -36,8 +39,14 @@ class KernelShape {
   /// With the dummies that fill the last tiles.
   std::size_t padded(std::size_t sources) const;
   std::size_t source_bytes(std::size_t sources) const;
-  /// A rough cost, for sizing launches.
+  /// A rough cost, for sizing launches and pacing checks. A CPU's is the same for any number of threads,
+  /// since results must not depend on that.
   double seconds_per_pair() const;
+  /// Also rough, but with the threads that a CPU really has.
+  double pairs_per_second() const { return 1 / seconds_per_pair_on(compute_units); }
+  /// Devices with the same number can work on the same sources and passes.
+  int layout() const { return 4 * vector_bytes + (nvidia ? 2 : 0) + (cpu_ ? 1 : 0); }
+  PassWidth width() const { return wide_ ? PassWidth::wide : PassWidth::narrow; }
 
   PairSum sum;
   bool vectors;   ///< a CPU's layout: groups of one item, which works on vectors
@@ -51,6 +60,8 @@ class KernelShape {
   int teams() const { return group_size / team_size; }
 
  private:
+  double seconds_per_pair_on(int units) const;
+
   bool wide_, cpu_, fast_fp64_;
   int bundle_;
   int tiles_per_turn_;
