@@ -16,6 +16,8 @@ class Context {
 
   /// Waits until the queue is empty.
   void finish() const { check(queue.finish(), "finish the work on", info.name); }
+  /// Makes sure that the device starts on the queue, which a driver may otherwise put off.
+  void flush() const { check(queue.flush(), "start the work on", info.name); }
 
   DeviceOptions options;
   DeviceInfo info;

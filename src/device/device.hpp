@@ -37,6 +37,7 @@ struct DeviceOptions {
 };
 
 class Context;
+class Partners;
 
 /// An open OpenCL device, for one thread at a time. It must outlive whatever is made on it.
 class Device {
@@ -50,6 +51,9 @@ class Device {
   Timing timing();
   /// The OpenCL objects, for code that includes device/context.hpp.
   Context& context() { return *context_; }
+
+  /// The devices that share its large passes, if there are any: see gravity/device_team.hpp.
+  Partners* partners = nullptr;
 
  private:
   std::unique_ptr<Context> context_;

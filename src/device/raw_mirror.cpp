@@ -42,12 +42,11 @@ cl::Buffer RawMirror::allocate(std::size_t size, cl_mem_flags flags) const {
   return buffer;
 }
 
-RawMirror::Bytes RawMirror::map(const cl::Buffer& buffer, Slice slice) const {
+RawMirror::Bytes RawMirror::map(const cl::Buffer& buffer, Slice slice, cl_map_flags access) const {
   if (slice.count == 0) return {};
   cl_int status = CL_SUCCESS;
-  void* address =
-      context_.queue.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, bytes(slice.first),
-                                      bytes(slice.count), nullptr, nullptr, &status);
+  void* address = context_.queue.enqueueMapBuffer(buffer, CL_TRUE, access, bytes(slice.first),
+                                                  bytes(slice.count), nullptr, nullptr, &status);
   check(status, "map", label_);
   return {static_cast<std::byte*>(address), [queue = context_.queue, buffer](std::byte* mapped) {
             queue.enqueueUnmapMemObject(buffer, mapped);
@@ -105,6 +104,31 @@ std::byte* RawMirror::host_bytes() {
 RawMirror::Bytes RawMirror::map_bytes(Slice slice) {
   check_slice(slice);
   return map(buffer_, slice);
+}
+
+RawMirror::Window RawMirror::open(Slice slice, cl_map_flags access) {
+  check_slice(slice);
+  if (context_.info.shares_host_memory) {
+    Bytes mapping = map(buffer_, slice, access);
+    return {slice, {mapping.get(), bytes(slice.count)}, mapping};
+  }
+  if (!host_) memory_ = HostMemory::pinned;
+  return {slice, {host_bytes() + bytes(slice.first), bytes(slice.count)}};
+}
+
+RawMirror::Window RawMirror::open_to_read(Slice slice) {
+  Window window = open(slice, CL_MAP_READ);
+  if (!window.mapping) download(slice);
+  return window;
+}
+
+RawMirror::Window RawMirror::open_to_write(Slice slice) {
+  return open(slice, CL_MAP_WRITE_INVALIDATE_REGION);
+}
+
+void RawMirror::commit(Window window) {
+  if (!window.mapping) upload(window.slice);
+  window.mapping.reset();
 }
 
 void RawMirror::upload(Slice slice, Transfer transfer) {

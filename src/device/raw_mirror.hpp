@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <span>
 #include <string>
 
 #include "device/context.hpp"
@@ -40,10 +41,23 @@ class RawMirror {
   /// Fills the device side with zeros.
   void zero();
 
- protected:
   /// Memory, and how to let go of it.
   using Bytes = std::shared_ptr<std::byte>;
 
+  /// A slice in the host's memory: the device's own where the two share it, else the host side, which is
+  /// pinned if it is first used for this.
+  struct Window {
+    Slice slice;
+    std::span<std::byte> bytes;
+    Bytes mapping;
+  };
+  /// No kernel may write to the buffer while the window lives, if the memory is shared.
+  Window open_to_read(Slice slice);
+  /// No kernel may use the buffer until the window is filled and committed.
+  Window open_to_write(Slice slice);
+  void commit(Window window);
+
+ protected:
   RawMirror(Device& device, std::string name, std::size_t element_size, std::size_t size, HostMemory memory);
   ~RawMirror();
 
@@ -58,7 +72,8 @@ class RawMirror {
   std::size_t bytes(std::size_t count) const { return count * element_size_; }
   cl::Buffer allocate(std::size_t size, cl_mem_flags flags) const;
   Bytes allocate_host(std::size_t size) const;
-  Bytes map(const cl::Buffer& buffer, Slice slice) const;
+  Bytes map(const cl::Buffer& buffer, Slice slice, cl_map_flags access = CL_MAP_READ | CL_MAP_WRITE) const;
+  Window open(Slice slice, cl_map_flags access);
   /// Makes the host side if there is none yet, and does not wait.
   std::byte* host_address();
 

@@ -76,6 +76,35 @@ TEST(Choice, TakesATypeAnIndexOrPartOfAName) {
   EXPECT_EQ(chosen(devices, "GeForce"), large_gpu.name);
 }
 
+const std::vector<DeviceInfo> node =
+    numbered({server_cpu, small_gpu, integrated_gpu, large_gpu, gpu_without_fp64, large_gpu});
+
+TEST(Choice, TakesEachDeviceOnceWhileThereAreMore) {
+  const auto several = [](const std::vector<std::string>& selectors) {
+    return choose_devices(node, selectors);
+  };
+  EXPECT_THAT(several({}), ElementsAre(3));
+  EXPECT_THAT(several({"ALL"}), ElementsAre(3, 5, 1));
+  EXPECT_THAT(several({"1", "all"}), ElementsAre(1, 3, 5));
+  EXPECT_THAT(several({"gpu", "gpu"}), ElementsAre(3, 5));
+  EXPECT_THAT(several({"4090", "4090", "4090"}), ElementsAre(3, 5, 3));
+  EXPECT_THAT(several({"5", "1"}), ElementsAre(5, 1));
+  EXPECT_ERROR(InputError, several({"1", "4"}), "no usable device matches '4'");
+}
+
+TEST(Choice, DealsTheCardsOfAMachineToItsRanks) {
+  const auto dealt = [](const std::vector<std::string>& selectors) {
+    std::vector<int> devices(4);
+    for (int turn = 0; turn < 4; ++turn) devices[turn] = choose_device_in_turn(node, selectors, turn);
+    return devices;
+  };
+  EXPECT_THAT(dealt({}), ElementsAre(1, 3, 5, 1));
+  EXPECT_THAT(dealt({"gpu"}), ElementsAre(1, 3, 5, 1));
+  EXPECT_THAT(dealt({"4090"}), ElementsAre(3, 5, 3, 5));
+  EXPECT_THAT(dealt({"cpu"}), ElementsAre(0, 0, 0, 0));
+  EXPECT_THAT(dealt({"5", "1"}), ElementsAre(5, 1, 5, 1));
+}
+
 TEST(Choice, NeverStandsInForADeviceThatWasAskedFor) {
   EXPECT_ERROR(InputError, chosen({server_cpu}, "gpu"), "vendor's OpenCL driver");
   EXPECT_ERROR(InputError, chosen({server_cpu}, "1"), "0: pthread-EPYC (cpu)");
