@@ -16,7 +16,8 @@ extern "C" {
 
 void g5_open(void);
 void g5_openMC(int context);
-/* Opens the first of `count` device numbers, or any device if count <= 0. Returns 0, or -1 on failure. */
+/* Opens the `count` devices of the list; all if count is 0, and any -count if it is negative. Returns 0, or
+ * -1 on failure. */
 int g5_open_special(int count, const int* list);
 /* Forgets the sources. */
 void g5_close(void);

@@ -12,7 +12,7 @@ extern "C" {
 #endif
 
 int g6_open(int cluster);
-/* Opens the first of `count` device numbers, or any device if count <= 0. */
+/* Opens the `count` devices of the list; all if count is 0, and any -count if it is negative. */
 int g6_open_special(int count, const int* list);
 /* Forgets the sources. */
 int g6_close(int cluster);

@@ -10,7 +10,7 @@ extern "C" {
 #endif
 
 void initialize(void);
-/* Opens the first of `count` device numbers, or any device if count <= 0. */
+/* Opens the `count` devices of the list; all if count is 0, and any -count if it is negative. */
 void initialize_special(int count, const int* list);
 
 /* Stores a source, which counts as it is given until the next predict_all. Its eps2 is only kept. */

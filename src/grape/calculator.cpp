@@ -160,27 +160,29 @@ void Calculator::reserve(int addresses, int targets) {
 }
 
 /// Sorts the changed sources by section, and notes where each section's begin.
-void Calculator::write_changes(const SourceTable& table, Call& call, std::span<double> starts,
-                               std::span<double> changes) const {
+void Calculator::write_changes(const SourceTable& table, std::span<const int> addresses, Call& call,
+                               std::span<double> starts, std::span<double> changes) const {
   std::array<int, most_sections + 1> next{};
-  for (const int address : table.changes()) {
+  for (const int address : addresses) {
     const int section = address / call.section_size;
     ++next[section + 1];
     call.changed_sections[section / 32] |= 1U << section % 32;
   }
   std::partial_sum(next.begin(), next.begin() + call.sections + 1, next.begin());
   std::copy_n(next.begin(), starts.size(), starts.begin());
-  for (const int address : table.changes()) {
+  for (const int address : addresses) {
     const std::span<const double> source = table[address];
     std::ranges::copy(source, changes.data() + next[address / call.section_size]++ * source.size());
   }
 }
 
-void Calculator::start(SourceTable& table, int sources, Prediction prediction, const Targets& targets) {
+void Calculator::start(SourceTable& table, std::span<const int> changes, int sources, Prediction prediction,
+                       const Targets& all_targets, Share share) {
   if (is_running_) device_.context().finish();
   const int order = shape_.sum.order;
-  Summer& summer = targets.count <= few_targets ? for_few_ : for_many_;
-  plan(summer, sources, targets.count);
+  const Targets targets = all_targets.part(share);
+  Summer& summer = all_targets.count <= few_targets ? for_few_ : for_many_;
+  plan(summer, sources, all_targets.count);
   const int addresses = std::max(table.size(), limits_.tiles * shape_.tile);
   reserve(addresses, targets.count);
 
@@ -196,10 +198,10 @@ void Calculator::start(SourceTable& table, int sources, Prediction prediction, c
   const std::size_t starts = call.sections + 1;
   const std::size_t of_targets = numbers_in_rows(targets.count, target_numbers(order));
   const std::span<double> message =
-      message_.compose<double>(starts + of_targets + table.changes().size() * source_numbers(order));
+      message_.compose<double>(starts + of_targets + changes.size() * source_numbers(order));
   Extents extents = bounds.extents;
   write_targets(targets, order, message.data() + starts, extents);
-  write_changes(table, call, message.first(starts), message.subspan(starts + of_targets));
+  write_changes(table, changes, call, message.first(starts), message.subspan(starts + of_targets));
   call.scene = {prediction.time, table.first_serial(), prediction.last_serial, scales_for(extents),
                 sources,         limits_.tiles};
   call.is_new_scene = !same(call.scene, scene_);
@@ -209,12 +211,17 @@ void Calculator::start(SourceTable& table, int sources, Prediction prediction, c
   const std::size_t groups = call.sections + divide_up(targets.count, grain);
   prepare_(Grid{groups, static_cast<std::size_t>(prepare_size(shape_))}, call, Message{message_.buffer()},
            kept_, sources_, places_, probes_);
-  table.accept_changes();
   scene_ = call.scene;
   targets_ = targets.count;
+  all_targets_ = all_targets.count;
+  // The chunks are those of the whole call.
+  Pass pass_of_share = first_batch(all_targets_, limits_);
+  pass_of_share.targets = targets_;
+  pass_of_share.count = 0;
+  first_batch_ = next_batch(pass_of_share, limits_);
 
   reply_.expect(shape_.sum.scalar_bytes() * targets_ * result_numbers(order));
-  for (Pass pass = first_batch(targets_, limits_); pass.count > 0; pass = next_batch(pass, limits_)) {
+  for (Pass pass = first_batch_; pass.count > 0; pass = next_batch(pass, limits_)) {
     const auto team = static_cast<std::size_t>(shape_.team_size);
     summer.kernel(grid(summer.shape, team * pass.bundles * pass.chunks), pass, sources_, places_, probes_,
                   partials_, nearest_);
@@ -247,14 +254,14 @@ std::vector<NeighbourList> Calculator::list_neighbours(std::span<const double> r
   const auto search = [&](int room) {
     grow(members_, targets * room);
     counts_.zero();
-    for (Pass pass = first_batch(targets_, limits_); pass.count > 0; pass = next_batch(pass, limits_)) {
+    for (Pass pass = first_batch_; pass.count > 0; pass = next_batch(pass, limits_)) {
       const std::size_t teams =
           static_cast<std::size_t>(pass.count) * divide_up(pass.tiles, tiles_per_search);
       list_within_(grid(shape_, teams * shape_.team_size), pass, room, sources_, radii2_, counts_, members_);
     }
     return counts_.read({0, targets});
   };
-  const int most_room = most_members / targets_;
+  const int most_room = most_members / all_targets_;
   int room = std::min(64, most_room);
   const std::vector<Count> counts = search(room);
   if (const int longest = static_cast<int>(std::ranges::max(counts)); longest > room) {

@@ -24,10 +24,12 @@ class Calculator {
   Calculator(Device& device, PairSum sum);
 
   Device& device() const { return device_; }
+  const KernelShape& shape() const { return shape_; }
 
-  /// Sends the table's changes, and starts the sum over its first `sources` addresses. There must be a
-  /// target.
-  void start(SourceTable& table, int sources, Prediction prediction, const Targets& targets);
+  /// Sends the `changes` of the table, and starts the sum over its first `sources` addresses for a share of
+  /// the targets, which must not be empty. A target's result does not depend on the share.
+  void start(SourceTable& table, std::span<const int> changes, int sources, Prediction prediction,
+             const Targets& all_targets, Share share);
   /// Waits for that sum.
   void collect(const Results& results);
   /// For each target of that sum, the addresses of the sources within a radius.
@@ -57,8 +59,8 @@ class Calculator {
 
   void plan(const Summer& summer, int sources, int targets);
   void reserve(int addresses, int targets);
-  void write_changes(const SourceTable& table, shared::Call& call, std::span<double> starts,
-                     std::span<double> changes) const;
+  void write_changes(const SourceTable& table, std::span<const int> addresses, shared::Call& call,
+                     std::span<double> starts, std::span<double> changes) const;
 
   Device& device_;
   KernelShape shape_;
@@ -83,8 +85,9 @@ class Calculator {
   Mailbox message_, reply_;
 
   shared::PassLimits limits_{};
-  shared::Scene scene_{};  ///< what `sources_` holds
-  int targets_ = 0;
+  shared::Scene scene_{};       ///< what `sources_` holds
+  shared::Pass first_batch_{};  ///< of the share
+  int targets_ = 0, all_targets_ = 0;
   bool is_running_ = false, has_run_ = false;
 };
 

@@ -23,9 +23,10 @@ class Card {
   ~Card();
 
   int order() const { return order_; }
-  /// Builds the kernels, unless it has them for this device. The sources stay.
-  void attach(Device& device, Precision precision);
-  bool is_attached() const { return calculator_ != nullptr; }
+  /// Builds the kernels, unless it has them for these devices. The sources stay. The first device takes the
+  /// calls that are too small to share.
+  void attach(std::span<Device* const> devices, Precision precision);
+  bool is_attached() const { return !calculators_.empty(); }
   /// Forgets the sources and the last call, and keeps kernels and memory.
   void clear();
 
@@ -48,9 +49,15 @@ class Card {
   std::vector<NeighbourList> neighbours(std::span<const double> radii2);
 
  private:
+  /// For each device from the first on, as far as they take part.
+  std::vector<Share> share_out(int sources, int targets) const;
+
   int order_;
   SourceTable table_;
-  std::unique_ptr<Calculator> calculator_;
+  std::vector<std::unique_ptr<Calculator>> calculators_;
+  std::vector<Portion> portions_;
+  std::vector<AddressList> missed_;  ///< for each device after the first, the changes that it lacks
+  std::vector<Share> shares_;        ///< of the last call
   double time_ = 0, last_predicted_ = 0;
   int targets_ = 0;
   bool is_uncollected_ = false;

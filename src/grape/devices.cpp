@@ -1,37 +1,26 @@
 #include "grape/devices.hpp"
 
+#include <algorithm>
+#include <cstdlib>
 #include <fstream>
+#include <numeric>
 
 #include "core/errors.hpp"
-#include "device/choice.hpp"
 
 namespace tucana::grape {
 
-std::vector<DeviceInfo> numbered_devices(std::span<const DeviceInfo> devices) {
-  const DeviceInfo& best = devices[choose_device(devices, "")];
-  std::vector<DeviceInfo> alike;
-  for (const DeviceInfo& device : devices) {
-    if (device.unusable.empty() && device.type == best.type &&
-        device.shares_host_memory == best.shares_host_memory) {
-      alike.push_back(device);
-    }
-  }
-  return alike;
-}
-
 DeviceRequest DeviceRequest::from_list(int count, const int* list) {
-  if (count <= 0) return {};
+  if (count <= 0) return {.count = count};
   if (list == nullptr) throw InputError("{} devices are asked for, but their list is null", count);
-  return {.numbers{list, list + count}};
+  return {.count = count, .numbers{list, list + count}};
 }
 
 DeviceRequest DeviceRequest::from_file(const std::filesystem::path& file, int turn) {
   DeviceRequest request{.turn = turn};
   if (!std::filesystem::exists(file)) return request;
   std::ifstream text(file);
-  int count = 0;
-  text >> count;
-  for (int number = 0; std::ssize(request.numbers) < count && text >> number;)
+  text >> request.count;
+  for (int number = 0; std::ssize(request.numbers) < request.count && text >> number;)
     request.numbers.push_back(number);
   if (!text) {
     throw InputError("'{}' must hold a count of devices, then that many device numbers, one on each line",
@@ -40,14 +29,20 @@ DeviceRequest DeviceRequest::from_file(const std::filesystem::path& file, int tu
   return request;
 }
 
-int DeviceRequest::choose(int count) const {
+std::vector<int> DeviceRequest::choose(int present) const {
   for (const int number : numbers) {
-    if (number < 0 || number >= count) {
-      throw InputError("there is no device {}; the numbers go from 0 to {}", number, count - 1);
+    if (number < 0 || number >= present) {
+      throw InputError("there is no device {}; the numbers go from 0 to {}", number, present - 1);
     }
   }
-  const auto place = static_cast<unsigned>(std::max(turn, 0));
-  return numbers.empty() ? static_cast<int>(place % count) : numbers[place % numbers.size()];
+  std::vector<int> chosen = numbers;
+  if (chosen.empty()) {
+    chosen.resize(present);
+    std::iota(chosen.begin(), chosen.end(), 0);
+  }
+  std::ranges::rotate(chosen, chosen.begin() + std::max(turn, 0) % std::ssize(chosen));
+  if (count != 0) chosen.resize(std::min<std::size_t>(chosen.size(), std::labs(count)));
+  return chosen;
 }
 
 }  // namespace tucana::grape

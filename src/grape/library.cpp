@@ -4,6 +4,7 @@
 
 #include "core/errors.hpp"
 #include "core/numbers.hpp"
+#include "core/text.hpp"
 #include "device/choice.hpp"
 
 namespace tucana::grape {
@@ -12,14 +13,26 @@ namespace {
 /// Devices stay open, with their compiled kernels, since some callers close and open around every call.
 struct Devices {
   std::vector<DeviceInfo> all;
-  std::map<int, std::unique_ptr<Device>> opened;
-  Device* selected = nullptr;
+  std::map<std::pair<int, long>, std::unique_ptr<Device>>
+      opened;  ///< by index, and how often a list has it before
+  std::vector<Device*> selected;
 
   std::span<const DeviceInfo> list() {
     if (all.empty()) all = list_devices();
     return all;
   }
 };
+
+std::vector<int> chosen_devices(std::span<const DeviceInfo> devices, const DeviceRequest& request) {
+  if (const std::string_view list = setting("TUCANA_DEVICE"); !list.empty()) {
+    const std::vector<std::string_view> selectors = split(list, ',');
+    return choose_devices(devices, std::vector<std::string>(selectors.begin(), selectors.end()));
+  }
+  const std::vector<int> numbered = like_devices(devices, "");
+  std::vector<int> indices = request.choose(static_cast<int>(numbered.size()));
+  for (int& index : indices) index = numbered[index];
+  return indices;
+}
 
 Precision chosen_precision() {
   const std::string_view wanted = setting("TUCANA_GRAPE_PRECISION");
@@ -51,31 +64,31 @@ int pipelines() {
   return count;
 }
 
-int device_count() { return static_cast<int>(numbered_devices(only<Devices>().list()).size()); }
+int device_count() { return static_cast<int>(like_devices(only<Devices>().list(), "").size()); }
 
-void select_device(const DeviceRequest& request) {
+void select_devices(const DeviceRequest& request) {
   Devices& devices = only<Devices>();
-  const std::string selector(setting("TUCANA_DEVICE"));
-  const int index = !selector.empty()
-                        ? choose_device(devices.list(), selector)
-                        : numbered_devices(devices.list())[request.choose(device_count())].index;
-  std::unique_ptr<Device>& device = devices.opened[index];
-  if (!device)
-    device = std::make_unique<Device>(DeviceOptions{.selector = std::to_string(index), .notify = tell});
-  devices.selected = device.get();
+  const std::vector<int> indices = chosen_devices(devices.list(), request);
+  std::vector<Device*> selected;
+  for (auto index = indices.begin(); index != indices.end(); ++index) {
+    std::unique_ptr<Device>& device = devices.opened[{*index, std::count(indices.begin(), index, *index)}];
+    if (!device)
+      device = std::make_unique<Device>(DeviceOptions{.selector = std::to_string(*index), .notify = tell});
+    selected.push_back(device.get());
+  }
+  devices.selected = selected;
 }
 
-void select_device(int turn) { select_device(DeviceRequest::from_file("sapporo2.config", turn)); }
+void select_devices(int turn) { select_devices(DeviceRequest::from_file("sapporo2.config", turn)); }
 
 void open_card(Card& card) {
   // The snap has too wide a range for floats.
-  card.attach(*only<Devices>().selected,
-              card.order() == 6 ? Precision::double_precision : chosen_precision());
+  card.attach(only<Devices>().selected, card.order() == 6 ? Precision::double_precision : chosen_precision());
 }
 
 Card& ready(Card& card) {
   if (card.is_attached()) return card;
-  if (only<Devices>().selected == nullptr) select_device(0);
+  if (only<Devices>().selected.empty()) select_devices(0);
   open_card(card);
   return card;
 }

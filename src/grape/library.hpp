@@ -25,11 +25,11 @@ T& only() {
 /// The most targets of one call, as callers are told.
 int pipelines();
 int device_count();
-/// Makes the requested device the one for open_card(); TUCANA_DEVICE overrules the request.
-void select_device(const DeviceRequest& request);
+/// Makes the requested devices those for open_card(); TUCANA_DEVICE overrules the request.
+void select_devices(const DeviceRequest& request);
 /// The same for a plain opener, which reads sapporo2.config.
-void select_device(int turn);
-/// Attaches the card to the selected device.
+void select_devices(int turn);
+/// Attaches the card to the selected devices.
 void open_card(Card& card);
 /// The card, opened if the caller left that out.
 Card& ready(Card& card);

@@ -67,7 +67,7 @@ void Mailbox::expect(std::size_t bytes) {
 
 void Mailbox::request() {
   if (!is_direct()) staged_.download({0, count_}, Transfer::asynchronous);
-  check(context_.queue.flush(), "start the work on", context_.info.name);
+  context_.flush();
 }
 
 /// Whether all numbers arrived within a millisecond. Past that, the driver's slower wait costs little, and it

@@ -16,10 +16,10 @@ void SourceTable::write(int address, int id, double mass, double time, std::init
   }
   if (address >= size()) {
     numbers_.resize((address + 1) * numbers_per_source_);
-    is_changed_.resize(address + 1);
+    size_ = address + 1;
   }
   const Extents before = address < bounded_ ? extents_of(address) : Extents{};
-  mark_changed(address);
+  changes_.add(address);
   double* source = numbers_.data() + address * numbers_per_source_;
   source[source_mass] = mass;
   source[source_time] = time;
@@ -61,14 +61,9 @@ std::span<const double> SourceTable::at(int address) const {
   return (*this)[address];
 }
 
-void SourceTable::accept_changes() {
-  for (const int address : changes_) is_changed_[address] = false;
-  changes_.clear();
-}
-
 void SourceTable::change_all() {
   for (int address = 0; address < size(); ++address) {
-    if (exists(address)) mark_changed(address);
+    if (exists(address)) changes_.add(address);
   }
 }
 
@@ -84,11 +79,6 @@ const SourceTable::Bounds& SourceTable::bounds(int sources) {
 }
 
 bool SourceTable::exists(int address) const { return (*this)[address][source_serial] >= first_serial_; }
-
-void SourceTable::mark_changed(int address) {
-  if (!is_changed_[address]) changes_.push_back(address);
-  is_changed_[address] = true;
-}
 
 Extents SourceTable::extents_of(int address) const {
   const std::span<const double> source = (*this)[address];

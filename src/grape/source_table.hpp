@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/vec3.hpp"
+#include "grape/address_list.hpp"
 
 namespace tucana::grape {
 
@@ -45,14 +46,14 @@ class SourceTable {
   /// The same, for an address from a caller. Throws unless a source is there.
   std::span<const double> at(int address) const;
   /// One more than the highest address that was ever written.
-  int size() const { return static_cast<int>(is_changed_.size()); }
+  int size() const { return size_; }
   /// Sources with an earlier serial number are forgotten.
   double first_serial() const { return first_serial_; }
   double last_serial() const { return last_serial_; }
 
   /// Each address that was written since accept_changes(), once.
-  std::span<const int> changes() const { return changes_; }
-  void accept_changes();
+  std::span<const int> changes() const { return changes_.all(); }
+  void accept_changes() { changes_.clear(); }
   /// For a device that has seen none of the sources.
   void change_all();
 
@@ -65,15 +66,14 @@ class SourceTable {
 
  private:
   bool exists(int address) const;
-  void mark_changed(int address);
   Extents extents_of(int address) const;
   void widen_bounds(int address);
 
   std::size_t numbers_per_source_;
   bool has_velocities_;
   std::vector<double> numbers_;
-  std::vector<bool> is_changed_;
-  std::vector<int> changes_;
+  int size_ = 0;
+  AddressList changes_;
   double first_serial_ = 1, last_serial_ = 0;
   Bounds bounds_;
   int bounded_ = 0;  ///< addresses that the bounds cover; 0 if they must be found afresh

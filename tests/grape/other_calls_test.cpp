@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "core/errors.hpp"
+#include "grape/card.hpp"
 #include "grape/devices.hpp"
 #include "reference.hpp"
 
@@ -175,29 +176,64 @@ TEST(GrapeLibraries, EachExportsItsOwnCallsAndNothingElse) {
   EXPECT_GE(get_device_count(), 1);
 }
 
-TEST(GrapeLibraries, NumberOnlyDevicesOfTheBestKind) {
-  const std::vector<DeviceInfo> devices{{.index = 0, .type = "cpu"},
-                                        {.index = 1, .type = "gpu", .shares_host_memory = true},
-                                        {.index = 2, .type = "gpu"},
-                                        {.index = 3, .type = "gpu", .unusable = "it has no double precision"},
-                                        {.index = 4, .type = "gpu"}};
-  const std::vector<DeviceInfo> numbered = grape::numbered_devices(devices);
-  ASSERT_EQ(numbered.size(), 2);
-  EXPECT_EQ(std::pair(numbered[0].index, numbered[1].index), std::pair(2, 4));
+TEST(GrapeLibraries, TakeTheDevicesOfAList) {
+  const std::array list{3, 1};
+  EXPECT_EQ(grape::DeviceRequest::from_list(2, list.data()).choose(4), std::vector({3, 1}));
+  EXPECT_EQ(grape::DeviceRequest::from_list(0, nullptr).choose(3), std::vector({0, 1, 2}));
+  EXPECT_EQ(grape::DeviceRequest::from_list(-2, nullptr).choose(3), std::vector({0, 1}));
+  EXPECT_EQ(grape::DeviceRequest::from_list(-8, nullptr).choose(1), std::vector({0}));
 }
 
-TEST(GrapeLibraries, TakeTurnsAmongTheDevicesOfTheConfigFile) {
+/// All that a card tells in a large call, a small one, and a large one after changes.
+std::vector<double> results_on(std::span<Device* const> devices) {
+  const Stars stars = random_stars(20'001, 2, 7);
+  grape::Card card(4);
+  card.attach(devices, Precision::double_single);
+  std::vector<double> all;
+  for (int written = 0; const auto& [writes, targets] : {std::pair{20'001, 4099}, {100, 3}, {100, 4099}}) {
+    for (const int end = written + writes; written < end; ++written) {
+      const Star& star = stars[written % stars.size()];
+      const double mass = written < std::ssize(stars) ? star.mass : 2 * star.mass;
+      card.sources().write(star.id - 1, star.id, mass, star.time,
+                           {star.motion[0], star.motion[1], star.motion[2], {}, {}});
+    }
+    card.set_time(0.25);
+    Call call(at({stars.begin(), stars.begin() + targets}, 0.25));
+    card.start(static_cast<int>(stars.size()), {targets, call.ids.data(), {call.x.c(), call.v.c()}});
+    card.collect(
+        {targets, {call.force[0].c(), call.force[1].c()}, call.potential.data(), call.nearest.data()});
+    for (int i = 0; i < targets; ++i) {
+      const Vec3 a = call.force[0][i], j = call.force[1][i];
+      all.insert(all.end(), {a.x, a.y, a.z, j.x, j.y, j.z, call.potential[i], 1.0 * call.nearest[i]});
+    }
+    for (const grape::NeighbourList& list : card.neighbours(std::vector(targets, 0.005))) {
+      all.insert(all.end(), list.members.begin(), list.members.end());
+    }
+  }
+  return all;
+}
+
+TEST(GrapeLibraries, ShareLargeCallsAndGiveTheBitsOfOneDevice) {
+  Device first({.selector = "cpu"}), second({.selector = "cpu"}), third({.selector = "cpu", .timing = true});
+  EXPECT_TRUE(results_on(std::array{&first, &second, &third}) == results_on(std::array{&first}));
+  const std::vector<TimingRow> rows = third.timing().rows;
+  const auto prepare = std::ranges::find(rows, "prepare", &TimingRow::name);
+  ASSERT_NE(prepare, rows.end());
+  EXPECT_EQ(prepare->calls, 2);
+}
+
+TEST(GrapeLibraries, TakeTurnsToLeadTheDevicesOfTheConfigFile) {
   const Scratch scratch;
   const std::filesystem::path file = scratch / "sapporo2.config";
   const auto choice = [&](const char* text, int turn) {
     if (text != nullptr) std::ofstream(file) << text;
     return grape::DeviceRequest::from_file(file, turn).choose(4);
   };
-  EXPECT_EQ(choice(nullptr, 6), 2);
-  EXPECT_EQ(choice(nullptr, -1), 0);
-  EXPECT_EQ(choice("-2\n", 1), 1);
-  EXPECT_EQ(choice("2\r\n3\r\n1", 0), 3);
-  EXPECT_EQ(choice("2\n3\n1\n", 3), 1);
+  EXPECT_EQ(choice(nullptr, 6), std::vector({2}));
+  EXPECT_EQ(choice(nullptr, -1), std::vector({0}));
+  EXPECT_EQ(choice("-2\n", 1), std::vector({1, 2}));
+  EXPECT_EQ(choice("2\r\n3\r\n1", 0), std::vector({3, 1}));
+  EXPECT_EQ(choice("2\n3\n1\n", 3), std::vector({1, 3}));
   EXPECT_THROW(choice("2\n3\n", 0), InputError);
   EXPECT_THROW(choice("1\n4\n", 0), InputError);
 }

@@ -53,14 +53,14 @@ Grape5& grape5() { return only<Grape5>(); }
 
 void g5_openMC(int context) {
   or_exit("g5_open", [&] {
-    select_device(0);
+    select_devices(0);
     grape5().open(context);
   });
 }
 
 int g5_open_special(int count, const int* list) {
   return status_of(__func__, [&] {
-    select_device(DeviceRequest::from_list(count, list));
+    select_devices(DeviceRequest::from_list(count, list));
     grape5().open(0);
   });
 }

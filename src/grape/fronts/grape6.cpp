@@ -49,14 +49,14 @@ void mark_as_failed(const Results& results) {
 
 int g6_open(int cluster) {
   return status_of(__func__, [&] {
-    select_device(cluster);
+    select_devices(cluster);
     open_card(grape6().card);
   });
 }
 
 int g6_open_special(int count, const int* list) {
   return status_of(__func__, [&] {
-    select_device(DeviceRequest::from_list(count, list));
+    select_devices(DeviceRequest::from_list(count, list));
     open_card(grape6().card);
   });
 }

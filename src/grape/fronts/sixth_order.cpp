@@ -27,14 +27,14 @@ SixthOrder& sixth_order() { return only<SixthOrder>(); }
 void initialize() {
   or_exit(__func__, [] {
     if (sixth_order().card.is_attached()) return;
-    select_device(0);
+    select_devices(0);
     open_card(sixth_order().card);
   });
 }
 
 void initialize_special(int count, const int* list) {
   or_exit(__func__, [&] {
-    select_device(DeviceRequest::from_list(count, list));
+    select_devices(DeviceRequest::from_list(count, list));
     open_card(sixth_order().card);
   });
 }
