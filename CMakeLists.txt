@@ -5,6 +5,7 @@ project(tucana VERSION 0.1.0 LANGUAGES C CXX
 option(TUCANA_TESTS "Build the test suite" ON)
 option(TUCANA_WERROR "Treat compiler warnings as errors" OFF)
 option(TUCANA_GRAPE_ONLY "Build only the GRAPE libraries, which need fewer packages" OFF)
+set(TUCANA_MPI_PACKAGE ompi-c CACHE STRING "The pkg-config name of the MPI library: ompi-c, mpich, ...")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -30,7 +31,8 @@ include(cmake/Modules.cmake)
 # Each layer is a folder of src/, and may use only the layers that it names.
 tucana_layer(core nanoflann::nanoflann fmt::fmt FastFloat::fast_float ${CMAKE_DL_LIBS})
 tucana_layer(device tucana_core OpenCL::OpenCL PkgConfig::xxhash)
-tucana_layer(gravity tucana_device)
+tucana_layer(parallel tucana_core Threads::Threads)
+tucana_layer(gravity tucana_device tucana_parallel)
 target_compile_definitions(tucana_core PUBLIC TUCANA_VERSION="${PROJECT_VERSION}")
 tucana_embed_kernels(tucana_device)
 
@@ -54,6 +56,7 @@ add_executable(tucana ${app_sources})
 target_link_libraries(tucana PRIVATE tucana_plot tucana_bench tucana_view tucana_run CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 tucana_module(chart SOURCES chart PACKAGES plplot DEBIAN libplplot-dev plplot-driver-cairo)
+tucana_module(mpi SOURCES mpi PACKAGES ${TUCANA_MPI_PACKAGE} DEBIAN libopenmpi-dev)
 tucana_module(paint SOURCES paint PACKAGES cairo egl libpng opengl
               DEBIAN libcairo2-dev libegl-dev libgl-dev libopengl-dev libpng-dev)
 tucana_module(window SOURCES window PACKAGES glfw3 DEBIAN libglfw3-dev)

@@ -54,9 +54,7 @@ class Bench {
  public:
   Bench(const Request& request, const RunSettings& settings)
       : request_(request),
-        device_({.selector = settings.devices.empty() ? "" : settings.devices.front(),
-                 .kernel_dir = settings.kernel_dir,
-                 .notify = tell}),
+        team_(settings.devices, {.kernel_dir = settings.kernel_dir, .notify = tell}),
         report_(device_.info(), settings.json) {}
 
   void measure() {
@@ -124,7 +122,8 @@ class Bench {
   const Request& request_;
   Stopwatch since_start_;
   StopSignals signals_{ignore_message};
-  Device device_;
+  DeviceTeam team_;
+  Device& device_ = team_.device();
   BenchReport report_;
 };
 

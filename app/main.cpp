@@ -1,5 +1,6 @@
 #include "commands.hpp"
 #include "core/errors.hpp"
+#include "job.hpp"
 
 namespace tucana::app {
 namespace {
@@ -18,9 +19,9 @@ void add_commands(CLI::App& program) {
   add_bench(program);
 }
 
-Exit run_program(int argc, char** argv) {
+Exit reporting_errors(const std::function<Exit()>& work) {
   try {
-    return dispatch(argc, argv, add_commands);
+    return work();
   } catch (const InputError& error) {
     tell(fmt::format("error: {}", error.what()));
     return Exit::bad_input;
@@ -28,6 +29,11 @@ Exit run_program(int argc, char** argv) {
     tell(fmt::format("error: {}", error.what()));
     return Exit::failed;
   }
+}
+
+Exit run_program(int argc, char** argv) {
+  const auto program = [=] { return dispatch(argc, argv, add_commands); };
+  return reporting_errors([&] { return run_as_job(argc > 1 ? argv[1] : "", program, reporting_errors); });
 }
 
 }  // namespace

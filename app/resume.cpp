@@ -1,6 +1,7 @@
 #include <set>
 
 #include "commands.hpp"
+#include "job.hpp"
 #include "run_driver.hpp"
 #include "run_report.hpp"
 
@@ -35,7 +36,7 @@ Exit resume(const std::filesystem::path& path, const OptionValues& changes, Live
   run.move_end();
   if (was_finished && run.is_finished()) {
     tell("this run is already finished; a later --until extends it");
-    fmt::print("{}", run_report(run, {}));
+    fmt::print("{}", run_report(run, {.ranks = rank_count()}));
     return Exit::done;
   }
 
@@ -60,9 +61,10 @@ void add_resume(CLI::App& program) {
   arguments->options.declare(command, can_change);
   command.footer("Examples:\n  tucana resume tucana-run\n  tucana resume cluster --until 200Myr");
   command.action([=] {
-    return with_window(arguments->view, [&](LiveWindow* window) {
-      return resume(arguments->folder, arguments->options.values(), window);
-    });
+    const OptionValues changes =
+        gather_ranks("resume " + arguments->folder.string(), arguments->options.values());
+    return with_window(arguments->view,
+                       [&](LiveWindow* window) { return resume(arguments->folder, changes, window); });
   });
 }
 

@@ -2,6 +2,7 @@
 #include "core/moments.hpp"
 #include "input_options.hpp"
 #include "io/checks.hpp"
+#include "job.hpp"
 #include "models/model.hpp"
 #include "pair_sums.hpp"
 #include "run/config.hpp"
@@ -62,9 +63,10 @@ void add_run(CLI::App& program) {
       "  tucana run --model plummer -n 1000 --until 10 --every 1\n"
       "  tucana run cluster.csv --units Msun,pc,km/s --until 100Myr --every 5Myr -o cluster");
   command.action([=] {
-    return with_window(arguments->view, [&](LiveWindow* window) {
-      return run(arguments->options.values(), arguments->config, window);
-    });
+    const OptionValues options =
+        gather_ranks("run " + arguments->config.string(), arguments->options.values());
+    return with_window(arguments->view,
+                       [&](LiveWindow* window) { return run(options, arguments->config, window); });
   });
 }
 

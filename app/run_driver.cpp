@@ -1,6 +1,7 @@
 #include "run_driver.hpp"
 
 #include "declare_options.hpp"
+#include "job.hpp"
 #include "run_report.hpp"
 
 namespace tucana::app {
@@ -39,19 +40,22 @@ RunDriver::RunDriver(const RunSettings& settings, Stopwatch wall_clock, LiveWind
                .stop_requested = [this] { return told_to_stop(); },
                .wall_clock = wall_clock},
       signals_(monitor_.notify),
-      device_({.selector = settings.devices.empty() ? "" : settings.devices.front(),
-               .kernel_dir = settings.kernel_dir,
-               .timing = settings.timing,
-               .notify = monitor_.notify}),
+      team_(settings.devices,
+            {.kernel_dir = settings.kernel_dir, .timing = settings.timing, .notify = monitor_.notify},
+            other_ranks()),
       window_(window) {}
+
+bool RunDriver::told_to_stop() const {
+  return signals_.received() || (other_ranks() != nullptr && other_ranks()->stop_requested());
+}
 
 Exit RunDriver::carry_on(Checkpoint run, Integrator& integrator, const RunFolder& folder) {
   const std::string resume = fmt::format("tucana resume {}", folder.path().string());
-  run.device = device_.info().name;
-  run.driver = device_.info().driver;
+  run.device = device().info().name;
+  run.driver = device().info().driver;
   run.program_version = TUCANA_VERSION;
   if (window_ != nullptr) {
-    window_->await_opening(device_.info());
+    window_->await_opening(device().info());
     monitor_.watch = [this](const Checkpoint& now, Integrator& moving) {
       return window_->watch(now, moving, monitor_.notify);
     };
@@ -75,7 +79,7 @@ Exit RunDriver::carry_on(Checkpoint run, Integrator& integrator, const RunFolder
   if (!run.is_finished()) {
     tell(fmt::format("stopped by {}; to go on: {}", told_to_stop() ? "a signal" : "--wall-limit", resume));
   }
-  fmt::print("{}", run_report(run, device_.timing()));
+  fmt::print("{}", run_report(run, {rank_count(), team_.size(), device().timing(), team_.traffic()}));
   if (window_ != nullptr && run.is_finished()) window_->note_finished(folder.path());
   return run.is_finished() ? Exit::done : Exit::stopped;
 }

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "command.hpp"
+#include "gravity/device_team.hpp"
 #include "live_window.hpp"
 #include "progress_line.hpp"
 #include "run/simulation.hpp"
@@ -23,21 +24,22 @@ class GivenOptions {
   std::map<std::string, bool> switches_;
 };
 
-/// What `run` and `resume` share: signals, the device, progress, the report and the exit status.
+/// What `run` and `resume` share: signals, the devices, progress, the report and the exit status.
 class RunDriver {
  public:
   /// `wall_clock` was started with the command. `window` may be null.
   RunDriver(const RunSettings& settings, Stopwatch wall_clock, LiveWindow* window);
 
-  Device& device() { return device_; }
-  bool told_to_stop() const { return signals_.received(); }
+  Device& device() { return team_.device(); }
+  /// By a signal to any rank.
+  bool told_to_stop() const;
   Exit carry_on(Checkpoint run, Integrator& integrator, const RunFolder& folder);
 
  private:
   ProgressLine progress_;
   Monitor monitor_;
   StopSignals signals_;
-  Device device_;
+  DeviceTeam team_;
   LiveWindow* window_;
 };
 

@@ -19,7 +19,7 @@ std::string time_text(double time, const Units& units) {
   return fmt::format("{:.8g} ({:.6g} {})", time, long_time ? years / 1e6 : years, long_time ? "Myr" : "yr");
 }
 
-std::string as_json(const Checkpoint& run, const Timing& timing) {
+std::string as_json(const Checkpoint& run, const Leg& leg) {
   const RunSettings& settings = run.settings;
   const Tally& tally = run.tally;
   const Errors errors = run.ledger.errors(tally.latest);
@@ -39,22 +39,34 @@ std::string as_json(const Checkpoint& run, const Timing& timing) {
                                 {"snapshots", run.output.snapshots},
                                 {"seconds", tally.seconds},
                                 {"device", run.device},
-                                {"ranks", 1},
+                                {"ranks", leg.ranks},
+                                {"devices", leg.devices},
                                 {"integrator", name(settings.scheme)},
                                 {"precision", name(settings.precision)},
                                 {"neighbours", name(settings.neighbours)},
                                 {"out", settings.out.string()}};
   if (settings.timing) {
     auto& rows = report["timing"] = nlohmann::ordered_json::array();
-    for (const TimingRow& row : timing.rows) {
+    for (const TimingRow& row : leg.timing.rows) {
       rows.push_back(
           {{"name", row.name}, {"calls", row.calls}, {"seconds", row.seconds}, {"is_phase", row.is_phase}});
+    }
+  }
+  if (leg.devices > 1) {
+    auto& rows = report["shared"] = nlohmann::ordered_json::array();
+    for (const Traffic& row : leg.traffic) {
+      rows.push_back({{"name", row.name},
+                      {"passes", row.passes},
+                      {"pairs", row.pairs},
+                      {"seconds", row.seconds},
+                      {"messages", row.messages},
+                      {"bytes", row.bytes}});
     }
   }
   return report.dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace) + '\n';
 }
 
-std::string as_summary(const Checkpoint& run) {
+std::string as_summary(const Checkpoint& run, const Leg& leg) {
   const Tally& tally = run.tally;
   const Errors errors = run.ledger.errors(tally.latest);
   std::string text = fmt::format("{} at t = {} after {}\n", run.is_finished() ? "Finished" : "Stopped",
@@ -68,8 +80,22 @@ std::string as_summary(const Checkpoint& run) {
   }
   text += fmt::format("  steps         {} in {}", tally.counts.steps, counted(tally.counts.blocks, "block"));
   if (tally.redos > 0) text += fmt::format(", with {} redone", counted(tally.redos, "interval"));
+  if (leg.ranks > 1) text += fmt::format("\n  ranks         {}", leg.ranks);
+  if (leg.devices > leg.ranks) text += fmt::format("\n  devices       {}", leg.devices);
   return text + fmt::format("\n  output        {} in {}\n", counted(run.output.snapshots, "snapshot"),
                             run.settings.out.string());
+}
+
+std::string traffic_table(const std::vector<Traffic>& traffic) {
+  if (traffic.empty()) return {};
+  std::string table =
+      fmt::format("\n{:<24}{:>10}{:>12}{:>12}{:>12}  rate\n", "shared", "passes", "total", "messages", "MB");
+  for (const Traffic& row : traffic) {
+    table += fmt::format("{:<24}{:>10}{:>9.3f} s {:>12}{:>12.1f}  {:.3g} interactions/s\n", row.name,
+                         row.passes, row.seconds, row.messages, 1e-6 * static_cast<double>(row.bytes),
+                         row.pairs / row.seconds);
+  }
+  return table;
 }
 
 }  // namespace
@@ -88,9 +114,10 @@ std::string run_heading(const Checkpoint& run) {
          run.settings.physics.description();
 }
 
-std::string run_report(const Checkpoint& run, const Timing& timing) {
-  if (run.settings.json) return as_json(run, timing);
-  return as_summary(run) + (run.settings.timing ? '\n' + timing_table(timing) : "");
+std::string run_report(const Checkpoint& run, const Leg& leg) {
+  if (run.settings.json) return as_json(run, leg);
+  return as_summary(run, leg) +
+         (run.settings.timing ? '\n' + timing_table(leg.timing) + traffic_table(leg.traffic) : "");
 }
 
 }  // namespace tucana::app

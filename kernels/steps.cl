@@ -1,10 +1,12 @@
 // The step loop. The host enqueues `spread` and `advance` in turn, far ahead, and reads nothing in between.
 // `advance` runs phase after phase until one is better off with a launch of its own, which `spread` is.
-// Once the clock has paused, both return at once.
+// Once the clock has paused, both return at once. So they do while a batch waits for several devices to sum
+// it.
 #include "block_clock.cl"
 #include "crew.cl"
 #include "direct_steps.cl"
 #include "regroup.cl"
+#include "sharing.h"
 #include "split_steps.cl"
 
 INLINE void run_ticket(const Stage* stage, local Workspace* w, int ticket) {
@@ -28,8 +30,9 @@ INLINE void run_ticket(const Stage* stage, local Workspace* w, int ticket) {
   }
 }
 
-INLINE bool needs_own_launch(const local Plan* plan) {
-  return (plan->phase == sum_phase && plan->wide) || (!RESIDENT && plan->tickets > 2);
+INLINE bool needs_own_launch(const local Plan* plan, Sharing sharing) {
+  return (plan->phase == sum_phase && plan->wide) || is_shared(*plan, sharing) ||
+         (!RESIDENT && plan->tickets > 2);
 }
 
 /// What the leader remembers of the phase in hand.
@@ -39,9 +42,10 @@ typedef struct {
 } Lead;
 
 /// The leader's next ticket, of this phase or the next; NO_TICKET ends the launch.
-INLINE int lead(const Stage* stage, local Workspace* w, Lead* state) {
+INLINE int lead(const Stage* stage, Sharing sharing, local Workspace* w, Lead* state) {
   local Clock* clock = &w->clock;
   local Plan* plan = &clock->plan;
+  if (clock->status == handed_over) return NO_TICKET;
   if (state->own_tickets > 0 && state->own_tickets < plan->tickets) {
     const int ticket =
         RESIDENT ? claim_or_wait(stage->counters, plan->tickets - state->own_tickets) : state->own_tickets;
@@ -58,7 +62,7 @@ INLINE int lead(const Stage* stage, local Workspace* w, Lead* state) {
   }
   plan_next_phase(stage, w);
   if (plan->phase == idle_phase) return NO_TICKET;
-  if (needs_own_launch(plan)) {
+  if (needs_own_launch(plan, sharing)) {
     clock->status = handed_over;
     return NO_TICKET;
   }
@@ -72,7 +76,7 @@ INLINE int lead(const Stage* stage, local Workspace* w, Lead* state) {
 
 #define CLOCK_WORDS (sizeof(Clock) / sizeof(int4))
 
-KERNEL void advance(Parameters parameters STEP_BUFFERS(AS_PARAMETER)) {
+KERNEL void advance(Parameters parameters, Sharing sharing STEP_BUFFERS(AS_PARAMETER)) {
   local Workspace w;
   const Stage stage = {parameters STEP_BUFFERS(AS_VALUE)};
   const bool speaks = item_in_group() == 0;
@@ -86,14 +90,16 @@ KERNEL void advance(Parameters parameters STEP_BUFFERS(AS_PARAMETER)) {
   read_counts(&stage, &w);
   if (speaks && leads) {
     if (w.clock.call != parameters.call) w.clock.call_work = 0;
-    if (w.clock.call != parameters.call || w.clock.status == handed_over) w.clock.status = running;
+    const bool is_back =
+        w.clock.status == handed_over && (sharing.is_summed || !is_shared(w.clock.plan, sharing));
+    if (w.clock.call != parameters.call || is_back) w.clock.status = running;
     w.clock.call = parameters.call;
   }
 
   Lead state = {0};
   for (;;) {
     if (speaks) {
-      w.ticket = leads ? lead(&stage, &w, &state) : wait_for_ticket(counters);
+      w.ticket = leads ? lead(&stage, sharing, &w, &state) : wait_for_ticket(counters);
       if (!leads && w.ticket != NO_TICKET) w.clock.plan = clock->plan;
     }
     group_barrier();
@@ -112,12 +118,13 @@ KERNEL void advance(Parameters parameters STEP_BUFFERS(AS_PARAMETER)) {
 
 #if !RESIDENT
 
-KERNEL void spread(Parameters parameters STEP_BUFFERS(AS_PARAMETER)) {
+KERNEL void spread(Parameters parameters, Sharing sharing STEP_BUFFERS(AS_PARAMETER)) {
   local Workspace w;
   const Stage stage = {parameters STEP_BUFFERS(AS_VALUE)};
   if (item_in_group() == 0) w.clock.plan = clock->plan;
   group_barrier();
-  const int tickets = clock->status == handed_over ? w.clock.plan.tickets : 0;
+  const int tickets =
+      clock->status == handed_over && !is_shared(w.clock.plan, sharing) ? w.clock.plan.tickets : 0;
   for (int ticket = get_group_id(0); ticket < tickets; ticket += get_num_groups(0)) {
     run_ticket(&stage, &w, ticket);
     group_barrier();

@@ -37,7 +37,7 @@ install_dependencies() {
     libcli11-dev libfast-float-dev libfmt-dev libhdf5-dev libtomlplusplus-dev libxxhash-dev nlohmann-json3-dev \
     libnanoflann-dev ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd libgmock-dev libgtest-dev \
     libcairo2-dev libegl-dev libgl-dev libglfw3-dev libopengl-dev libpng-dev fonts-dejavu-core \
-    libegl-mesa0 libgl1-mesa-dri libplplot-dev plplot-driver-cairo
+    libegl-mesa0 libgl1-mesa-dri libplplot-dev plplot-driver-cairo libopenmpi-dev openmpi-bin
 }
 
 # Builds the target that is named first. Further arguments are for CMake.

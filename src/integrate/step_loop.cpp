@@ -9,6 +9,9 @@ StepLoop::StepLoop(Device& device, const StepDesign& design)
     : buffers(device, design),
       design_(design),
       timed_(device.options().timing),
+      shared_(device, shares_wide_passes() ? design.wide_shape : design.shape,
+              {&buffers.sources, design.shape.sum.neighbours ? &buffers.targets : &buffers.order,
+               &buffers.partials, &buffers.searches, &buffers.found_counts, &buffers.found_members}),
       program_(device, "steps.cl", design.defines(design.shape)),
       advance_(program_, "advance") {
   if (!design.shape.resident) {
@@ -22,16 +25,42 @@ StepLoop::StepLoop(Device& device, const StepDesign& design)
   const Stopwatch stopwatch;
   buffers.host_clock().status = shared::reached;
   buffers.clock.upload();
-  enqueue_turn(design.parameters(1));
+  enqueue_turn(design.parameters(1), sharing(design.parameters(1)));
   device.context().finish();
   device.context().profiler.add_build(stopwatch.seconds());
 }
 
-void StepLoop::enqueue_turn(const shared::Parameters& parameters) {
+void StepLoop::enqueue_turn(const shared::Parameters& parameters, shared::Sharing sharing) {
   const Grid wide{static_cast<std::size_t>(design_.spread_groups),
                   static_cast<std::size_t>(design_.wide_shape.group_size)};
-  if (spread_) (*spread_)(wide, parameters, buffers);
-  advance_(grid(design_.advance_groups), parameters, buffers);
+  if (spread_ && sharing.is_summed == 0) (*spread_)(wide, parameters, sharing, buffers);
+  advance_(grid(design_.advance_groups), parameters, sharing, buffers);
+}
+
+SharedPass::Setting StepLoop::setting(const shared::Parameters& parameters) const {
+  // The far step that follows a target's sum costs about four near steps.
+  const shared::Costs& costs = parameters.costs;
+  return {.limits = shares_wide_passes() ? parameters.wide : parameters.narrow,
+          .softening2 = parameters.softening2,
+          .list_capacity = parameters.list_capacity,
+          .chores = 4 * costs.step / (costs.pair * parameters.stars)};
+}
+
+shared::Sharing StepLoop::sharing(const shared::Parameters& parameters) {
+  return {.least_targets = shared_.least_targets(setting(parameters)),
+          .only_wide = shares_wide_passes() ? 1 : 0};
+}
+
+/// The batch is that of batch_of() in stage.cl.
+void StepLoop::sum_shared_batch(const shared::Parameters& parameters) {
+  const shared::Plan& plan = buffers.host_clock().plan;
+  if (plan.pass.first == 0) {
+    const bool split = design_.shape.sum.neighbours;
+    shared_.begin(plan.pass, setting(parameters), plan.target_list + (split ? 0 : parameters.followers),
+                  !split || buffers.counters.read().front().needs_remainders != 0);
+    shared_pairs_ += static_cast<double>(plan.pass.targets) * parameters.stars;
+  }
+  shared_.sum(plan.pass);
 }
 
 void StepLoop::run(shared::Parameters parameters) {
@@ -43,10 +72,15 @@ void StepLoop::run(shared::Parameters parameters) {
   // Launches past a pause are wasted, and so is the device while the host looks: start with one, then more.
   const int most_ahead = spread_ ? 64 : 1;
   int ahead = 1;
+  shared::Sharing how = sharing(parameters);
   do {
-    for (int turn = 0; turn < ahead; ++turn) enqueue_turn(parameters);
+    for (int turn = 0; turn < ahead; ++turn, how.is_summed = 0) enqueue_turn(parameters, how);
     buffers.clock.download();
     ahead = std::min(2 * ahead, most_ahead);
+    if (clock.status == shared::handed_over && shared::is_shared(clock.plan, how)) {
+      sum_shared_batch(parameters);
+      how.is_summed = ahead = 1;
+    }
   } while (clock.status == shared::handed_over);
   if (timed_) report_phases();
 }
@@ -60,6 +94,7 @@ void StepLoop::report_phases() {
                                                            split ? "far steps" : "correct",
                                                            "commit, next block"};
   shared::Clock& clock = buffers.host_clock();
+  (shares_wide_passes() ? clock.wide_pairs : clock.narrow_pairs) -= std::exchange(shared_pairs_, 0);
   for (int phase = 0; phase < shared::phase_count; ++phase) {
     advance_.add_phase(
         {.name = names[phase],

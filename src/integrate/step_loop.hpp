@@ -3,8 +3,10 @@
 #include <optional>
 
 #include "device/kernel.hpp"
+#include "gravity/shared_pass.hpp"
 #include "integrate/step_buffers.hpp"
 #include "integrate/step_design.hpp"
+#include "sharing.h"
 
 namespace tucana {
 
@@ -24,14 +26,23 @@ class StepLoop {
   StepBuffers buffers;
 
  private:
-  void enqueue_turn(const shared::Parameters& parameters);
+  using StepKernel = Kernel<shared::Parameters, shared::Sharing, StepBuffers>;
+
+  void enqueue_turn(const shared::Parameters& parameters, shared::Sharing sharing);
+  /// A device with no wide passes shares narrow ones.
+  bool shares_wide_passes() const { return !design_.shape.vectors; }
+  SharedPass::Setting setting(const shared::Parameters& parameters) const;
+  shared::Sharing sharing(const shared::Parameters& parameters);
+  void sum_shared_batch(const shared::Parameters& parameters);
   void report_phases();
 
   const StepDesign& design_;
   bool timed_;
+  SharedPass shared_;
+  double shared_pairs_ = 0;  ///< since the last report
   Program program_;
-  Kernel<shared::Parameters, StepBuffers> advance_;
-  std::optional<Kernel<shared::Parameters, StepBuffers>> spread_;
+  StepKernel advance_;
+  std::optional<StepKernel> spread_;
 };
 
 }  // namespace tucana

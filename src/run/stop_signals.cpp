@@ -4,21 +4,25 @@
 
 namespace tucana {
 
-StopSignals::StopSignals(const Notify& notify) {
-  sigemptyset(&signals_);
-  for (const int signal : {SIGINT, SIGTERM, SIGUSR1}) sigaddset(&signals_, signal);
+sigset_t StopSignals::block() {
+  sigset_t signals{};
+  sigemptyset(&signals);
+  for (const int signal : {SIGINT, SIGTERM, SIGUSR1}) sigaddset(&signals, signal);
   struct sigaction hangup {};
   sigaction(SIGHUP, nullptr, &hangup);
-  if (hangup.sa_handler != SIG_IGN) sigaddset(&signals_, SIGHUP);
+  if (hangup.sa_handler != SIG_IGN) sigaddset(&signals, SIGHUP);
 
   // Blocked, these two make the write fail instead of ending the process: a file past its size limit is
   // then reported like a full disk, and a run outlives the reader of its messages.
-  sigset_t blocked = signals_;
+  sigset_t blocked = signals;
   sigaddset(&blocked, SIGXFSZ);
   sigaddset(&blocked, SIGPIPE);
   pthread_sigmask(SIG_BLOCK, &blocked, nullptr);
-  thread_ = std::thread([this, notify] { watch(notify); });
+  return signals;
 }
+
+StopSignals::StopSignals(const Notify& notify)
+    : signals_(block()), thread_([this, notify] { watch(notify); }) {}
 
 StopSignals::~StopSignals() {
   closing_ = true;

@@ -19,6 +19,9 @@ class StopSignals {
   explicit StopSignals(const Notify& notify);
   ~StopSignals();
 
+  /// For a process that must start threads sooner. The signals then wait until a StopSignals is made.
+  static sigset_t block();
+
   bool received() const { return received_; }
 
  private:

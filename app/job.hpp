@@ -1,0 +1,28 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "command.hpp"
+#include "parallel/partners.hpp"
+#include "run/settings.hpp"
+
+namespace tucana::app {
+
+/// Runs the whole program. Where a launcher has started `run` or `resume` on several ranks, they form a job:
+/// rank 0 holds the run, speaks for all and gives the exit status, and the others lend it their devices.
+///
+/// `program` may throw; `report` turns that into a message and a status.
+Exit run_as_job(std::string_view command, const std::function<Exit()>& program,
+                const std::function<Exit(const std::function<Exit()>&)>& report);
+
+/// The first thing that `run` and `resume` do. `identity` tells apart commands that mean different runs. On
+/// other ranks than 0 this lends the device, and does not return. On rank 0 it returns `options`, with the
+/// shortest wall limit of any rank.
+OptionValues gather_ranks(const std::string& identity, OptionValues options);
+
+/// On rank 0 of a job; else null.
+Partners* other_ranks();
+inline int rank_count() { return other_ranks() == nullptr ? 1 : other_ranks()->ranks(); }
+
+}  // namespace tucana::app

@@ -1,0 +1,90 @@
+#include "parallel/partners.hpp"
+
+#include <algorithm>
+
+#include "core/errors.hpp"
+
+namespace tucana {
+
+Partners::Partners(Messenger& messenger, double patience)
+    : Member(messenger), patience_(patience), answers_(ranks()) {}
+
+void Partners::take_notes() {
+  while (std::optional<Note> note = messenger_.take_note()) {
+    if (note->kind == Note::answer) {
+      answers_[note->from] = std::move(note->bytes);
+      ++answered_;
+    } else if (note->kind == Note::stop_request) {
+      stop_requested_ = true;
+    } else if (note->kind == Note::farewell) {
+      ++gone_;
+    } else if (note->kind == Note::failure && !is_dismissing_) {
+      throw Error("{}", note->bytes);
+    } else if (note->kind == Note::refusal && !is_dismissing_) {
+      throw InputError("{}", note->bytes);
+    }
+  }
+}
+
+void Partners::await(const std::function<bool()>& done) {
+  if (wait_until(done, patience_)) return;
+  is_broken_ = true;
+  throw Error("one of the other {} ranks or devices has not answered for {} seconds", ranks() - 1, patience_);
+}
+
+void Partners::count(std::size_t bytes, int copies) {
+  if (!is_working_) return;
+  traffic_[account_].messages += copies;
+  traffic_[account_].bytes += bytes * copies;
+}
+
+void Partners::order(int rank, std::string bytes) {
+  count(bytes.size(), 1);
+  messenger_.post(rank, {Note::order, std::move(bytes)});
+}
+
+std::vector<std::string> Partners::answers() {
+  await([this] { return answered_ == ranks() - 1; });
+  answered_ = 0;
+  return answers_;
+}
+
+bool Partners::stop_requested() {
+  take_notes();
+  return stop_requested_;
+}
+
+Traffic& Partners::begin_work(const std::string& name) {
+  account_ = std::ranges::find(traffic_, name, &Traffic::name) - traffic_.begin();
+  if (account_ == traffic_.size()) traffic_.push_back({name});
+  is_working_ = true;
+  return traffic_[account_];
+}
+
+void Partners::broadcast(std::span<const std::byte> data) {
+  for_each_piece(data, piece_bytes, [this](std::span<const std::byte> piece) {
+    count(piece.size(), ranks() - 1);
+    pass_on(piece);
+  });
+}
+
+void Partners::receive(int rank, std::span<std::byte> data) {
+  count(data.size(), 1);
+  messenger_.receive(rank, data);
+}
+
+void Partners::await_transfers() {
+  await([this] { return messenger_.has_sent() && messenger_.has_received(); });
+}
+
+bool Partners::dismiss() noexcept {
+  is_dismissing_ = true;
+  try {
+    for (int rank = 1; rank < ranks(); ++rank) messenger_.post(rank, {Note::dismissal});
+    return !is_working_ && !is_broken_ && wait_until([this] { return gone_ == ranks() - 1; }, patience_);
+  } catch (const std::exception&) {
+    return false;
+  }
+}
+
+}  // namespace tucana
