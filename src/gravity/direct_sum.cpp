@@ -14,7 +14,8 @@ DirectSum::DirectSum(Device& device, PairSum sum)
       sources_(device, "sources"),
       targets_(device, "targets"),
       partials_(device, "partial sums"),
-      totals_(device, "sums") {}
+      totals_(device, "sums"),
+      shared_(device, shape_, {&sources_, &targets_, &partials_}) {}
 
 Grid DirectSum::one_item_each(std::size_t items) const {
   const auto group = static_cast<std::size_t>(shape_.group_size);
@@ -47,10 +48,17 @@ void DirectSum::enqueue(std::size_t targets, double softening) {
   shared::SumJob job{.softening2 = softening * softening,
                      .bodies = static_cast<int>(bodies_.size()),
                      .pass = first_batch(static_cast<int>(summed_targets_), limits_)};
+  const SharedPass::Setting setting{.limits = limits_, .softening2 = job.softening2};
+  const bool is_shared = job.pass.targets >= shared_.least_targets(setting);
+  if (is_shared) shared_.begin(job.pass, setting);
   for (shared::Pass& pass = job.pass; pass.count > 0; pass = next_batch(pass, limits_)) {
-    const auto jobs = static_cast<std::size_t>(pass.bundles) * pass.chunks;
-    sum_pairs_(one_item_each(jobs * shape_.team_size), job, sources_, targets_, partials_);
-    sum_pairs_.count_interactions(static_cast<double>(pass.count) * job.bodies);
+    if (is_shared) {
+      shared_.sum(pass);
+    } else {
+      const auto jobs = static_cast<std::size_t>(pass.bundles) * pass.chunks;
+      sum_pairs_(one_item_each(jobs * shape_.team_size), job, sources_, targets_, partials_);
+      sum_pairs_.count_interactions(static_cast<double>(pass.count) * job.bodies);
+    }
     add_partials_(one_item_each(static_cast<std::size_t>(pass.count) * shape_.sum.terms()), job, partials_,
                   totals_);
   }

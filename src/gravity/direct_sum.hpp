@@ -7,6 +7,7 @@
 #include "device/kernel.hpp"
 #include "direct_sum.h"
 #include "gravity/kernel_shape.hpp"
+#include "gravity/shared_pass.hpp"
 #include "gravity/sum_buffers.hpp"
 
 namespace tucana {
@@ -42,6 +43,7 @@ class DirectSum {
   Mirror<int> targets_;
   Mirror<shared::SumScalar> partials_;
   Mirror<double> totals_;
+  SharedPass shared_;
   shared::PassLimits limits_{};
   std::size_t summed_targets_ = 0;
 };

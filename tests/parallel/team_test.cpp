@@ -65,7 +65,7 @@ TEST_P(Team, GivesTheBitsOfOneDevice) {
     EXPECT_TRUE(same_bits(shared.sample.position, alone.sample.position)) << devices;
     EXPECT_TRUE(same_bits(shared.sample.velocity, alone.sample.velocity)) << devices;
     EXPECT_TRUE(same_bits(shared.sample.potential, alone.sample.potential)) << devices;
-    ASSERT_FALSE(shared.traffic.empty());
+    ASSERT_EQ(shared.traffic.size(), 2) << "both forces and potentials must have been shared";
     EXPECT_GE(shared.traffic.front().passes, 3);
   }
 }
