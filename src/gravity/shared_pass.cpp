@@ -32,7 +32,7 @@ int SharedPass::least_targets(const Setting& setting) {
   const int least =
       least_targets_to_share({.seconds_per_target = static_cast<double>(sources) / shape_.pairs_per_second(),
                               .bytes_per_target = static_cast<double>(reply_bytes),
-                              .bytes_per_pass = static_cast<double>(shape_.source_bytes(sources))},
+                              .bytes_per_pass = static_cast<double>(buffers_.sources->size())},
                              portions(device_.partners->speeds).front());
   if (std::cmp_greater(least, buffers_.targets->size())) return INT_MAX;
   if (!kernel_) {

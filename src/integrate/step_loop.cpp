@@ -10,8 +10,8 @@ StepLoop::StepLoop(Device& device, const StepDesign& design)
       design_(design),
       timed_(device.options().timing),
       shared_(device, shares_wide_passes() ? design.wide_shape : design.shape,
-              {&buffers.sources, design.shape.sum.neighbours ? &buffers.targets : &buffers.order,
-               &buffers.partials, &buffers.searches, &buffers.found_counts, &buffers.found_members}),
+              {&buffers.sources, lists_targets() ? &buffers.targets : &buffers.order, &buffers.partials,
+               &buffers.searches, &buffers.found_counts, &buffers.found_members}),
       program_(device, "steps.cl", design.defines(design.shape)),
       advance_(program_, "advance") {
   if (!design.shape.resident) {
@@ -43,7 +43,7 @@ SharedPass::Setting StepLoop::setting(const shared::Parameters& parameters) cons
   return {.limits = shares_wide_passes() ? parameters.wide : parameters.narrow,
           .softening2 = parameters.softening2,
           .list_capacity = parameters.list_capacity,
-          .chores = 4 * costs.step / (costs.pair * parameters.stars)};
+          .chores = 4 * costs.step / (costs.pair * std::max(parameters.sources, 1))};
 }
 
 shared::Sharing StepLoop::sharing(const shared::Parameters& parameters) {
@@ -56,9 +56,10 @@ void StepLoop::sum_shared_batch(const shared::Parameters& parameters) {
   const shared::Plan& plan = buffers.host_clock().plan;
   if (plan.pass.first == 0) {
     const bool split = design_.shape.sum.neighbours;
-    shared_.begin(plan.pass, setting(parameters), plan.target_list + (split ? 0 : parameters.followers),
+    shared_.begin(plan.pass, setting(parameters),
+                  plan.target_list + (lists_targets() ? 0 : parameters.followers),
                   !split || buffers.counters.read().front().needs_remainders != 0);
-    shared_pairs_ += static_cast<double>(plan.pass.targets) * parameters.stars;
+    shared_pairs_ += static_cast<double>(plan.pass.targets) * parameters.sources;
   }
   shared_.sum(plan.pass);
 }

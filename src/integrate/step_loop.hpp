@@ -31,6 +31,8 @@ class StepLoop {
   void enqueue_turn(const shared::Parameters& parameters, shared::Sharing sharing);
   /// A device with no wide passes shares narrow ones.
   bool shares_wide_passes() const { return !design_.shape.vectors; }
+  /// Otherwise the targets of a pass are the first stars in the order.
+  bool lists_targets() const { return design_.shape.sum.neighbours || design_.places; }
   SharedPass::Setting setting(const shared::Parameters& parameters) const;
   shared::Sharing sharing(const shared::Parameters& parameters);
   void sum_shared_batch(const shared::Parameters& parameters);

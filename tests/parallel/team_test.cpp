@@ -25,6 +25,7 @@ struct Case {
   double until;
   std::vector<int> team_sizes;
   bool portable = false;
+  bool tracers = false;  ///< every third star
 
   friend void PrintTo(const Case& test, std::ostream* stream) { *stream << test.name; }
 };
@@ -58,7 +59,8 @@ using Team = testing::TestWithParam<Case>;
 
 TEST_P(Team, GivesTheBitsOfOneDevice) {
   const Case& test = GetParam();
-  const Particles stars = stars_of(test.model);
+  Particles stars = stars_of(test.model);
+  for (std::size_t i = 0; test.tracers && i < stars.size(); i += 3) stars.mass[i] = 0;
   const Result alone = evolve(stars, test, 1);
   for (const int devices : test.team_sizes) {
     const Result shared = evolve(stars, test, devices);
@@ -73,14 +75,17 @@ TEST_P(Team, GivesTheBitsOfOneDevice) {
 // Past 16,384 stars a pass has several chunks and batches. Pairs put followers before the targets.
 INSTANTIATE_TEST_SUITE_P(
     Passes, Team,
-    testing::Values(Case{"one_chunk", {.n = 3001, .binary_fraction = 0.1}, {}, 0.07, {2, 3, 4}},
-                    Case{"many_batches", {.n = 17003}, {}, 0.004, {3, 7}},
-                    Case{"all_pairs",
-                         {.n = 2003, .binary_fraction = 0.1},
-                         {.scheme = Scheme::hermite4, .neighbours = Neighbours::off},
-                         0.01,
-                         {3}},
-                    Case{"gpu_layout", {.n = 1201}, {}, 0.01, {3}, true}),
+    testing::Values(
+        Case{"one_chunk", {.n = 3001, .binary_fraction = 0.1}, {}, 0.07, {2, 3, 4}},
+        Case{"many_batches", {.n = 17003}, {}, 0.004, {3, 7}},
+        Case{"all_pairs",
+             {.n = 2003, .binary_fraction = 0.1},
+             {.scheme = Scheme::hermite4, .neighbours = Neighbours::off},
+             0.01,
+             {3}},
+        Case{"tracers", {.n = 3001}, {}, 0.03, {3}, false, true},
+        Case{"all_pairs_and_tracers", {.n = 3001}, {.neighbours = Neighbours::off}, 0.005, {3}, false, true},
+        Case{"gpu_layout", {.n = 1201}, {}, 0.01, {3}, true}),
     testing::PrintToStringParamName());
 
 /// One program serves both there, so limits for another bundle would leave targets out.
