@@ -106,24 +106,31 @@ RawMirror::Bytes RawMirror::map_bytes(Slice slice) {
   return map(buffer_, slice);
 }
 
-RawMirror::Window RawMirror::open(Slice slice, cl_map_flags access) {
+RawMirror::Window RawMirror::mapped_window(Slice slice, cl_map_flags access) {
   check_slice(slice);
-  if (context_.info.shares_host_memory) {
-    Bytes mapping = map(buffer_, slice, access);
-    return {slice, {mapping.get(), bytes(slice.count)}, mapping};
-  }
+  const Bytes mapping = map(buffer_, slice, access);
+  return {slice, {mapping.get(), bytes(slice.count)}, mapping};
+}
+
+std::span<std::byte> RawMirror::pinned_host_side(Slice slice) {
+  check_slice(slice);
   if (!host_) memory_ = HostMemory::pinned;
-  return {slice, {host_bytes() + bytes(slice.first), bytes(slice.count)}};
+  return {host_bytes() + bytes(slice.first), bytes(slice.count)};
+}
+
+std::span<std::byte> RawMirror::fetch(Slice slice) {
+  const std::span<std::byte> copy = pinned_host_side(slice);
+  download(slice);
+  return copy;
 }
 
 RawMirror::Window RawMirror::open_to_read(Slice slice) {
-  Window window = open(slice, CL_MAP_READ);
-  if (!window.mapping) download(slice);
-  return window;
+  return maps_windows() ? mapped_window(slice, CL_MAP_READ) : Window{slice, fetch(slice)};
 }
 
 RawMirror::Window RawMirror::open_to_write(Slice slice) {
-  return open(slice, CL_MAP_WRITE_INVALIDATE_REGION);
+  return maps_windows() ? mapped_window(slice, CL_MAP_WRITE_INVALIDATE_REGION)
+                        : Window{slice, pinned_host_side(slice)};
 }
 
 void RawMirror::commit(Window window) {

@@ -25,7 +25,7 @@ class PassServer {
       mirror->commit(std::move(window));
     }
 
-    // Room for the largest share, so that no buffer moves while a window is open.
+    // Room for the largest share, so that no buffer moves while a reply is on its way.
     int most = 0;
     for (Pass batch = order.job.pass; batch.count > 0; batch = next_batch(batch, order.limits)) {
       most = std::max(most, order.share_of(batch).count);
@@ -47,20 +47,14 @@ class PassServer {
       found_counts_.zero();
       kernel.start(order, batch, buffers_, 0);
     };
-    // Results that have left the device's memory can travel while it sums the next batch.
-    const bool overlaps = !device_.info().shares_host_memory;
     start(order.job.pass);
     for (Pass batch = order.job.pass; batch.count > 0;) {
-      std::vector<RawMirror::Window> windows;
       std::vector<std::span<const std::byte>> blocks;
       for (const auto& [mirror, slice] : order.outputs(buffers_, 0, order.share_of(batch).count)) {
-        if (slice.count > 0) blocks.emplace_back(windows.emplace_back(mirror->open_to_read(slice)).bytes);
+        if (slice.count > 0) blocks.push_back(mirror->fetch(slice));
       }
       batch = next_batch(batch, order.limits);
-      if (overlaps) start(batch);
-      follower_.reply(blocks);
-      windows.clear();
-      if (!overlaps) start(batch);
+      follower_.reply(blocks, [&] { start(batch); });
     }
   }
 

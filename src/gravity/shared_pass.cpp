@@ -87,15 +87,14 @@ void SharedPass::sum(const shared::Pass& batch) {
   if (batch.first + batch.count == batch.targets) device_.partners->end_work();
 }
 
-/// The device works on its own share meanwhile.
+/// The device starts on its own share only once they are under way: on a CPU it may take this thread's core.
 void SharedPass::send_inputs(const shared::Pass& first_batch) {
   std::vector<RawMirror::Window> windows;
   for (const auto& [mirror, slice] : orders_.front().inputs(buffers_, list_)) {
     windows.push_back(mirror->open_to_read(slice));
   }
-  kernel_->start(orders_.front(), first_batch, buffers_, list_);
   for (const RawMirror::Window& window : windows) device_.partners->broadcast(window.bytes);
-  device_.partners->await_transfers();
+  device_.partners->await_transfers([&] { kernel_->start(orders_.front(), first_batch, buffers_, list_); });
 }
 
 void SharedPass::collect(const shared::Pass& batch) {

@@ -52,8 +52,10 @@ void Follower::receive_broadcast(std::span<std::byte> data) {
   wait_until([this] { return messenger_.has_sent(); });
 }
 
-void Follower::reply(std::span<const std::span<const std::byte>> blocks) {
+void Follower::reply(std::span<const std::span<const std::byte>> blocks,
+                     const std::function<void()>& meanwhile) {
   for (const std::span<const std::byte> block : blocks) messenger_.send(0, block);
+  guarding_transfers(meanwhile);
   wait_until([this] { return messenger_.has_sent(); });
 }
 

@@ -24,7 +24,8 @@ class Follower final : public Member {
   /// The other end of Partners::broadcast.
   void receive_broadcast(std::span<std::byte> data);
   /// The other end of Partners::receive, for each block.
-  void reply(std::span<const std::span<const std::byte>> blocks);
+  void reply(
+      std::span<const std::span<const std::byte>> blocks, const std::function<void()>& meanwhile = [] {});
 
  private:
   struct Dismissal {};

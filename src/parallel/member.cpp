@@ -12,24 +12,28 @@ bool Member::wait_until(const std::function<bool()>& done, double patience) {
   // Waking from sleep takes about this long. Later naps are short beside the wait so far.
   constexpr double alert_time = 1e-4, nap_share = 0.01, longest_nap = 1e-3;
   const Stopwatch waiting;
-  try {
-    for (double slept = 0; slept < patience;) {
-      take_notes();
-      if (done()) return true;
-      if (waiting.seconds() < alert_time) {
-        std::this_thread::yield();
-      } else {
-        const double nap = std::min(nap_share * waiting.seconds(), longest_nap);
-        std::this_thread::sleep_for(std::chrono::duration<double>(nap));
-        slept += nap;
-      }
+  for (double slept = 0; slept < patience;) {
+    guarding_transfers([this] { take_notes(); });
+    if (done()) return true;
+    if (waiting.seconds() < alert_time) {
+      std::this_thread::yield();
+    } else {
+      const double nap = std::min(nap_share * waiting.seconds(), longest_nap);
+      std::this_thread::sleep_for(std::chrono::duration<double>(nap));
+      slept += nap;
     }
+  }
+  messenger_.abandon();
+  return false;
+}
+
+void Member::guarding_transfers(const std::function<void()>& work) {
+  try {
+    work();
   } catch (...) {
     messenger_.abandon();
     throw;
   }
-  messenger_.abandon();
-  return false;
 }
 
 int Member::upstream(int rank) const {

@@ -24,7 +24,9 @@ class Member {
   /// process was suspended.
   bool wait_until(const std::function<bool()>& done,
                   double patience = std::numeric_limits<double>::infinity());
-  /// Deals with the notes that have come. If it throws, all transfers are abandoned.
+  /// For all that may throw while transfers are under way, since their memory then goes away.
+  void guarding_transfers(const std::function<void()>& work);
+  /// Deals with the notes that have come.
   virtual void take_notes() = 0;
 
   /// Rank 0's data go from machine to machine in a chain, and on each from its first rank to the others. In

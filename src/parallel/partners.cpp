@@ -73,7 +73,8 @@ void Partners::receive(int rank, std::span<std::byte> data) {
   messenger_.receive(rank, data);
 }
 
-void Partners::await_transfers() {
+void Partners::await_transfers(const std::function<void()>& meanwhile) {
+  guarding_transfers(meanwhile);
   await([this] { return messenger_.has_sent() && messenger_.has_received(); });
 }
 

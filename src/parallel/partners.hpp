@@ -37,7 +37,7 @@ class Partners final : public Member {
   /// Starts sending the same data to all.
   void broadcast(std::span<const std::byte> data);
   void receive(int rank, std::span<std::byte> data);
-  void await_transfers();
+  void await_transfers(const std::function<void()>& meanwhile = [] {});
 
   /// Sends the others home. Returns whether all went in good order, with no transfer left unfinished.
   bool dismiss() noexcept;
