@@ -36,7 +36,7 @@ class DeviceIntegrator final : public Integrator {
         loop_(device, design_),
         regrouper_(loop_, design_),
         potentials_(device),
-        mark_{given_, Roster(given_, design_.contacts)},
+        mark_{given_, first_roster()},
         marked_era_(design_.first_era) {
     loop_.buffers.field.write(surroundings_.field().components());
     if (settings_.groups) find_first_groups(mark_.roster, mark_.stars, marked_era_, rules());
@@ -84,7 +84,7 @@ class DeviceIntegrator final : public Integrator {
     Sample sample{
         .internal_kinetic = frame_.energy_outward(moments(bodies).internal_kinetic),
         .internal_potential = frame_.energy_outward(potential_energy(bodies, potential)),
-        .group_energy = frame_.energy_outward(roster.energy(softening)),
+        .group_energy = frame_.energy_outward(roster.energy()),
         .tidal_energy = frame_.energy_outward(field_energy - moment.tidal_work),
         .dissipated_energy = frame_.energy_outward(roster.loss().energy),
         .dissipated_angular_momentum = frame_.angular_momentum_outward(roster.loss().angular_momentum)};
@@ -164,7 +164,7 @@ class DeviceIntegrator final : public Integrator {
   }
 
   void restore(const State& state) override {
-    roster_ = mark_.roster = Roster(given_, design_.contacts);
+    roster_ = mark_.roster = first_roster();
     roster_.restore(state, "");
     mark_.roster.restore(state, "marked_");
     loop_.buffers.restore(state, roster_);
@@ -212,6 +212,8 @@ class DeviceIntegrator final : public Integrator {
 
  private:
   const shared::Clock& clock() const { return *clock_; }
+
+  Roster first_roster() const { return {given_, design_.contacts, design_.rules(1).softening}; }
 
   GroupRules rules() const {
     GroupRules rules = design_.rules(step_factor_);

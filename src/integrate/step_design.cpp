@@ -126,8 +126,8 @@ void StepDesign::choose_accuracy(const Particles& stars, const IntegratorSetting
   const double central_mass = guided ? 0 : 0.01 * norm(settings.field.acceleration({0.1, 0, 0}));
   const double effective_stars = own_pairs > 0 ? mass * mass / (own_pairs + central_mass * central_mass) : n;
   // Around 30,000 of them a drift of one sign is at its worst, and holds the far eta back.
-  const double smoothness = std::pow(effective_stars / 4096, 1.0 / 6);
-  p.far_eta = coarseness * std::clamp(0.24 * smoothness, 0.1, std::clamp(0.165 * smoothness, 0.3, 0.45));
+  const double greatest = std::clamp(0.3 * std::pow(effective_stars / 180'000, 0.25), 0.3, 0.5);
+  p.far_eta = coarseness * std::clamp(0.24 * std::pow(effective_stars / 4096, 1.0 / 6), 0.1, greatest);
   // A longer list makes far steps rarer and near steps dearer.
   p.wanted_neighbours = static_cast<int>(std::clamp(0.45 * std::sqrt(n), 24.0, 200.0));
   p.list_capacity = std::min(352, 32 * shared::divide_up(2 * p.wanted_neighbours + 32, 32));

@@ -16,6 +16,10 @@ using std::numbers::pi;
 /// A nested orbit is given up only well past the limit at which it was taken on.
 constexpr double staying_stability = 0.85;
 
+/// An averaged orbit keeps this many softening lengths between its parts. In a few-body problem the period
+/// must keep its digits too.
+double least_pericentre(const GroupRules& rules) { return (rules.few_body() ? 1e6 : 20) * rules.softening; }
+
 double clearance(const GroupRules& rules) { return rules.few_body() ? 100 : 6; }
 
 /// The limits are on the perturbation 2 (m / M) (apocentre / d)^3. Averaging leaves out the exchange of
@@ -83,8 +87,7 @@ double wake_time_in_era(const Scene& scene, double duration) {
 bool stays_apart(const Hierarchy& pair, const GroupRules& rules) {
   const Relativity& terms = rules.relativity;
   const Orbit& orbit = pair.orbit;
-  const double pericentre = orbit.a * dot(orbit.ellipse.j, orbit.ellipse.j) / (1 + orbit.eccentricity());
-  if (pericentre <= 1.000001 * contact_distance(pair, terms)) return false;
+  if (orbit.pericentre() <= 1.000001 * contact_distance(pair, terms)) return false;
   // Mean rates hold to first order in v^2 / c^2. A few bodies get more, unless they have an inspiral ahead.
   const double turn = precession_rate(pair, terms) * orbit.period();
   return decay_rate(pair, terms) * orbit.period() < 0.1 &&
@@ -100,9 +103,10 @@ double shortest_life(const Hierarchy& hierarchy, const Relativity& terms) {
   return shortest;
 }
 
-/// The eccentricity at which tides would have brought the parts into contact, or halved the orbit's `life`.
+/// The eccentricity at which tides would have brought the parts too close, or halved the orbit's `life`.
 double eccentricity_before_contact(const Hierarchy& pair, double life, const GroupRules& rules) {
-  const double contact = contact_distance(pair, rules.relativity);
+  const double contact =
+      std::max(contact_distance(pair, rules.relativity), least_pericentre(rules) / forming_margin);
   const double touching = contact > 0 ? 1 - contact / pair.orbit.a : 2;
   constexpr double longer_than_any_run = 1e7;
   const Vec3 j = pair.orbit.ellipse.j;
@@ -134,6 +138,8 @@ bool is_unstable(const Group& group) {
 bool can_nest(const Hierarchy& hierarchy, const GroupRules& rules) {
   const Orbit& outer = hierarchy.orbit;
   if (outer.eccentricity() > greatest_eccentricity(hierarchy, 1)) return false;
+  const double pericentre = outer.pericentre();
+  if (pericentre < least_pericentre(rules)) return false;
   if (rules.contacts) {
     const auto is_safe = [&](const Hierarchy& pair) { return stays_apart(pair, rules); };
     if (!is_safe(hierarchy) || !std::ranges::all_of(at_most_eccentric(hierarchy, rules.relativity), is_safe))
@@ -142,7 +148,6 @@ bool can_nest(const Hierarchy& hierarchy, const GroupRules& rules) {
     if (nested && shortest_life(hierarchy, rules.relativity) < 100 * outer.period()) return false;
   }
   // With few stars in all, only what would stay a group on its own.
-  const double pericentre = outer.a * (1 - outer.eccentricity());
   return !rules.few_body() || std::ranges::none_of(hierarchy.parts, [&](const Hierarchy& part) {
     return !part.is_star() && is_too_close(averaging_tolerance(part, rules), part.orbit.apocentre(),
                                            hierarchy.mass - part.mass, pericentre, 0);
@@ -232,12 +237,13 @@ std::optional<Actor> regularised_actor(std::vector<Member> stars, std::span<cons
                                   .wake = wake,
                                   .tolerance = {clearance(rules), tide_limit, tide_limit},
                                   .leader = stars[0].star};
-  return Actor{.group = {scene.now,
-                         {.star = record.leader, .mass = centre.mass, .radius = radius},
-                         std::move(stars),
-                         record},
-               .position = centre.position,
-               .velocity = centre.velocity};
+  return Actor{
+      .group = {scene.now,
+                {.star = record.leader, .mass = centre.mass, .radius = radius, .softening = rules.softening},
+                std::move(stars),
+                record},
+      .position = centre.position,
+      .velocity = centre.velocity};
 }
 
 }  // namespace tucana

@@ -70,8 +70,8 @@ std::vector<Member> Group::stars() const {
   return is_regularised() ? members : resolve(settled(tide_in(record)), tide_in(record));
 }
 
-double Group::energy(double softening) const {
-  if (is_regularised()) return energy_of(members, softening);
+double Group::energy() const {
+  if (is_regularised()) return energy_of(members, hierarchy.softening);
   return hierarchy.total_energy() + tidal_energy(tide_in(record));
 }
 

@@ -80,7 +80,7 @@ struct Group {
   /// About the centre of mass, under the tide in `record`.
   std::vector<Member> stars() const;
   /// Its own, and the mean energy of the tide in `record`.
-  double energy(double softening) const;
+  double energy() const;
 
  private:
   /// Of the orbit that the device has, which radiation does not shrink.

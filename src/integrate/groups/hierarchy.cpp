@@ -89,9 +89,9 @@ double mean_tidal_energy(const Hierarchy& hierarchy, shared::Ellipse ellipse, co
   return hierarchy.reduced_mass() * a * a / 4 * (5 * dot(e, times(tide, e)) - dot(j, times(tide, j)));
 }
 
-double mutual_energy(const Hierarchy& one, const Hierarchy& other, Vec3 r, double softening) {
+double mutual_energy(const Hierarchy& one, const Hierarchy& other, Vec3 r) {
   if (one.mass == 0 || other.mass == 0) return 0;
-  double energy = -one.mass * other.mass / std::sqrt(dot(r, r) + softening * softening);
+  double energy = -one.mass * other.mass / std::sqrt(dot(r, r) + one.softening * one.softening);
   if (!one.is_star()) energy += mean_tidal_energy(one, one.orbit.ellipse, tide_of_mass(other.mass, r));
   if (!other.is_star()) energy += mean_tidal_energy(other, other.orbit.ellipse, tide_of_mass(one.mass, r));
   return energy;
@@ -105,6 +105,7 @@ std::optional<Hierarchy> join(const Placed& first, const Placed& second, std::sp
   Hierarchy both{.star = first.hierarchy->star,
                  .mass = centre.mass,
                  .radius = std::max(first.hierarchy->radius, second.hierarchy->radius),
+                 .softening = first.hierarchy->softening,
                  .orbit = *orbit,
                  .parts = {*first.hierarchy, *second.hierarchy}};
   both.energy = energy_as_parts({&both, centre.position, centre.velocity}, state, others, {});

@@ -19,7 +19,8 @@ struct Member : Body {
 struct Hierarchy {
   int star = 0;  ///< the first one
   double mass = 0;
-  double radius = 0;  ///< of the largest star, if stars can merge
+  double radius = 0;     ///< of the largest star, if stars can merge
+  double softening = 0;  ///< of all forces; far below any pericentre, where it only turns the orbit
   /// That of the outermost orbit, with the tides that act on it taken on average. A slow tide leaves it
   /// unchanged, while the orbit's momentary size follows the tide.
   double energy = 0;
@@ -48,8 +49,8 @@ shared::Tide tide_from(std::span<const Placed> bodies, Vec3 position);
 /// What the tide adds to the energy, on average over the outermost orbit.
 double mean_tidal_energy(const Hierarchy& hierarchy, shared::Ellipse ellipse, const shared::Tide& tide);
 
-/// The potential energy of two hierarchies that are `r` apart. Where there is softening, they are stars.
-double mutual_energy(const Hierarchy& one, const Hierarchy& other, Vec3 r, double softening = 0);
+/// The potential energy of two hierarchies that are `r` apart.
+double mutual_energy(const Hierarchy& one, const Hierarchy& other, Vec3 r);
 
 /// The two as one, if they are bound. The energy of them and the `others` stays as it is.
 std::optional<Hierarchy> join(const Placed& first, const Placed& second, std::span<const Placed> others);

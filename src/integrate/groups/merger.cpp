@@ -36,13 +36,13 @@ Merger merge(Actor& heir, const Actor& absorbed, std::span<const Placed> others,
                           .mass = centre.mass,
                           .radius = rules.radius_of_mass
                                         ? rules.radius_of_mass(centre.mass)
-                                        : std::cbrt(cube(first.radius) + cube(second.radius))};
+                                        : std::cbrt(cube(first.radius) + cube(second.radius)),
+                          .softening = first.softening};
 
-  Loss loss{reduced_mass * dot(v, v) / 2 + mutual_energy(first, second, r, rules.softening),
-            reduced_mass * cross(r, v)};
+  Loss loss{reduced_mass * dot(v, v) / 2 + mutual_energy(first, second, r), reduced_mass * cross(r, v)};
   for (const Placed& other : others) {
     const auto with = [&](const Hierarchy& star, Vec3 position) {
-      return mutual_energy(star, *other.hierarchy, other.position - position, rules.softening);
+      return mutual_energy(star, *other.hierarchy, other.position - position);
     };
     loss.energy +=
         with(first, heir.position) + with(second, absorbed.position) - with(product, centre.position);

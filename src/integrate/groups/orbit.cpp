@@ -63,8 +63,8 @@ void Orbit::reshape(shared::Ellipse next) {
   const Vec3 old_axis = axis;
   axis = unit(in_plane(norm(next.e) > circular ? next.e : old_axis, next.j));
   if (next.j == Vec3{}) return;
-  const double turned = std::atan2(dot(cross(old_axis, axis), unit(next.j)), dot(old_axis, axis));
-  anomaly = std::remainder(anomaly - turned, 2 * pi);
+  const double turn = std::atan2(dot(cross(old_axis, axis), unit(next.j)), dot(old_axis, axis));
+  anomaly = std::remainder(anomaly - turn, 2 * pi);
 }
 
 }  // namespace tucana

@@ -8,6 +8,12 @@ namespace tucana {
 
 constexpr double cube(double x) { return x * x * x; }
 
+/// A unit vector, turned by `angle` about a unit `normal` to it.
+inline Vec3 turned(Vec3 axis, Vec3 normal, double angle) {
+  const Vec3 result = std::cos(angle) * axis + std::sin(angle) * cross(normal, axis);
+  return result / norm(result);
+}
+
 /// The position and velocity of one body as seen from another.
 struct Separation {
   Vec3 r, v;
@@ -26,6 +32,7 @@ struct Orbit {
 
   Separation separation() const;
   double eccentricity() const { return norm(ellipse.e); }
+  double pericentre() const { return a * dot(ellipse.j, ellipse.j) / (1 + eccentricity()); }
   double apocentre() const { return a * (1 + eccentricity()); }
   double mean_motion() const { return std::sqrt(mass / (a * a * a)); }
   double period() const;

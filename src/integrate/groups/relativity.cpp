@@ -23,16 +23,17 @@ struct Size {
 class MeanRates {
  public:
   MeanRates(const Hierarchy& pair, const Relativity& terms)
-      : terms_(terms), M_(pair.mass), nu_(pair.reduced_mass() / pair.mass) {}
+      : terms_(terms), M_(pair.mass), nu_(pair.reduced_mass() / pair.mass), softening_(pair.softening) {}
 
   double mean_motion(Size s) const { return std::sqrt(M_ / cube(s.a)); }
 
   /// Each term's own share, to first order in it (for 2PN, Kopeikin & Potapov 1994).
   double precession(Size s) const {
-    if (!terms_.first && !terms_.second) return 0;
-    const double u = M_ / (terms_.light_speed * terms_.light_speed * s.a * s.j2());
+    const double p = s.a * s.j2(), softened = softening_ > 0 ? -1.5 * softening_ * softening_ / (p * p) : 0;
+    if (!terms_.first && !terms_.second) return mean_motion(s) * softened;
+    const double u = M_ / (terms_.light_speed * terms_.light_speed * p);
     const double second = 7 + (5 - 7 * nu_) * nu_ + s.e2() * (-2 + (3 + 10 * nu_) * nu_) / 8;
-    return mean_motion(s) * u * ((terms_.first ? 3 : 0) + (terms_.second ? u * second : 0));
+    return mean_motion(s) * (softened + (terms_.first ? 3 * u : 0) + (terms_.second ? u * u * second : 0));
   }
 
   /// The rates of a and x.
@@ -47,7 +48,7 @@ class MeanRates {
 
  private:
   const Relativity& terms_;
-  double M_, nu_;
+  double M_, nu_, softening_;
 };
 
 Size size_of(const Orbit& orbit) {
@@ -119,7 +120,7 @@ double contact_distance(const Hierarchy& pair, const Relativity& terms) {
 }
 
 double precession_rate(const Hierarchy& pair, const Relativity& terms) {
-  return MeanRates(pair, terms).precession(size_of(pair.orbit));
+  return std::abs(MeanRates(pair, terms).precession(size_of(pair.orbit)));
 }
 
 double decay_rate(const Hierarchy& pair, const Relativity& terms) {
@@ -132,7 +133,7 @@ double lifetime(const Hierarchy& pair, const Relativity& terms) {
 
 void advance_orbit(Hierarchy& pair, double duration, const Relativity& terms) {
   Orbit& orbit = pair.orbit;
-  if (!terms.any() || orbit.ellipse.j == Vec3{}) return orbit.advance(duration);
+  if (is_keplerian(pair, terms) || orbit.ellipse.j == Vec3{}) return orbit.advance(duration);
   Inspiral end{size_of(orbit)};
   if (decay_rate(pair, terms) > 0) end = spiral_in(pair, duration, terms);
   const MeanRates rates(pair, terms);
@@ -140,8 +141,7 @@ void advance_orbit(Hierarchy& pair, double duration, const Relativity& terms) {
   const Vec3 normal = orbit.ellipse.j / norm(orbit.ellipse.j);
   pair.energy *= orbit.a / end.size.a;
   orbit.a = end.size.a;
-  orbit.axis = std::cos(turn) * orbit.axis + std::sin(turn) * cross(normal, orbit.axis);
-  orbit.axis = orbit.axis / norm(orbit.axis);
+  orbit.axis = turned(orbit.axis, normal, turn);
   orbit.ellipse = {std::sqrt(end.size.e2()) * orbit.axis, std::sqrt(end.size.j2()) * normal};
   orbit.anomaly += std::remainder(end.anomaly, 2 * pi);
   orbit.advance(duration - end.time);

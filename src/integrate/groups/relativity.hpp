@@ -16,7 +16,11 @@ double contact_distance(const Hierarchy& pair, const Relativity& terms);
 
 // Of the outermost orbit of `pair`, on average.
 
-/// The angular speed of the pericentre.
+/// Whether nothing but tides changes it.
+inline bool is_keplerian(const Hierarchy& pair, const Relativity& terms) {
+  return !terms.any() && pair.softening == 0;
+}
+/// The angular speed of the pericentre, which softening turns too.
 double precession_rate(const Hierarchy& pair, const Relativity& terms);
 /// -(da / dt) / a, after Peters (1964).
 double decay_rate(const Hierarchy& pair, const Relativity& terms);

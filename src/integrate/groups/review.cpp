@@ -31,7 +31,7 @@ class Review {
     const Branch tree = grow_tree();
     find_partners(tree);
     find_binaries(tree);
-    if (rules_.softening == 0) form_averaged(tree);
+    form_averaged(tree);
     form_regularised(tree);
     for (std::size_t k = 0; k < actors_.size(); ++k) {
       if (!taken_[k]) formed_.push_back(std::move(actors_[k]));
@@ -96,7 +96,8 @@ class Review {
     const Actor whole = actors_[k];
     std::vector<Actor> parts;
     for (const Member& member : whole.group.members) {
-      const Hierarchy star{.star = member.star, .mass = member.mass, .radius = member.radius};
+      const Hierarchy star{
+          .star = member.star, .mass = member.mass, .radius = member.radius, .softening = rules_.softening};
       const Placed placed{&star, whole.position + member.position, whole.velocity + member.velocity};
       parts.push_back(averaged_actor(placed, {}, scene_, rules_));
     }

@@ -24,10 +24,11 @@ double temperature(const Particles& bodies, const GroupRules& rules) {
 
 }  // namespace
 
-Roster::Roster(const Particles& stars, bool with_radii)
+Roster::Roster(const Particles& stars, bool with_radii, double softening)
     : masses_(stars.mass),
       radii_(with_radii ? stars.radius : std::vector<double>(stars.size())),
-      heirs_(stars.size()) {
+      heirs_(stars.size()),
+      softening_(softening) {
   std::iota(heirs_.begin(), heirs_.end(), 0);
 }
 
@@ -145,9 +146,9 @@ Particles Roster::as_bodies(const Particles& stars) const {
   return bodies;
 }
 
-double Roster::energy(double softening) const {
+double Roster::energy() const {
   double sum = 0;
-  for (const auto& [number, group] : groups_) sum += group.energy(softening);
+  for (const auto& [number, group] : groups_) sum += group.energy();
   return sum;
 }
 
@@ -155,7 +156,7 @@ Scene make_scene(const Roster& roster, const std::vector<Member>& stars, Instant
   const Member& focus = stars.front();
   Scene scene{.now = now, .era = era, .origin = focus.position, .all_stars = roster.present_count()};
   for (const Member& star : stars) {
-    Actor actor{.group = {now, {.star = star.star, .mass = star.mass, .radius = roster.radii()[star.star]}},
+    Actor actor{.group = {now, roster.single(star.star)},
                 .position = star.position - focus.position,
                 .velocity = star.velocity - focus.velocity,
                 .concerned = &star == &focus};

@@ -16,7 +16,7 @@ class Roster {
  public:
   Roster() = default;
   /// With no groups. Radii count only if the stars can merge.
-  Roster(const Particles& stars, bool with_radii);
+  Roster(const Particles& stars, bool with_radii, double softening = 0);
 
   static constexpr int escaped = -1;
   /// By row; 0 for a star that is gone.
@@ -28,6 +28,10 @@ class Roster {
   /// The rows of the others.
   std::vector<std::size_t> present() const;
   std::size_t present_count() const { return heirs_.size() - gone_; }
+  /// One that is in no group.
+  Hierarchy single(int star) const {
+    return {.star = star, .mass = masses_[star], .radius = radii_[star], .softening = softening_};
+  }
   Loss loss() const;
   void book(const Loss& loss) { loss_ = loss_ + loss; }
 
@@ -50,7 +54,7 @@ class Roster {
   void resolve(Particles& stars) const;
   /// The stars with each group as one, in its leader's place.
   Particles as_bodies(const Particles& stars) const;
-  double energy(double softening) const;
+  double energy() const;
 
   void save(State& state, const std::string& name) const;
   /// Into a roster of the same stars as they began.
@@ -63,6 +67,7 @@ class Roster {
 
   std::vector<double> masses_, radii_;
   std::vector<std::int32_t> heirs_;
+  double softening_ = 0;
   std::size_t gone_ = 0;
   Loss loss_;  ///< beside that which the groups hold
   std::map<int, Group> groups_;

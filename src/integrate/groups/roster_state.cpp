@@ -103,11 +103,15 @@ void transfer_loss(auto& file, auto& loss) {
   transfer_vectors(file, loss.angular_momentum);
 }
 
-double fill_in_radii(Hierarchy& hierarchy, std::span<const double> radii) {
-  hierarchy.radius = radii[hierarchy.star];
-  for (Hierarchy& part : hierarchy.parts)
-    hierarchy.radius = std::max(hierarchy.radius, fill_in_radii(part, radii));
-  return hierarchy.radius;
+/// With what is not saved for each group.
+void fill_in(Hierarchy& hierarchy, const Roster& roster) {
+  const Hierarchy first = roster.single(hierarchy.star);
+  hierarchy.radius = first.radius;
+  hierarchy.softening = first.softening;
+  for (Hierarchy& part : hierarchy.parts) {
+    fill_in(part, roster);
+    hierarchy.radius = std::max(hierarchy.radius, part.radius);
+  }
 }
 
 }  // namespace
@@ -149,7 +153,7 @@ void Roster::restore(const State& state, const std::string& name) {
     int number = 0;
     Group group;
     transfer_group(file, number, group, stars);
-    fill_in_radii(group.hierarchy, radii_);
+    fill_in(group.hierarchy, *this);
     for (Member& member : group.members) {
       member.radius = radii_[member.star];
       group.hierarchy.radius = std::max(group.hierarchy.radius, member.radius);

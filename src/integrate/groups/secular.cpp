@@ -124,7 +124,8 @@ void evolve(Hierarchy& hierarchy, double duration, double most_time_scales, cons
   constexpr double steps_per_time_scale = 25;
   const double steps = time_scales > 0 ? std::ceil(steps_per_time_scale * time_scales) : 0;
   // Precession acts on the cycles, and so takes turns with them.
-  const double slowed = relativity.any() && steps > 0 ? std::min(time_scales / frequency, duration) : 0;
+  const double slowed =
+      !is_keplerian(hierarchy, relativity) && steps > 0 ? std::min(time_scales / frequency, duration) : 0;
   advance(duration - slowed);
   for (auto step = static_cast<std::int64_t>(steps); step > 0; --step) {
     if (slowed > 0) advance(slowed / steps / 2);
@@ -154,7 +155,7 @@ std::vector<Hierarchy> at_most_eccentric(Hierarchy hierarchy, const Relativity& 
 
 void apply_tides(Hierarchy& hierarchy, Ellipse before, Ellipse after, const Relativity& relativity) {
   const Nest nest(hierarchy, relativity);
-  if (nest.orbits.size() == 1 && !relativity.any()) return hierarchy.orbit.reshape(after);
+  if (nest.orbits.size() == 1 && is_keplerian(hierarchy, relativity)) return hierarchy.orbit.reshape(after);
   if (before.e == after.e && before.j == after.j) return;
 
   // Two reflections make the least rotation that takes one normal to the other.
@@ -172,7 +173,9 @@ void apply_tides(Hierarchy& hierarchy, Ellipse before, Ellipse after, const Rela
   const auto [e, j] = outermost.ellipse;
   const double gain = std::min(norm(after.j) / norm(before.j), 1 / norm(j));
   const double e2 = dot(e, e) + dot(j, j) * (1 - gain * gain);
-  outermost.ellipse = {std::sqrt(std::max(e2, 0.0)) * outermost.axis, gain * j};
+  const Vec3 carried = rotate(before.e);
+  const double turn = std::atan2(dot(cross(carried, after.e), to), dot(carried, after.e));
+  outermost.reshape({std::sqrt(std::max(e2, 0.0)) * turned(outermost.axis, j / norm(j), turn), gain * j});
 }
 
 }  // namespace tucana
