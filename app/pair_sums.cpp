@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/errors.hpp"
+#include "core/moments.hpp"
 
 namespace tucana::app {
 
@@ -13,7 +14,7 @@ void PairSums::add_option(Command& command) {
 }
 
 std::vector<double> PairSums::potentials(const Particles& stars, std::size_t targets, double softening) {
-  if (stars.size() <= host_sum_limit && selector_.empty()) {
+  if (pairs_among(stars, stars.size()) <= host_sum_limit * host_sum_limit && selector_.empty()) {
     std::vector<double> potential = potentials_on_host(stars, softening);
     potential.resize(targets);
     return potential;
@@ -27,7 +28,7 @@ std::vector<double> PairSums::potentials_on_device(const Particles& stars, std::
     opened_ = std::make_unique<Device>(DeviceOptions{.selector = selector_, .notify = tell});
     device_ = opened_.get();
   }
-  const double pairs = static_cast<double>(stars.size()) * static_cast<double>(targets);
+  const double pairs = pairs_among(stars, targets);
   if (pairs > (device_->info().is_cpu() ? 1e10 : 1e12) && !std::exchange(warned_, true)) {
     tell(
         fmt::format("summing {:.2g} pairs in double precision for the potential; this takes a while", pairs));

@@ -25,7 +25,7 @@ std::string as_json(const Checkpoint& run, const Leg& leg) {
   const Errors errors = run.ledger.errors(tally.latest);
   nlohmann::ordered_json report{{"n", run.stars_left()},
                                 {"escaped", tally.latest.escaped.stars},
-                                {"merged", tally.latest.stars_lost - tally.latest.escaped.stars},
+                                {"merged", tally.latest.mergers()},
                                 {"time", tally.time},
                                 {"finished", run.is_finished()},
                                 {"units", run.stars->units.name()},
@@ -76,7 +76,7 @@ std::string as_summary(const Checkpoint& run, const Leg& leg) {
   if (run.settings.physics.loses_stars()) {
     const Reading& now = tally.latest;
     text += fmt::format("  stars         {} left, after {} escaped and {}\n", run.stars_left(),
-                        now.escaped.stars, counted(now.stars_lost - now.escaped.stars, "merger"));
+                        now.escaped.stars, counted(now.mergers(), "merger"));
   }
   text += fmt::format("  steps         {} in {}", tally.counts.steps, counted(tally.counts.blocks, "block"));
   if (tally.redos > 0) text += fmt::format(", with {} redone", counted(tally.redos, "interval"));

@@ -49,7 +49,7 @@ double local_density(const NeighbourTree& tree, std::span<const Body> bodies, Ve
 
 std::optional<Core> find_core(std::span<const Body> bodies, const Surroundings& surroundings) {
   if (bodies.size() <= neighbours) return {};
-  const Vec3 middle = geometric_median(bodies);
+  Vec3 middle = geometric_median(bodies);
   std::vector<double> distance(bodies.size());
   std::ranges::transform(bodies, distance.begin(), [&](const Body& b) { return norm(b.position - middle); });
   const double limit = reach * median(distance);
@@ -63,8 +63,9 @@ std::optional<Core> find_core(std::span<const Body> bodies, const Surroundings& 
     const Body& densest = bodies[std::ranges::max_element(rho) - rho.begin()];
     const double radius =
         2 * surroundings.tidal_radius({centre_of_mass(bodies).mass, densest.position, densest.velocity});
+    middle = densest.position;
     for (std::size_t i = 0; i < bodies.size(); ++i) {
-      if (norm(bodies[i].position - densest.position) > radius) rho[i] = 0;
+      if (norm(bodies[i].position - middle) > radius) rho[i] = 0;
     }
   }
 

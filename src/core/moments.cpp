@@ -1,5 +1,7 @@
 #include "core/moments.hpp"
 
+#include <algorithm>
+
 namespace tucana {
 
 Moments moments(const Particles& stars) {
@@ -23,6 +25,11 @@ Moments moments(const Particles& stars) {
     sum.internal_kinetic += stars.mass[i] * dot(v, v) / 2;
   }
   return sum;
+}
+
+double pairs_among(const Particles& stars, std::size_t targets) {
+  const auto massive = std::ranges::count_if(stars.mass, [](double mass) { return mass > 0; });
+  return static_cast<double>(massive) * static_cast<double>(targets);
 }
 
 double potential_energy(const Particles& stars, std::span<const double> potential) {

@@ -19,6 +19,9 @@ struct Moments {
 
 Moments moments(const Particles& stars);
 
+/// The pairs in a full sum of forces or potentials, to which massless stars add nothing.
+double pairs_among(const Particles& stars, std::size_t targets);
+
 /// Half the sum of mass times potential.
 double potential_energy(const Particles& stars, std::span<const double> potential);
 

@@ -92,8 +92,9 @@ struct Simulator::Parts {
   explicit Parts(const DeviceOptions& options) : device(options) {}
 
   std::vector<double> potentials_at(const Particles& stars, std::size_t targets) {
-    return stars.size() <= host_sum_limit ? potentials_on_host(stars, 0)
-                                          : potentials(device, stars, 0, targets);
+    return pairs_among(stars, stars.size()) <= host_sum_limit * host_sum_limit
+               ? potentials_on_host(stars, 0)
+               : potentials(device, stars, 0, targets);
   }
   const Notify& notify() const { return device.options().notify; }
 

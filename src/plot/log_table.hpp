@@ -16,6 +16,7 @@ class LogTable {
 
   /// Throws InputError if there is none of that name.
   const std::vector<double>& column(const std::string& name) const;
+  bool has(const std::string& name) const { return columns_.contains(name); }
 
  private:
   std::filesystem::path file_;

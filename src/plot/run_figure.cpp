@@ -101,6 +101,14 @@ class RunCharts {
     return panel;
   }
 
+  Panel losses() const {
+    Panel panel = against_time({.quantity = "stars lost", .whole_numbers = true});
+    const std::vector<double>&escaped = log_.column("escaped"), &merged = log_.column("merged");
+    if (escaped.back() > 0) add(panel, "escape", Colour::blue, escaped);
+    if (merged.back() > 0) add(panel, "merger", Colour::orange, merged);
+    return panel;
+  }
+
   Panel density(const Particles& stars, double softening, const Field& field) const {
     Panel panel{.x = {"radius", labels_.length, true},
                 .y = {"density", labels_.density, true},
@@ -159,8 +167,11 @@ class RunCharts {
 
 Figure run_figure(const LogTable& log, const Particles& last, double softening, const Field& field) {
   const RunCharts charts(log, last.units);
-  return {{charts.radii(), charts.density(last, softening, field)},
-          {charts.energy_error(), charts.bound_mass(), charts.binaries()}};
+  Figure figure{{charts.radii(), charts.density(last, softening, field)},
+                {charts.energy_error(), charts.bound_mass(), charts.binaries()}};
+  if (log.has("escaped") && log.column("escaped").back() + log.column("merged").back() > 0)
+    figure.front().push_back(charts.losses());
+  return figure;
 }
 
 }  // namespace tucana

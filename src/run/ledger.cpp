@@ -104,7 +104,8 @@ double Ledger::jump(const Reading& before, const Reading& now) const {
   // A random walk of a million last-digit errors in any part.
   const auto largest = [](const Reading& reading) {
     return std::max({reading.internal_kinetic, -reading.internal_potential, std::abs(reading.group_energy),
-                     std::abs(reading.dissipated_energy), std::abs(reading.escaped.internal_energy)});
+                     std::abs(reading.dissipated_energy), std::abs(reading.tidal_energy),
+                     std::abs(reading.escaped.internal_energy)});
   };
   const double rounding =
       1000 * std::numeric_limits<double>::epsilon() * std::max(largest(before), largest(now));

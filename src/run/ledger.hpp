@@ -29,6 +29,7 @@ struct Reading {
   Vec3 dissipated_angular_momentum;
   double most_tidal_energy = 0;  ///< in size, now or at any check
 
+  std::uint64_t mergers() const { return stars_lost - escaped.stars; }
   /// Of the stars that are there.
   double energy() const { return kinetic + potential + field_energy; }
   /// With all that physics has taken away, so that it is conserved.

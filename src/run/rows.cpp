@@ -16,7 +16,7 @@ std::string log_header(const PhysicsSettings& physics) {
       "core_radius,core_density,r01,r05,r10,r25,r50,r75,r90,bound_mass,binaries,hard_binaries,hardest_binary,"
       "centre_x,centre_y,centre_z,{}{}wall_time\n",
       in_field ? "" : "momentum_error,", in_field ? "tidal_radius,field_energy," : "",
-      physics.loses_stars() ? "n,escaped_energy,dissipated_energy," : "");
+      physics.loses_stars() ? "n,escaped,merged,escaped_energy,dissipated_energy," : "");
 }
 
 /// From `core_radius` to `centre_z` or, in a field, to `tidal_radius`.
@@ -77,7 +77,8 @@ std::function<std::string()> log_row(const Checkpoint& run, std::shared_ptr<cons
   std::string after;
   if (!physics.field.empty()) after += fmt::format(",{}", reading.field_energy);
   if (physics.loses_stars()) {
-    after += fmt::format(",{},{},{}", run.stars_left(), reading.escaped.energy, reading.dissipated_energy);
+    after += fmt::format(",{},{},{},{},{}", run.stars_left(), reading.escaped.stars, reading.mergers(),
+                         reading.escaped.energy, reading.dissipated_energy);
   }
   after += fmt::format(",{:.6f}\n", tally.seconds);
   return [before, after, sample = std::move(sample), units = run.stars->units,

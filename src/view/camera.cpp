@@ -31,14 +31,16 @@ Camera::Camera(const Settings& settings, const Sky& sky)
 
 void Camera::track(const Sky& sky, bool film) {
   const double dt = sky.moment->stars.time - time_;
+  const Vec3 pull = sky.moment->field.acceleration(sky.centre);
   Vec3 lag;
   if (film && dt > 0) {
-    const Vec3 coasted = centre_ + dt / 2 * (centre_velocity_ + sky.centre_velocity);
+    const Vec3 coasted = centre_ + dt / 2 * (centre_velocity_ + sky.centre_velocity) + dt * dt / 12 * (centre_pull_ - pull);
     lag = std::exp(-dt / sky.scales.crossing_time) * (coasted - sky.centre);
     if (norm(lag) > greatest_lag * span_) lag *= greatest_lag * span_ / norm(lag);
   }
   centre_ = sky.centre + lag;
   centre_velocity_ = sky.centre_velocity;
+  centre_pull_ = pull;
   time_ = sky.moment->stars.time;
 }
 

@@ -37,7 +37,7 @@ class Camera {
   double span_, natural_span_;
   bool following_;
   Vec3 offset_;  ///< of the target, from the centre if that is followed and else from the origin
-  Vec3 centre_, centre_velocity_;
+  Vec3 centre_, centre_velocity_, centre_pull_;
   double time_ = 0;
 };
 

@@ -62,6 +62,13 @@ TEST(Format1, CheckpointResumes) {
   EXPECT_LT(csv_column(log, "blocks").back(), 3000);  // while the pairs go round over 10,000 times
   EXPECT_EQ(csv_column(scratch / "run/redos.csv", "time").size(), 0);
 
+  for (const char* table : {"run/log.csv", "run/events.csv"}) {
+    const std::string text = contents(scratch / table);
+    const auto commas = std::ranges::count(text.substr(0, text.find('\n')), ',');
+    EXPECT_EQ(std::ranges::count(text, ','), commas * std::ranges::count(text, '\n')) << table;
+  }
+  EXPECT_THAT(contents(scratch / "run/run.toml"), testing::Not(testing::HasSubstr("\nradius")));  // so none merge
+
   const Particles stars = read_particles(scratch / "run/snap_0002.hdf5").stars;
   const Particles expected = read_particles(format1("snapshot.hdf5")).stars;
   ASSERT_EQ(stars.id, expected.id);

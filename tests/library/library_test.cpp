@@ -44,6 +44,28 @@ TEST(Library, KeepsUnitsThroughModelsFilesAndRuns) {
   EXPECT_LT(std::abs(report.energy_error), 1e-5);
 }
 
+TEST(Library, ReportsMergersAndEscapersInAField) {
+  Simulator simulator;
+  Cluster cluster{.stars = {{.id = 1, .mass = 1, .position = {0.5}, .radius = 0.1},
+                            {.id = 2, .mass = 2, .position = {-0.5}, .radius = 0.1},
+                            {.id = 3, .mass = 0.1, .position = {0, 0, 5}, .velocity = {0, 0, 3}}}};
+  const Report report = simulator.advance(cluster, 10,
+                                          {{"field", "point:mass=6e3\npoint:mass=4e3"},
+                                           {"position", "1e4,0,0"},
+                                           {"velocity", "0,1,0"},
+                                           {"escape-radius", "10"}});
+  EXPECT_LT(std::abs(report.cluster_energy_error), 1e-5);
+  ASSERT_EQ(cluster.stars.size(), 1);
+  EXPECT_NEAR(cluster.stars[0].velocity[0], -1e-3, 1e-4);
+  ASSERT_EQ(simulator.losses().size(), 2);
+  const Loss &merger = simulator.losses()[0], &escape = simulator.losses()[1];
+  EXPECT_EQ(merger.kind, Loss::Kind::merger);
+  EXPECT_THAT(merger.ids, testing::ElementsAre(2, 1));
+  EXPECT_EQ(merger.mass, 3);
+  EXPECT_THAT(escape.ids, testing::ElementsAre(3));
+  EXPECT_GT(escape.position[2], 10);
+}
+
 TEST(Library, NamesWhatIsWrongAndLeavesTheClusterAlone) {
   Simulator simulator;
   const auto refusal = [&](const std::function<void(Cluster&)>& spoil, double until,
