@@ -135,7 +135,7 @@ INLINE void end_block(const Stage* stage, local Workspace* w) {
   clock->call_work += work;
   if (plan->kind == first_forces) {
     clock->started = 1;
-    clock->refreshes = ORDER == 6;
+    clock->refreshes = ORDER == 6 || CONTACTS;
     clock->work = 0;
   }
   if (plan->kind == ordinary_block) {

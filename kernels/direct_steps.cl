@@ -26,7 +26,8 @@ INLINE void finish_direct_steps(const Stage* stage, local Workspace* w, int firs
       int level, wanted_level;
       const Motion m1 =
           take_step(stage, plan, m0, force, force, team_extra(w, pass_totals), &level, &wanted_level);
-      level = watch_star(stage, w, slot, star, link, m1, force, max(level, level_for_field(&stage->p, plan)));
+      level = watch_star(stage, w, slot, star, link, m1, force,
+                         max(level, level_of(plan, field_step(stage, plan, m1))));
       arrive(stage, plan, slot, star, m1, level, wanted_level);
     }
     group_barrier();

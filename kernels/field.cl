@@ -14,28 +14,38 @@ INLINE GuideMotion guide_at(const Stage* stage, const local Plan* plan) {
 }
 
 /// The stars' potential psi = Phi(P + x) + P'^2 / 2 + P''.x changes with time as the guide P moves. This
-/// integrates that change along the path of a star that feels `f`, and of the others in its tight group.
+/// integrates that change, and the force, along the path of a star that feels `f`, and of the others in its
+/// tight group.
 INLINE void book_tidal_work(const Stage* stage, const local Plan* plan, int star, GuideMotion P, Motion m,
                             Force f) {
-  const double rate = dot(P.jerk, m.x) - dot(P.velocity, f.a);
-  const double change = dot(P.snap, m.x) + dot(P.jerk, m.v) - dot(P.acceleration, f.a) - dot(P.velocity, f.j);
+  const double4 rate = (double4)(f.a, dot(P.jerk, m.x) - dot(P.velocity, f.a));
+  const double4 change =
+      (double4)(f.j, dot(P.snap, m.x) + dot(P.jerk, m.v) - dot(P.acceleration, f.a) - dot(P.velocity, f.j));
   for (; star >= 0; star = TIGHT_GROUPS ? stage->links[star].next_member : -1) {
     global TidalWork* work = stage->tidal_work + star;
     const double h = plan->now - work->time;
-    const double part =
-        stage->motion[star].mass * h * (0.5 * (work->rate + rate) - h * (1.0 / 12) * (change - work->change));
-    if (plan->kind == sampling_block) {
-      work->sampled = part;
-    } else {
-      *work = (TidalWork){work->done + part, 0, rate, change, plan->stored_now};
-    }
+    const double4 part =
+        stage->motion[star].mass * h *
+        (0.5 * (vload4(0, work->rate) + rate) - h * (1.0 / 12) * (change - vload4(0, work->change)));
+    work->sampled = part.w;
+    if (plan->kind == sampling_block) continue;
+    vstore4(vload4(0, work->done) + part, 0, work->done);
+    vstore4(rate, 0, work->rate);
+    vstore4(change, 0, work->change);
+    work->time = plan->stored_now;
   }
 }
 
-/// The least level on which that integral is as accurate as the steps.
-INLINE int level_for_field(const Parameters* p, const local Plan* plan) {
+/// The exponent of the longest step for a star in a guided frame. Its integrals must be as accurate as the
+/// steps, and the field's centre must not take it by surprise.
+INLINE int field_step(const Stage* stage, const local Plan* plan, Motion m) {
+  if (!GUIDED || ORDER == 2) return plan->era_exponent;
+  const Parameters* p = &stage->p;
+  const GuideMotion P = guide_at(stage, plan);
   const double radians = p->eta * (ORDER == 6 ? 0.05 : 0.25);
-  return GUIDED && ORDER > 2 ? level_of(plan, root_exponent(radians * p->field_time, 1)) : 0;
+  const double time2 =
+      min(p->field_time * p->field_time, square(P.position + m.x) / square(P.velocity + m.v));
+  return root_exponent(radians * radians * time2, 2);
 }
 
 /// `force` and that of the field, on a star that ends a step of that kind of force.

@@ -54,12 +54,13 @@ typedef struct __attribute__((aligned(16))) {
 
 enum { first_patience = 128, most_neighbours = 384 };
 
-/// What a moving field has added to a star's potential energy (see field.cl).
+/// What a tide has added to a star's momentum and, as a fourth number, to its potential energy (see
+/// field.cl).
 typedef struct {
-  double done;          ///< until `time`
-  double sampled;       ///< from then to the last sample
-  double rate, change;  ///< for a unit mass, and its derivative
+  double done[4];             ///< until `time`
+  double rate[4], change[4];  ///< for a unit mass, and its derivative
   double time;
+  double sampled;  ///< the energy from then to the last sample
 } TidalWork;
 
 /// The outcome of a star's step, which waits here until no other star needs the old state.
@@ -160,7 +161,7 @@ typedef struct {
   int tight_groups;     ///< records in use or free
   int sources;          ///< stars that have mass
   double shear2;        ///< in a field, stars at x may move at this times x^2, squared, and not count as fast
-  double field_time;    ///< in which the guide turns by a radian, or the field would turn it
+  double field_time;    ///< in which the field about the guide changes
   double field_noise2;  ///< the squared rounding of the field's tide
 
   // Of the stars.

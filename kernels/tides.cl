@@ -6,8 +6,8 @@
 #include "quadrupole.cl"
 
 /// The host will look at this star and those around it when the block is over.
-INLINE void ask_for_review(const Stage* stage, const local Plan* plan, int star, int level) {
-  if (plan->kind != ordinary_block || atomic_max(&stage->links[star].asked, level + 1)) return;
+INLINE void ask_for_review(const Stage* stage, int star, int level) {
+  if (atomic_max(&stage->links[star].asked, level + 1)) return;
   stage->reviews[atomic_inc(&stage->counters->reviews)] = star;
 }
 
@@ -40,7 +40,8 @@ INLINE double feel_group(const Stage* stage, const local Plan* plan, Force* sum,
   const Ellipse orbit = predict_ellipse(group, plan->now);
   const double size = group->a * (1 + sqrt(square(orbit.e)));
   const double stride2 = square(v) / (group->mean_motion * group->mean_motion);
-  if (disturbs(group->tolerance, size, pull, d2, stride2)) ask_for_review(stage, plan, group->leader, 0);
+  if (plan->kind == ordinary_block && disturbs(group->tolerance, size, pull, d2, stride2))
+    ask_for_review(stage, group->leader, 0);
   // A body too light to matter for the energy still feels the quadrupole as an average star would.
   const double typical_pull = max(pull, inverse_d * inverse_d * inverse_d / stage->p.inverse_mean_mass);
   if (group->reduced_mass * size * size * typical_pull > stage->p.negligible_energy) {
@@ -145,8 +146,9 @@ INLINE int step_group(const Stage* stage, const local Workspace* w, int index) {
 
   const double until_wake = group->wake - plan->now;
   next->wake = group->wake - (plan->now - plan->stored_now);
-  if (until_wake <= 0 || square(orbit.e) > group->greatest_e * group->greatest_e) {
-    ask_for_review(stage, plan, group->leader, 0);
+  if (plan->kind == ordinary_block &&
+      (until_wake <= 0 || square(orbit.e) > group->greatest_e * group->greatest_e)) {
+    ask_for_review(stage, group->leader, 0);
   }
   return until_wake <= 0 ? 0 : min(level_of(plan, root_exponent(until_wake, 1)), (int)last_level);
 }
@@ -175,9 +177,14 @@ INLINE int watch_star(const Stage* stage, const local Workspace* w, int slot, in
   if (!TIGHT_GROUPS) return level;
   const local Plan* plan = &w->clock.plan;
   stage->outcomes[slot].group = link.group;
-  if (contact_rate2(w) >= TOUCHED / 2 ||
-      (link.group >= 0 && field_disturbs(stage, plan, stage->groups + link.group, m.x))) {
-    ask_for_review(stage, plan, star, 0);
+  if (plan->kind == ordinary_block && link.group >= 0 &&
+      field_disturbs(stage, plan, stage->groups + link.group, m.x)) {
+    ask_for_review(stage, star, 0);
+  }
+  if (contact_rate2(w) >= TOUCHED / 2) {
+    // Stars that overlap at the start, or after a merger, do so before they take a step.
+    if (plan->kind == ordinary_block || (plan->kind == refresh_block && stage->p.errand == take_steps))
+      ask_for_review(stage, star, 0);
   } else if (contact_rate2(w) > 0) {
     level = max(level, min(level_of(plan, root_exponent(1 / contact_rate2(w), 2)), (int)last_level));
   }
@@ -186,7 +193,7 @@ INLINE int watch_star(const Stage* stage, const local Workspace* w, int slot, in
   if (patience != link.patience) {
     stage->links[star].patience = patience;
     if (patience == first_patience && link.patience > patience) stage->links[star].vain_level = 0;
-    if (patience <= 0) ask_for_review(stage, plan, star, level);
+    if (patience <= 0) ask_for_review(stage, star, level);
   }
   return link.group < 0 ? level : max(level, step_group(stage, w, link.group));
 }

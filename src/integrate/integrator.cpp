@@ -12,6 +12,7 @@
 #include "integrate/groups/regularised.hpp"
 #include "integrate/regrouper.hpp"
 #include "integrate/surroundings.hpp"
+#include "integrate/tidal_books.hpp"
 
 namespace tucana {
 namespace {
@@ -61,6 +62,7 @@ class DeviceIntegrator final : public Integrator {
           break;
         case shared::check_due:
           tend_groups();
+          books_.restore_momentum();
           return Pause::check_due;
         case shared::review_due:
           regroup(&Regrouper::run);
@@ -132,6 +134,7 @@ class DeviceIntegrator final : public Integrator {
     std::vector<int> leaving(rows.begin(), rows.end());
     std::ranges::sort(leaving);
     regroup(&Regrouper::remove, std::move(leaving));
+    books_.accept_momentum();
   }
 
   void mark() override {
@@ -157,8 +160,8 @@ class DeviceIntegrator final : public Integrator {
     }
     state.arrays["marked_stars"] = std::move(marked);
     state.arrays["marked_times"] = std::vector{mark_.stars.time, marked_era_};
-    if (design_.guided)
-      state.arrays["earlier_tidal_work"] = std::vector{earlier_tidal_work_, mark_.tidal_work};
+    if (design_.guided) state.arrays["marked_tidal_work"] = std::vector{mark_.tidal_work};
+    books_.save(state);
     state.arrays["step_factor"] = std::vector{step_factor_};
     return state;
   }
@@ -177,9 +180,8 @@ class DeviceIntegrator final : public Integrator {
     mark_.stars.time = times[0];
     marked_era_ = times[1];
     step_factor_ = state.get<double>("step_factor", 1).front();
-    const std::vector<double> work = state.get_or("earlier_tidal_work", 2, 0.0);
-    earlier_tidal_work_ = work[0];
-    mark_.tidal_work = work[1];
+    mark_.tidal_work = state.get_or("marked_tidal_work", 1, 0.0).front();
+    books_.restore(state);
     surroundings_ = Surroundings(surroundings_.field(), frame_);
     surroundings_.go_to(mark_.stars.time);
     surroundings_.mark();
@@ -244,10 +246,10 @@ class DeviceIntegrator final : public Integrator {
 
   void start_at_mark() {
     roster_ = mark_.roster;
-    earlier_tidal_work_ = mark_.tidal_work;
     events_.clear();
     surroundings_.go_to(mark_.stars.time);
     loop_.buffers.start(mark_.stars, roster_, marked_era_);
+    books_.open(mark_.tidal_work);
   }
 
   void regroup(void (Regrouper::*task)(Regrouper::Job&), std::vector<int> leaving = {}) {
@@ -323,7 +325,7 @@ class DeviceIntegrator final : public Integrator {
       const std::vector<shared::StoredMotion> motions = loop_.buffers.motion.read();
       for (std::size_t star = 0; star < motions.size(); ++star) place(star, motions[star]);
       catch_up(moment.roster, time, loop_.buffers.groups);
-      moment.tidal_work = tidal_work(false);
+      moment.tidal_work = books_.work(roster_, false);
       return moment;
     }
     shared::Parameters parameters = this->parameters();
@@ -334,18 +336,8 @@ class DeviceIntegrator final : public Integrator {
     for (const shared::Outcome& outcome : loop_.buffers.outcomes.read({0, bodies}))
       place(outcome.star, outcome.motion);
     catch_up(moment.roster, time, loop_.buffers.group_outcomes);
-    moment.tidal_work = tidal_work(true);
+    moment.tidal_work = books_.work(roster_, true);
     return moment;
-  }
-
-  double tidal_work(bool to_the_sample) {
-    double sum = earlier_tidal_work_;
-    int star = 0;
-    for (const shared::TidalWork& work : loop_.buffers.tidal_work.read()) {
-      sum += work.done + (to_the_sample && !roster_.is_gone(star) ? work.sampled : 0);
-      ++star;
-    }
-    return sum;
   }
 
   static Particles present(const Moment& moment) {
@@ -387,14 +379,14 @@ class DeviceIntegrator final : public Integrator {
   StepLoop loop_;
   const shared::Clock* clock_ = &loop_.buffers.host_clock();
   Regrouper regrouper_;
+  TidalBooks books_{loop_.buffers};
   Potentials potentials_;
   double step_factor_ = 1;
   Roster roster_;
   std::vector<Event> events_;
   double sent_segment_ = -1;  ///< the start of the guide's segment that the device has
   double first_field_energy_ = 0;
-  double earlier_tidal_work_ = 0;  ///< before the device last started afresh
-  Moment mark_;                    ///< at the start of an era: all that a fresh start needs
+  Moment mark_;  ///< at the start of an era: all that a fresh start needs
   double marked_era_;
 };
 

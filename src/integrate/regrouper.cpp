@@ -189,6 +189,8 @@ void Regrouper::book_mergers(Job& job, const Scene& scene, const Findings& findi
     }
     return sum;
   };
+  // Where all far steps end anyway, as at the start, they can take the change in whole.
+  if (bequeath_ && scene.now.in_era == 0) loop_.buffers.host_clock().renewal = 1;
   for (const Merger& merger : findings.mergers) {
     const Member& product = merger.product;
     const double at_centre = potential(product.position);

@@ -14,6 +14,7 @@ using shared::last_level;
 constexpr std::size_t doubles_per_motion = sizeof(shared::StoredMotion) / sizeof(double);
 constexpr std::size_t doubles_per_far_force = offsetof(shared::FarForce, step_exponent) / sizeof(double);
 
+constexpr std::size_t doubles_per_work = offsetof(shared::TidalWork, sampled) / sizeof(double);
 constexpr std::size_t doubles_per_record = offsetof(shared::TightGroup, leader) / sizeof(double);
 
 void require(bool holds, std::string_view what) {
@@ -39,9 +40,10 @@ void StepBuffers::save(State& state) {
   std::memcpy(motions.data(), motion.map(motion.all()).data(), n * sizeof(StoredMotion));
   arrays["motions"] = std::move(motions);
   if (tidal_work.size() > 0) {
-    std::vector<double> work;
-    for (const TidalWork& star : tidal_work.read())
-      work.insert(work.end(), {star.done, star.rate, star.change, star.time});
+    const std::vector<TidalWork> all = tidal_work.read();
+    std::vector<double> work(n * doubles_per_work);
+    for (std::size_t i = 0; i < n; ++i)
+      std::memcpy(&work[i * doubles_per_work], &all[i], doubles_per_work * sizeof(double));
     arrays["tidal_work"] = std::move(work);
   }
 
@@ -139,14 +141,10 @@ void StepBuffers::restore(const State& state, const Roster& roster) {
   assign_places(roster);
   write_radii(roster);
   if (tidal_work.size() > 0) {
-    const auto& saved = state.get<double>("tidal_work", 4 * n);
+    const auto& saved = state.get<double>("tidal_work", n * doubles_per_work);
     std::vector<TidalWork> work(n);
-    for (std::size_t i = 0; i < n; ++i) {
-      work[i] = {.done = saved[4 * i],
-                 .rate = saved[4 * i + 1],
-                 .change = saved[4 * i + 2],
-                 .time = saved[4 * i + 3]};
-    }
+    for (std::size_t i = 0; i < n; ++i)
+      std::memcpy(&work[i], &saved[i * doubles_per_work], doubles_per_work * sizeof(double));
     tidal_work.write(work);
   }
 

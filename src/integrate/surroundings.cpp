@@ -52,7 +52,8 @@ shared::Parameters Surroundings::complete(shared::Parameters parameters) const {
   const double distance2 = dot(P.position, P.position) + 1;
   const double turning2 = std::max(frequency2, dot(P.velocity, P.velocity) / distance2);
   parameters.shear2 = 9 * turning2;
-  parameters.field_time = 1 / std::sqrt(turning2);
+  // Segments are short where the field changes fast, as in a disc.
+  parameters.field_time = std::min(1 / std::sqrt(turning2), 8 * guide_->segment().length);
   parameters.field_noise2 = 0x1p-96 * frequency2 * frequency2 * distance2;
   return parameters;
 }

@@ -80,6 +80,14 @@ TEST_P(Colliding, KozaiCyclesDriveAPairIntoContact) {
   EXPECT_NEAR(run.mergers[0].time / unit, 14'500, 800);
 }
 
+TEST_P(Colliding, StarsThatOverlapAtTheStartMergeAtOnce) {
+  const History run(method, with_radii(stars, 100), 1);
+  ASSERT_EQ(run.mergers.size(), stars.size() - 1);
+  // A star that is in nobody's list waits for one step.
+  EXPECT_EQ(run.mergers[run.mergers.size() * 9 / 10].time, 0);
+  EXPECT_LT(std::abs(run.energy_change()), 1e-8);
+}
+
 TEST_P(Colliding, ManyMergersKeepMassMomentumAndTheBooks) {
   stars = with_radii(
       model({.n = 300, .imf = Imf::salpeter, .mass_range = Range{1, 30}, .binary_fraction = 0.1}), 0.01);

@@ -125,6 +125,16 @@ TEST(InField, ClusterFarOutMovesAsItWouldAlone) {
   EXPECT_LT(run.counts.steps, 1.1 * static_cast<double>(alone.counts.steps));
 }
 
+TEST(InField, FastOrbitDoesNotMagnifyTheErrorsOfTheClustersMomentum) {
+  const Particles stars = shifted(model({.n = 300}), {3e4, 0, 0}, {0, 300, 0});
+  const Method method = with_field(method::split6, "point:mass=2.7e9");
+  const auto integrator = method.start(stars);
+  while (integrator->time() < 10) advance_to(*integrator, Integrator::Pause::check_due);
+  const Field& field = method.settings.field;
+  EXPECT_NEAR(total_energy(stars_of(integrator->sample(integrator->time())), field),
+              total_energy(stars, field), 2.5e-6);
+}
+
 TEST(InField, TidalTailsTakeFewSteps) {
   Particles stars = model({.n = 300});
   for (Vec3& velocity : stars.velocity) velocity *= 1.5;
@@ -168,6 +178,15 @@ TEST(Tracers, FeelAPairAndLeaveItAlone) {
       last.potential[0],
       -0.5 / norm(last.position[0] - last.position[1]) - 0.5 / norm(last.position[0] - last.position[3]),
       1e-14);
+}
+
+TEST(Tracers, AtOnePointInAFewBodyProblemStayTogether) {
+  Particles stars;
+  stars.add(1, {}, {});
+  for (int copy = 0; copy < 2; ++copy) stars.add(0, Kepler{}.at().r, Kepler{}.at().v);
+  const Sample last = evolve(method::direct6, stars, 10);
+  EXPECT_LT(norm(last.position[1] - Kepler{}.at(10).r), 1e-9);
+  EXPECT_EQ(last.position[1], last.position[2]);
 }
 
 TEST(Tracers, InAClusterMoveAsWithAllPairs) {

@@ -139,6 +139,20 @@ TEST_P(InCluster, SoftenedPairKeepsItsSoftenedOrbitOffTheClock) {
   }
 }
 
+TEST_P(InCluster, SlightlySoftenedPairPrecessesAsDirectIntegrationSays) {
+  const Kepler pair{star_mass, 1e-5, 0.5};
+  const double softening = 0.01 * pair.a, end = 100 * pair.period();
+  const std::size_t second = split_star(stars, 0, pair.at());
+  const auto integrator = method.softened(softening).start(stars);
+  const Elements found = elements(moved(stars, advance_to(*integrator, end)), 0, second);
+  const Particles alone = select(stars, std::vector<std::size_t>{0, second});
+  const Elements expected =
+      elements(moved(alone, evolve(method::hermite6.scaled(0.3).softened(softening), alone, end)), 0, 1);
+  EXPECT_LT(expected.e.y, -0.05);
+  EXPECT_LT(norm(found.e - expected.e), 2e-3);
+  EXPECT_LT(integrator->counts().blocks, 200);
+}
+
 TEST_P(InCluster, FlybyChangesAPairAsDirectIntegrationSays) {
   struct Flyby {
     double miss, speed;  ///< in units of the pair's orbit

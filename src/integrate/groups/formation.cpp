@@ -48,6 +48,7 @@ double shortest_time(std::span<const Member> stars, double softening) {
   double shortest = INFINITY;
   for (std::size_t i = 0; i < stars.size(); ++i) {
     for (const Member& other : stars.first(i)) {
+      if (stars[i].mass + other.mass == 0) continue;
       const double a = mean_radius(stars[i], other, softening);
       const double r = std::hypot(norm(other.position - stars[i].position), softening);
       shortest = std::min(shortest, 2 * pi *
@@ -64,7 +65,7 @@ double rounding_loss(std::span<const Member> stars, Vec3 place, double softening
   for (std::size_t i = 0; i < stars.size(); ++i) {
     for (const Member& other : stars.first(i)) {
       const double r = norm(other.position - stars[i].position);
-      force += stars[i].mass * other.mass * r / std::pow(std::hypot(r, softening), 3);
+      if (r > 0) force += stars[i].mass * other.mass * r / std::pow(std::hypot(r, softening), 3);
     }
   }
   return 0x1p-50 * norm(place) * force;

@@ -61,6 +61,7 @@ RegularisedSystem::RegularisedSystem(std::span<const Member> stars, double softe
   offset_ = std::max(0.0, -state_.binding / 1024);
   double shortest = INFINITY;
   for (std::size_t k = 0; k < link_count(); ++k) {
+    if (masses_[k] + masses_[k + 1] == 0) continue;
     const double r = std::sqrt(dot(state_.links[k], state_.links[k]) + softening2_);
     shortest = std::min(shortest, r / (norm(state_.links[link_count() + k]) + std::sqrt(mass_ / r)));
   }
@@ -338,7 +339,7 @@ void RegularisedSystem::advance(double duration) {
     const double left = end - state_.time;
     const double sigma = std::copysign(std::min(sigma_, caution * std::abs(left) / time_rate()), left);
     const bool accurate = try_step(sigma);
-    if (accurate && std::abs(table_[0].time) < 1.5 * std::abs(left)) {
+    if (accurate && table_[0].time != 0 && std::abs(table_[0].time) < 1.5 * std::abs(left)) {
       accept();
       failures = 0;
       caution = 1;
