@@ -46,6 +46,14 @@ INLINE void spin_pause(void) {
 #endif
 }
 
+/// Asks a CPU to bring these bytes into its cache.
+INLINE void fetch_early(const global void* first, const int bytes) {
+#if VECTOR_BYTES
+  for (int offset = 0; offset < bytes + 48; offset += 64)
+    __builtin_prefetch((const global char*)first + min(offset, bytes - 1));
+#endif
+}
+
 /// A time in no fixed unit; always 0 where a kernel cannot read a clock.
 INLINE long device_clock(void) {
   long time = 0;

@@ -2,6 +2,7 @@
 // is extrapolated. On a far step, which is also a near step, a pass finds the true far force and a new list.
 #pragma once
 #include "levels.cl"
+#include "prefetch.cl"
 #include "tides.cl"
 
 INLINE Force extrapolate(const global FarForce* far, double now) {
@@ -50,6 +51,7 @@ INLINE void near_steps(const Stage* stage, local Workspace* w, int first, int en
     const int team_star = active_stars(stage)[min(first + team_in_group(), end - 1)];
     const int count = first + team_in_group() < end ? stage->far[team_star].neighbours : 0;
     const global int* list = stage->neighbours + (size_t)team_star * stage->p.list_capacity;
+    fetch_for_next_steps(stage, plan, slot);
     sum_tides(stage, w, team_star, list, count);
     const Link link = stage->links[TIGHT_GROUPS ? star : 0];
     const Motion m0 = load_motion(stage->motion + star);
@@ -206,6 +208,7 @@ INLINE void finish_far_steps(const Stage* stage, local Workspace* w, int first, 
     global int* found = stage->found_members + team_target * capacity;
     global int* list =
         plan->kind == sampling_block ? found : stage->neighbours + (size_t)team_star * capacity;
+    if (first + 1 < end) fetch_for_far_step(stage, batch, first + 1);
     total_partials(stage, w, team_target);
     sort_list(stage, w, found, team_count, list);
     sum_tides(stage, w, team_star, list, team_count);

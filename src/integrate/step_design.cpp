@@ -128,8 +128,9 @@ void StepDesign::choose_accuracy(const Particles& stars, const IntegratorSetting
   // Around 30,000 of them a drift of one sign is at its worst, and holds the far eta back.
   const double greatest = std::clamp(0.3 * std::pow(effective_stars / 180'000, 0.25), 0.3, 0.5);
   p.far_eta = coarseness * std::clamp(0.24 * std::pow(effective_stars / 4096, 1.0 / 6), 0.1, greatest);
-  // A longer list makes far steps rarer and near steps dearer.
-  p.wanted_neighbours = static_cast<int>(std::clamp(0.45 * std::sqrt(n), 24.0, 200.0));
+  // A longer list makes far steps rarer and near steps dearer, which a GPU hardly notices.
+  const double neighbours = cpu ? 3 * std::pow(n, 0.25) : 0.45 * std::sqrt(n);
+  p.wanted_neighbours = static_cast<int>(std::clamp(neighbours, 24.0, 200.0));
   p.list_capacity = std::min(352, 32 * shared::divide_up(2 * p.wanted_neighbours + 32, 32));
 
   // Some times below a single star's usual step. A review costs a GPU more blocks than it does a CPU, and
