@@ -10,11 +10,17 @@
 #define NO_TICKET (-1)
 /// As the count of unclaimed tickets, it sends every group home.
 #define DISMISSAL (1 << 30)
+/// As the count of finished tickets, it says that no group has one.
+#define NOTHING_SHARED (-1)
 
 typedef volatile global Counters Crew;
 
 /// Whether this group leads.
-INLINE bool join(Crew* crew) { return atomic_inc(&crew->groups_come) == 0; }
+INLINE bool join(Crew* crew) {
+  const bool leads = atomic_inc(&crew->groups_come) == 0;
+  if (VECTOR_BYTES && leads) crew->finished_tickets = NOTHING_SHARED;
+  return leads;
+}
 
 /// The last to go leaves the counters ready for the next launch.
 INLINE void leave(Crew* crew, bool leads) {
@@ -24,6 +30,8 @@ INLINE void leave(Crew* crew, bool leads) {
   device_fence();
   crew->unclaimed_tickets = crew->groups_come = crew->groups_gone = 0;
 }
+
+INLINE bool has_lost_a_group(Crew* crew) { return crew->groups_gone > 0; }
 
 /// Ticket 0 is the leader's own.
 INLINE void offer(Crew* crew, int tickets) {
@@ -44,11 +52,13 @@ INLINE int claim_or_wait(Crew* crew, int others) {
   if (ticket > 0) return ticket;
   for (; finished < others; finished = crew->finished_tickets) spin_pause();
   device_fence();
+  if (VECTOR_BYTES) crew->finished_tickets = NOTHING_SHARED;
   return NO_TICKET;
 }
 
 /// For the others: the next ticket, or NO_TICKET when the launch is over. A CPU core has other uses, so there
-/// a group also goes home after about a millisecond without work.
+/// a group also goes home after about a millisecond without work, unless it only waits for the others to
+/// finish theirs.
 INLINE int wait_for_ticket(Crew* crew) {
   const int patience = 1 << 15;
   for (int waited = 0; waited<patience; waited += VECTOR_BYTES> 0) {
@@ -60,6 +70,7 @@ INLINE int wait_for_ticket(Crew* crew) {
       return ticket;
     }
     spin_pause();
+    if (VECTOR_BYTES && waited == patience - 1 && crew->finished_tickets != NOTHING_SHARED) waited = 0;
   }
   return NO_TICKET;
 }
