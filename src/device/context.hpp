@@ -18,6 +18,8 @@ class Context {
   void finish() const { check(queue.finish(), "finish the work on", info.name); }
   /// Makes sure that the device starts on the queue, which a driver may otherwise put off.
   void flush() const { check(queue.flush(), "start the work on", info.name); }
+  /// Apart from the host's. Portable kernels stand in for a graphics card in this too.
+  bool has_own_memory() const { return !info.shares_host_memory || options.portable_kernels; }
 
   DeviceOptions options;
   DeviceInfo info;

@@ -106,31 +106,24 @@ RawMirror::Bytes RawMirror::map_bytes(Slice slice) {
   return map(buffer_, slice);
 }
 
-RawMirror::Window RawMirror::mapped_window(Slice slice, cl_map_flags access) {
+RawMirror::Window RawMirror::open(Slice slice, cl_map_flags access) {
   check_slice(slice);
-  const Bytes mapping = map(buffer_, slice, access);
-  return {slice, {mapping.get(), bytes(slice.count)}, mapping};
-}
-
-std::span<std::byte> RawMirror::pinned_host_side(Slice slice) {
-  check_slice(slice);
+  if (!context_.has_own_memory()) {
+    const Bytes mapping = map(buffer_, slice, access);
+    return {slice, {mapping.get(), bytes(slice.count)}, mapping};
+  }
   if (!host_) memory_ = HostMemory::pinned;
-  return {host_bytes() + bytes(slice.first), bytes(slice.count)};
-}
-
-std::span<std::byte> RawMirror::fetch(Slice slice) {
-  const std::span<std::byte> copy = pinned_host_side(slice);
-  download(slice);
-  return copy;
+  return {slice, {host_bytes() + bytes(slice.first), bytes(slice.count)}};
 }
 
 RawMirror::Window RawMirror::open_to_read(Slice slice) {
-  return maps_windows() ? mapped_window(slice, CL_MAP_READ) : Window{slice, fetch(slice)};
+  Window window = open(slice, CL_MAP_READ);
+  if (!window.mapping) download(slice);
+  return window;
 }
 
 RawMirror::Window RawMirror::open_to_write(Slice slice) {
-  return maps_windows() ? mapped_window(slice, CL_MAP_WRITE_INVALIDATE_REGION)
-                        : Window{slice, pinned_host_side(slice)};
+  return open(slice, CL_MAP_WRITE_INVALIDATE_REGION);
 }
 
 void RawMirror::commit(Window window) {

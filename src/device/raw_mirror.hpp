@@ -44,10 +44,8 @@ class RawMirror {
   /// Memory, and how to let go of it.
   using Bytes = std::shared_ptr<std::byte>;
 
-  /// Downloads a slice, and returns it. The host side is pinned if this or a window is the first to use it.
-  std::span<std::byte> fetch(Slice slice);
-
-  /// A slice in the host's memory: the device's own where the two share it, else the host side.
+  /// A slice in the host's memory: the device's own where the two share it, else the host side, which is
+  /// pinned if it is first used for this.
   struct Window {
     Slice slice;
     std::span<std::byte> bytes;
@@ -75,10 +73,7 @@ class RawMirror {
   cl::Buffer allocate(std::size_t size, cl_mem_flags flags) const;
   Bytes allocate_host(std::size_t size) const;
   Bytes map(const cl::Buffer& buffer, Slice slice, cl_map_flags access = CL_MAP_READ | CL_MAP_WRITE) const;
-  /// Portable kernels stand in for a graphics card, whose memory is its own.
-  bool maps_windows() const { return context_.info.shares_host_memory && !context_.options.portable_kernels; }
-  Window mapped_window(Slice slice, cl_map_flags access);
-  std::span<std::byte> pinned_host_side(Slice slice);
+  Window open(Slice slice, cl_map_flags access);
   /// Makes the host side if there is none yet, and does not wait.
   std::byte* host_address();
 

@@ -47,14 +47,20 @@ class PassServer {
       found_counts_.zero();
       kernel.start(order, batch, buffers_, 0);
     };
+    // Results that have left the device's memory can travel while it sums the next batch.
+    const bool overlaps = device_.context().has_own_memory();
     start(order.job.pass);
     for (Pass batch = order.job.pass; batch.count > 0;) {
+      std::vector<RawMirror::Window> windows;
       std::vector<std::span<const std::byte>> blocks;
       for (const auto& [mirror, slice] : order.outputs(buffers_, 0, order.share_of(batch).count)) {
-        if (slice.count > 0) blocks.push_back(mirror->fetch(slice));
+        if (slice.count > 0) blocks.emplace_back(windows.emplace_back(mirror->open_to_read(slice)).bytes);
       }
       batch = next_batch(batch, order.limits);
-      follower_.reply(blocks, [&] { start(batch); });
+      if (overlaps) start(batch);
+      follower_.reply(blocks);
+      windows.clear();
+      if (!overlaps) start(batch);
     }
   }
 

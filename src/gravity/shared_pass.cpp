@@ -87,14 +87,18 @@ void SharedPass::sum(const shared::Pass& batch) {
   if (batch.first + batch.count == batch.targets) device_.partners->end_work();
 }
 
-/// The device starts on its own share only once they are under way: on a CPU it may take this thread's core.
 void SharedPass::send_inputs(const shared::Pass& first_batch) {
   std::vector<RawMirror::Window> windows;
   for (const auto& [mirror, slice] : orders_.front().inputs(buffers_, list_)) {
     windows.push_back(mirror->open_to_read(slice));
   }
+  // A CPU would take the core that moves the data.
+  const bool overlaps = device_.context().has_own_memory();
+  const auto start = [&] { kernel_->start(orders_.front(), first_batch, buffers_, list_); };
+  if (overlaps) start();
   for (const RawMirror::Window& window : windows) device_.partners->broadcast(window.bytes);
-  device_.partners->await_transfers([&] { kernel_->start(orders_.front(), first_batch, buffers_, list_); });
+  device_.partners->await_transfers();
+  if (!overlaps) start();
 }
 
 void SharedPass::collect(const shared::Pass& batch) {

@@ -19,7 +19,7 @@ void Follower::serve(const std::function<void()>& work) {
     } catch (const std::exception& error) {
       report(Note::failure, error);
     }
-    wait_until([] { return false; });
+    wait_for(Awaited::notes, [] { return false; });
   } catch (const Dismissal&) {
     messenger_.post(0, {Note::farewell});
   }
@@ -37,7 +37,7 @@ void Follower::take_notes() {
 }
 
 std::string Follower::await_order() {
-  wait_until([this] { return !orders_.empty(); });
+  wait_for(Awaited::notes, [this] { return !orders_.empty(); });
   std::string note = std::move(orders_.front());
   orders_.pop_front();
   return note;
@@ -46,17 +46,15 @@ std::string Follower::await_order() {
 void Follower::receive_broadcast(std::span<std::byte> data) {
   for_each_piece(data, piece_bytes, [this](std::span<std::byte> piece) {
     messenger_.receive(upstream(messenger_.rank), piece);
-    wait_until([this] { return messenger_.has_received(); });
+    wait_for(Awaited::transfers, [this] { return messenger_.has_received(); });
     pass_on(piece);
   });
-  wait_until([this] { return messenger_.has_sent(); });
+  wait_for(Awaited::transfers, [this] { return messenger_.has_sent(); });
 }
 
-void Follower::reply(std::span<const std::span<const std::byte>> blocks,
-                     const std::function<void()>& meanwhile) {
+void Follower::reply(std::span<const std::span<const std::byte>> blocks) {
   for (const std::span<const std::byte> block : blocks) messenger_.send(0, block);
-  guarding_transfers(meanwhile);
-  wait_until([this] { return messenger_.has_sent(); });
+  wait_for(Awaited::transfers, [this] { return messenger_.has_sent(); });
 }
 
 }  // namespace tucana

@@ -24,8 +24,7 @@ class Follower final : public Member {
   /// The other end of Partners::broadcast.
   void receive_broadcast(std::span<std::byte> data);
   /// The other end of Partners::receive, for each block.
-  void reply(
-      std::span<const std::span<const std::byte>> blocks, const std::function<void()>& meanwhile = [] {});
+  void reply(std::span<const std::span<const std::byte>> blocks);
 
  private:
   struct Dismissal {};

@@ -8,12 +8,19 @@
 
 namespace tucana {
 
-bool Member::wait_until(const std::function<bool()>& done, double patience) {
-  // Waking from sleep takes about this long. Later naps are short beside the wait so far.
-  constexpr double alert_time = 1e-4, nap_share = 0.01, longest_nap = 1e-3;
+bool Member::wait_for(Awaited awaited, const std::function<bool()>& done, double patience) {
+  // Many transfers move only while both ends attend to them, a few kilobytes at a time, so there a nap would
+  // come very dear. Waiting for a note, it need only be short beside the wait so far.
+  const double alert_time = awaited == Awaited::transfers ? 1 : 1e-4;
+  constexpr double nap_share = 0.01, longest_nap = 1e-3;
   const Stopwatch waiting;
   for (double slept = 0; slept < patience;) {
-    guarding_transfers([this] { take_notes(); });
+    try {
+      take_notes();
+    } catch (...) {
+      messenger_.abandon();
+      throw;
+    }
     if (done()) return true;
     if (waiting.seconds() < alert_time) {
       std::this_thread::yield();
@@ -25,15 +32,6 @@ bool Member::wait_until(const std::function<bool()>& done, double patience) {
   }
   messenger_.abandon();
   return false;
-}
-
-void Member::guarding_transfers(const std::function<void()>& work) {
-  try {
-    work();
-  } catch (...) {
-    messenger_.abandon();
-    throw;
-  }
 }
 
 int Member::upstream(int rank) const {

@@ -20,13 +20,12 @@ class Member {
   explicit Member(Messenger& messenger) : messenger_(messenger) {}
   virtual ~Member() = default;
 
+  enum class Awaited { notes, transfers };
   /// Takes notes meanwhile. Returns false after about `patience` seconds, not counting any for which the
   /// process was suspended.
-  bool wait_until(const std::function<bool()>& done,
-                  double patience = std::numeric_limits<double>::infinity());
-  /// For all that may throw while transfers are under way, since their memory then goes away.
-  void guarding_transfers(const std::function<void()>& work);
-  /// Deals with the notes that have come.
+  bool wait_for(Awaited awaited, const std::function<bool()>& done,
+                double patience = std::numeric_limits<double>::infinity());
+  /// Deals with the notes that have come. If it throws, all transfers are abandoned.
   virtual void take_notes() = 0;
 
   /// Rank 0's data go from machine to machine in a chain, and on each from its first rank to the others. In

@@ -26,8 +26,8 @@ void Partners::take_notes() {
   }
 }
 
-void Partners::await(const std::function<bool()>& done) {
-  if (wait_until(done, patience_)) return;
+void Partners::await(Awaited awaited, const std::function<bool()>& done) {
+  if (wait_for(awaited, done, patience_)) return;
   is_broken_ = true;
   throw Error("one of the other {} ranks or devices has not answered for {} seconds", ranks() - 1, patience_);
 }
@@ -44,7 +44,7 @@ void Partners::order(int rank, std::string bytes) {
 }
 
 std::vector<std::string> Partners::answers() {
-  await([this] { return answered_ == ranks() - 1; });
+  await(Awaited::notes, [this] { return answered_ == ranks() - 1; });
   answered_ = 0;
   return answers_;
 }
@@ -73,16 +73,17 @@ void Partners::receive(int rank, std::span<std::byte> data) {
   messenger_.receive(rank, data);
 }
 
-void Partners::await_transfers(const std::function<void()>& meanwhile) {
-  guarding_transfers(meanwhile);
-  await([this] { return messenger_.has_sent() && messenger_.has_received(); });
+void Partners::await_transfers() {
+  await(Awaited::transfers, [this] { return messenger_.has_sent() && messenger_.has_received(); });
 }
 
 bool Partners::dismiss() noexcept {
   is_dismissing_ = true;
   try {
     for (int rank = 1; rank < ranks(); ++rank) messenger_.post(rank, {Note::dismissal});
-    return !is_working_ && !is_broken_ && wait_until([this] { return gone_ == ranks() - 1; }, patience_);
+    return !is_working_ && !is_broken_ &&
+           wait_for(
+               Awaited::notes, [this] { return gone_ == ranks() - 1; }, patience_);
   } catch (const std::exception&) {
     return false;
   }

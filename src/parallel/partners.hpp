@@ -37,7 +37,7 @@ class Partners final : public Member {
   /// Starts sending the same data to all.
   void broadcast(std::span<const std::byte> data);
   void receive(int rank, std::span<std::byte> data);
-  void await_transfers(const std::function<void()>& meanwhile = [] {});
+  void await_transfers();
 
   /// Sends the others home. Returns whether all went in good order, with no transfer left unfinished.
   bool dismiss() noexcept;
@@ -48,7 +48,7 @@ class Partners final : public Member {
 
  private:
   void take_notes() override;
-  void await(const std::function<bool()>& done);
+  void await(Awaited awaited, const std::function<bool()>& done);
   void count(std::size_t bytes, int copies);
 
   double patience_;
