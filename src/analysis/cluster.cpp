@@ -8,8 +8,16 @@ Cluster find_cluster(const Particles& stars, double softening, const Field& fiel
   Multiples multiples = find_multiples(stars, softening);
   std::vector<Body>& bodies = multiples.bodies;
   const Surroundings surroundings = surroundings_of(stars, field);
-  if (const auto core = find_core(bodies, surroundings))
+  if (const auto core = find_core(bodies, surroundings)) {
+    if (!surroundings.tide.empty()) {
+      const double reach =
+          surroundings.tidal_radius({centre_of_mass(bodies).mass, core->centre, core->velocity});
+      std::vector<Body> within = bodies;
+      std::erase_if(within, [&](const Body& body) { return norm(body.position - core->centre) > reach; });
+      multiples.kT = kT_of(within);
+    }
     return {std::move(multiples), true, *core, surroundings};
+  }
   if (bodies.empty()) return {std::move(multiples)};
 
   const Core centre{.centre = centre_of_mass(bodies).position,

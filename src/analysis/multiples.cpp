@@ -42,11 +42,7 @@ class Search {
   Multiples run() && {
     while (found_.bodies.size() > 1 && pair_up()) remove_merged();
     for (std::size_t body = 0; body < roles_.size(); ++body) assign(roles_[body].component, body);
-    const Vec3 mean_velocity = centre_of_mass(found_.bodies).velocity;
-    for (const Body& body : found_.bodies) {
-      const Vec3 v = body.velocity - mean_velocity;
-      found_.kT += body.mass * dot(v, v) / (3 * static_cast<double>(found_.bodies.size()));
-    }
+    found_.kT = kT_of(found_.bodies);
     return std::move(found_);
   }
 
@@ -141,6 +137,16 @@ std::optional<Pair> bound_orbit(const Body& one, const Body& other, double G, do
               .period = 2 * std::numbers::pi * a * std::sqrt(a / GM),
               .binding_energy = G * one.mass * other.mass / (2 * a),
               .angular_momentum = h};
+}
+
+double kT_of(std::span<const Body> bodies) {
+  const Vec3 mean_velocity = centre_of_mass(bodies).velocity;
+  double kT = 0;
+  for (const Body& body : bodies) {
+    const Vec3 v = body.velocity - mean_velocity;
+    kT += body.mass * dot(v, v) / (3 * static_cast<double>(bodies.size()));
+  }
+  return kT;
 }
 
 Census Multiples::census() const {

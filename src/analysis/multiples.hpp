@@ -34,6 +34,9 @@ struct Pair {
 /// Without its components; nothing if the two are not bound.
 std::optional<Pair> bound_orbit(const Body& one, const Body& other, double G, double softening);
 
+/// Two thirds of the bodies' mean kinetic energy about their centre of mass.
+double kT_of(std::span<const Body> bodies);
+
 struct Census {
   std::size_t binaries = 0;  ///< pairs of two stars, also those within hierarchies
   std::size_t hard_binaries = 0;
@@ -50,7 +53,7 @@ struct Multiples {
   /// to the next body. Their order does not depend on the order of the rows.
   std::vector<Body> bodies;
   std::vector<std::size_t> body_of_star;  ///< `no_body` for a star without mass
-  double kT = 0;  ///< two thirds of the bodies' mean kinetic energy about their centre of mass
+  double kT = 0;                          ///< of the bodies; `find_cluster` leaves tidal tails out
 
   Census census() const;
   /// For each star, whether it is a component of any pair.

@@ -74,13 +74,10 @@ class Simulation {
     const double start = run_.schedule.start;
     Sample sample = integrator_.sample(start);
     // The first snapshot is the input to the last digit, which a change of frame and back would round.
-    if (sample.rows.size() == run_.stars->size()) {
-      sample.position = run_.stars->position;
-      sample.velocity = run_.stars->velocity;
-    }
+    sample.position = run_.stars->position;
+    sample.velocity = run_.stars->velocity;
     take_note(sample, start);
     run_.ledger = Ledger::open(*run_.stars, physics_.field, run_.tally.latest);
-    record_events();
     output(std::move(sample));
     outputs_.note_logged_check(start);
     keep_as_marked();

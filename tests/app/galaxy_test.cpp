@@ -9,10 +9,10 @@
 
 #include "core/moments.hpp"
 #include "core/stellar_radius.hpp"
-#include "plot/run_figure.hpp"
 #include "core/text.hpp"
 #include "io/read.hpp"
 #include "io/write.hpp"
+#include "plot/run_figure.hpp"
 #include "support/clusters.hpp"
 #include "support/multiples.hpp"
 #include "support/program.hpp"
@@ -94,7 +94,7 @@ TEST_F(Galaxy, OrbitDoesNotHideTheErrorOfTheCluster) {
   EXPECT_NEAR(rows[0]["energy"], 1000 * (74.35 * 74.35 / 2 - G * 4.37e10 / 34000) + own, 0.1);
   EXPECT_NEAR(rows[1]["energy"], report["energy"], 1e-6);
   const double change = rows[1]["energy"].get<double>() - rows[0]["energy"].get<double>();
-  EXPECT_LT(std::abs(change / own), 1e-4);
+  EXPECT_LT(std::abs(change / own), 1e-5);
   EXPECT_LT(worst("cluster_energy_error"), 1e-5);
   EXPECT_GT(worst("cluster_energy_error"), 10 * worst("energy_error"));
   EXPECT_NEAR(rows[1]["tidal_radius"], 34000 * std::cbrt(rows[1]["bound_mass"].get<double>() / (3 * 4.37e10)),
@@ -244,7 +244,8 @@ TEST_F(Galaxy, InspiralsTakePetersTime) {
 }
 
 TEST_F(Galaxy, ExampleGrowsTails) {
-  tucana("run --config " TUCANA_SOURCE_DIR "/data/tidal-tails.toml -n 300 --until 300Myr --every 100Myr -o run");
+  tucana("run --config " TUCANA_SOURCE_DIR
+         "/data/tidal-tails.toml -n 300 --until 300Myr --every 100Myr -o run");
   const json last = tucana("analyze run --last")[0];
   EXPECT_THAT(last["bound_mass"].get<double>(), testing::AllOf(testing::Gt(1000), testing::Lt(6000)));
   EXPECT_GT(last["r90"], 10 * last["tidal_radius"].get<double>());
@@ -254,14 +255,16 @@ TEST_F(Galaxy, ExampleGrowsTails) {
 }
 
 TEST_F(Galaxy, ExampleHasCollisions) {
-  const json report = tucana("run --config " TUCANA_SOURCE_DIR "/data/collisions.toml -n 300 --half-mass-radius 0.001pc --until 0.3kyr -o run");
+  const json report = tucana("run --config " TUCANA_SOURCE_DIR
+                             "/data/collisions.toml -n 300 --half-mass-radius 0.001pc --until 0.3kyr -o run");
   EXPECT_GE(report["merged"], 2);
   EXPECT_LT(worst("cluster_energy_error"), 1e-4);
   const Particles start = read_particles(snapshots(scratch / "run").front()).stars, end = last_stars();
   EXPECT_EQ(end.size() + events("merger", "time").size() + report["escaped"].get<std::size_t>(), 300);
   const std::vector<double> escaped = events("escape", "mass");
   EXPECT_NEAR(std::accumulate(escaped.begin(), escaped.end(), moments(end).mass), moments(start).mass, 1e-9);
-  for (std::size_t i = 0; i < end.size(); ++i) EXPECT_NEAR(end.radius[i] / main_sequence_radius(end.mass[i], end.units), 1, 1e-12);
+  for (std::size_t i = 0; i < end.size(); ++i)
+    EXPECT_NEAR(end.radius[i] / main_sequence_radius(end.mass[i], end.units), 1, 1e-12);
   const Figure figure = run_figure(LogTable(scratch / "run/log.csv"), end, 0);
   EXPECT_EQ(figure.front().at(2).series.back().y.back(), report["merged"]);
 }

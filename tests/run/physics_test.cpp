@@ -219,7 +219,7 @@ TEST(Ledger, TailsWidenTheScaleOnlyOnceTheyDwarfTheCluster) {
   EXPECT_EQ(error_after_work(1000), 0.05);
 }
 
-TEST(Tails, NeitherMoveTheCentreNorCountAsBound) {
+TEST(Tails, NeitherMoveNorHeatTheClusterNorCountAsBound) {
   const Field field = Field::parse("log:speed=100,core=0,flattening=1", {});
   const double orbit = 5000;
   Particles stars =
@@ -229,6 +229,7 @@ TEST(Tails, NeitherMoveTheCentreNorCountAsBound) {
     const std::vector<Body> bound =
         bound_bodies(cluster, body_potentials(stars, cluster, potentials_on_host(stars, 0), 0),
                      quick_potential(cluster, {}, 0));
+    EXPECT_NEAR(cluster.multiples.kT * 6 * 200, 1, 0.05);
     return std::tuple(cluster.core.centre, centre_of_mass(bound).mass, tidal_radius(cluster, bound));
   };
   const auto [centre, mass, radius] = measure();
