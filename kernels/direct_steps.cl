@@ -1,7 +1,7 @@
 // Steps on which every star feels every other.
 #pragma once
 #include "levels.cl"
-#include "tides.cl"
+#include "watch.cl"
 
 /// Takes targets `first` to `end` of the batch through the block.
 INLINE void finish_direct_steps(const Stage* stage, local Workspace* w, int first, int end) {

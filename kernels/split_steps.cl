@@ -3,7 +3,7 @@
 #pragma once
 #include "levels.cl"
 #include "prefetch.cl"
-#include "tides.cl"
+#include "watch.cl"
 
 INLINE Force extrapolate(const global FarForce* far, double now) {
   const double h = now - far->time;

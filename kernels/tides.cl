@@ -1,8 +1,7 @@
-// Tight groups on the device (see tight_group.h): their quadrupoles, the tides on them, and the watch for
-// groups that should form or dissolve. TIGHT_GROUPS, from the host, says whether there can be any.
+// Tight groups on the device (see tight_group.h): their quadrupoles, and the tides on them. TIGHT_GROUPS,
+// from the host, says whether there can be any.
 #pragma once
-#include "contacts.cl"
-#include "field.cl"
+#include "near_force.cl"
 #include "quadrupole.cl"
 
 /// The host will look at this star and those around it when the block is over.
@@ -151,49 +150,4 @@ INLINE int step_group(const Stage* stage, const local Workspace* w, int index) {
     ask_for_review(stage, group->leader, 0);
   }
   return until_wake <= 0 ? 0 : min(level_of(plan, root_exponent(until_wake, 1)), (int)last_level);
-}
-
-/// A star that goes on taking short steps may be in a tight group, and one whose force is so strong that its
-/// rounded position spoils the energy must be. After a review that changed nothing, it waits long unless its
-/// steps become much shorter still.
-INLINE int next_patience(const Parameters* p, const local Plan* plan, Link link, Motion m, Force rough,
-                         int level) {
-  const int first = first_patience, patience = link.patience;
-  const bool deeper = level > link.vain_level + 1;
-  if (level > last_level - 8 ||
-      (deeper && m.mass * m.mass * square(rough.a) * square(m.x) > p->rounding_matters)) {
-    return min(patience, first) - first / 4;
-  }
-  // A group for a tracer is no use while many stars take the same steps.
-  if (power_of_two(plan->era_exponent - level) >= p->short_step ||
-      (PLACES && m.mass == 0 && plan->active > 16))
-    return clamp(first, patience - patience / 32, patience + 2);
-  return patience - (deeper ? 1 + patience / first : 1);
-}
-
-/// For a star that has taken its step, on the way to `level`.
-INLINE int watch_star(const Stage* stage, const local Workspace* w, int slot, int star, Link link, Motion m,
-                      Force rough, int level) {
-  if (!TIGHT_GROUPS) return level;
-  const local Plan* plan = &w->clock.plan;
-  stage->outcomes[slot].group = link.group;
-  if (plan->kind == ordinary_block && link.group >= 0 &&
-      field_disturbs(stage, plan, stage->groups + link.group, m.x)) {
-    ask_for_review(stage, star, 0);
-  }
-  if (contact_rate2(w) >= TOUCHED / 2) {
-    // Stars that overlap at the start, or after a merger, do so before they take a step.
-    if (plan->kind == ordinary_block || (plan->kind == refresh_block && stage->p.errand == take_steps))
-      ask_for_review(stage, star, 0);
-  } else if (contact_rate2(w) > 0) {
-    level = max(level, min(level_of(plan, root_exponent(1 / contact_rate2(w), 2)), (int)last_level));
-  }
-  const int patience =
-      plan->kind == ordinary_block ? next_patience(&stage->p, plan, link, m, rough, level) : link.patience;
-  if (patience != link.patience) {
-    stage->links[star].patience = patience;
-    if (patience == first_patience && link.patience > patience) stage->links[star].vain_level = 0;
-    if (patience <= 0) ask_for_review(stage, star, level);
-  }
-  return link.group < 0 ? level : max(level, step_group(stage, w, link.group));
 }

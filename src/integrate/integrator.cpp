@@ -10,19 +10,13 @@
 #include "integrate/failure.hpp"
 #include "integrate/frame.hpp"
 #include "integrate/groups/regularised.hpp"
+#include "integrate/outward.hpp"
 #include "integrate/regrouper.hpp"
 #include "integrate/surroundings.hpp"
 #include "integrate/tidal_books.hpp"
 
 namespace tucana {
 namespace {
-
-/// Everything at one time, in the integrator's frame. The members of a group are at its centre of mass.
-struct Moment {
-  Particles stars;
-  Roster roster;
-  double tidal_work = 0;  ///< since the start: see kernels/field.cl
-};
 
 class DeviceIntegrator final : public Integrator {
  public:
@@ -31,7 +25,7 @@ class DeviceIntegrator final : public Integrator {
         frame_(stars, settings_),
         surroundings_(frame_.inward(settings_).field, frame_),
         units_(stars.units),
-        given_masses_(stars.mass),
+        outward_(stars, settings.mergers != Mergers::none, frame_, surroundings_),
         given_(frame_.inward(stars)),
         design_(device, given_, frame_.inward(settings_), frame_.is_guided()),
         loop_(device, design_),
@@ -80,23 +74,22 @@ class DeviceIntegrator final : public Integrator {
     const Roster& roster = moment.roster;
     const double softening = rules().softening;
     const bool has_groups = !roster.groups().empty();
-    const Particles bodies = has_groups ? roster.as_bodies(moment.stars) : present(moment);
+    const Particles bodies = has_groups ? roster.as_bodies(moment.stars) : moment.present();
     std::vector<double> potential = potentials_(bodies, softening, bodies.size());
     const double field_energy = surroundings_.energy_of(bodies, moment.stars.time) - first_field_energy_;
-    Sample sample{
-        .internal_kinetic = frame_.energy_outward(moments(bodies).internal_kinetic),
-        .internal_potential = frame_.energy_outward(potential_energy(bodies, potential)),
-        .group_energy = frame_.energy_outward(roster.energy()),
-        .tidal_energy = frame_.energy_outward(field_energy - moment.tidal_work),
-        .dissipated_energy = frame_.energy_outward(roster.loss().energy),
-        .dissipated_angular_momentum = frame_.angular_momentum_outward(roster.loss().angular_momentum)};
 
     roster.resolve(moment.stars);
     if (moment.stars.time == 0) moment.stars = given_;
-    describe(moment, sample);
+    Sample sample = outward_.stars_of(moment);
+    sample.internal_kinetic = frame_.energy_outward(moments(bodies).internal_kinetic);
+    sample.internal_potential = frame_.energy_outward(potential_energy(bodies, potential));
+    sample.group_energy = frame_.energy_outward(roster.energy());
+    sample.tidal_energy = frame_.energy_outward(field_energy - moment.tidal_work);
+    sample.dissipated_energy = frame_.energy_outward(roster.loss().energy);
+    sample.dissipated_angular_momentum = frame_.angular_momentum_outward(roster.loss().angular_momentum);
     if (has_groups || frame_.is_shifted()) {
       // The potential must be that of the positions as they are given out, rounding and all.
-      Particles stars = present(moment);
+      Particles stars = moment.present();
       for (std::size_t i = 0; i < stars.size(); ++i)
         stars.position[i] = frame_.length_inward(1) * sample.position[i];
       potential = potentials_(stars, softening, stars.size());
@@ -122,9 +115,7 @@ class DeviceIntegrator final : public Integrator {
     catch_up(moment.roster, now, loop_.buffers.groups);
     moment.roster.resolve(moment.stars);
     surroundings_.go_to(now.total());
-    Sample sample;
-    describe(moment, sample);
-    return sample;
+    return outward_.stars_of(moment);
   }
 
   std::vector<Event> take_events() override { return std::exchange(events_, {}); }
@@ -259,24 +250,8 @@ class DeviceIntegrator final : public Integrator {
     report(job.events);
   }
 
-  /// They are in the integrator's frame, and have rows for IDs.
   void report(const std::vector<Event>& events) {
-    for (Event event : events) {
-      if (event.kind == Event::Kind::merger) {
-        const shared::GuideMotion origin = surroundings_.origin(event.time);
-        event.body = {frame_.mass_outward(event.body.mass),
-                      frame_.position_outward(event.body.position + origin.position),
-                      frame_.velocity_outward(event.body.velocity + origin.velocity)};
-        event.energy = frame_.energy_outward(event.energy);
-      }
-      event.time = frame_.time_outward(event.time);
-      event.a = frame_.length_outward(event.a);
-      event.id1 = given_.id[event.id1];
-      for (auto* star : {&event.id2, event.former_partners.data(), &event.former_partners[1]}) {
-        if (*star) *star = given_.id[**star];
-      }
-      events_.push_back(event);
-    }
+    for (const Event& event : events) events_.push_back(outward_.event(event));
   }
 
   void naming_stalls(const std::function<void()>& work) const {
@@ -340,40 +315,11 @@ class DeviceIntegrator final : public Integrator {
     return moment;
   }
 
-  static Particles present(const Moment& moment) {
-    const std::vector<std::size_t> rows = moment.roster.present();
-    return {.mass = select<double>(moment.roster.masses(), rows),
-            .position = select<Vec3>(moment.stars.position, rows),
-            .velocity = select<Vec3>(moment.stars.velocity, rows)};
-  }
-
-  /// Fills in the stars of a sample, from a moment whose groups are resolved.
-  void describe(const Moment& moment, Sample& sample) const {
-    const Roster& roster = moment.roster;
-    // Summed in the stars' own units, so that a mass that never merged keeps its bits.
-    std::vector<double> masses(given_.size());
-    for (int star = 0; star < std::ssize(masses); ++star) {
-      if (const int heir = roster.heir_of(star); heir != Roster::escaped) masses[heir] += given_masses_[star];
-    }
-    const shared::GuideMotion origin = surroundings_.origin(moment.stars.time);
-    sample.rows = roster.present();
-    sample.mass = select<double>(masses, sample.rows);
-    sample.radius = select<double>(design_.contacts ? roster.radii() : given_.radius, sample.rows);
-    for (double& radius : sample.radius) radius = frame_.length_outward(radius);
-    for (const std::size_t i : sample.rows) {
-      sample.position.push_back(frame_.position_outward(moment.stars.position[i] + origin.position));
-      sample.velocity.push_back(frame_.velocity_outward(moment.stars.velocity[i] + origin.velocity));
-      const int number = roster.number_of(static_cast<int>(i));
-      const bool averaged = number >= 0 && !roster.groups().at(number).is_regularised();
-      sample.leader.push_back(averaged ? roster.groups().at(number).leader() : i);
-    }
-  }
-
   IntegratorSettings settings_;
   Frame frame_;
   Surroundings surroundings_;
   Units units_;
-  std::vector<double> given_masses_;
+  Outward outward_;
   Particles given_;  ///< in the integrator's frame
   StepDesign design_;
   StepLoop loop_;

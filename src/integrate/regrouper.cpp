@@ -41,99 +41,56 @@ bool is_felt(const Actor& actor, const Actor& other, const GroupRules& rules) {
          10 * rules.negligible_energy * d * d * d;
 }
 
-/// Only the stars nearest to the first, and the heavy ones that pull as hard, can have a say. Moves them to
-/// the front.
-std::span<const Sighting> nearest_of(std::span<Sighting> seen, std::span<const double> masses,
-                                     double inverse_mean_mass) {
-  constexpr std::size_t scene_size = 48;
-  if (seen.size() <= scene_size) return seen;
-  const Vec3 focus = load_vec3(seen.front().x);
-  std::vector<std::tuple<double, int, std::size_t>> ranks;
-  ranks.reserve(seen.size());
-  for (std::size_t k = 1; k < seen.size(); ++k) {
-    const Vec3 r = load_vec3(seen[k].x) - focus;
-    const double weight = std::max(masses[seen[k].star] * inverse_mean_mass, 1.0);
-    ranks.emplace_back(dot(r, r) * norm(r) / weight, seen[k].star, k);
-  }
-  // A crowd of tracers must not hide the stars that pull.
-  const auto tracers =
-      std::ranges::partition(ranks, [masses](const auto& rank) { return masses[std::get<1>(rank)] > 0; });
-  const std::ptrdiff_t kept =
-      std::max<std::ptrdiff_t>(scene_size / 4, scene_size - (tracers.begin() - ranks.begin()));
-  if (std::ssize(tracers) > kept) {
-    std::ranges::nth_element(tracers, tracers.begin() + kept);
-    ranks.erase(tracers.begin() + kept, ranks.end());
-  }
-  std::ranges::partial_sort(ranks, ranks.begin() + scene_size - 1);
-  std::vector<Sighting> nearest;
-  for (const auto& [rank, row, k] : std::span(ranks).first(scene_size - 1)) nearest.push_back(seen[k]);
-  std::ranges::copy(nearest, seen.begin() + 1);
-  return seen.first(scene_size);
-}
-
 }  // namespace
 
 Regrouper::Regrouper(StepLoop& loop, const StepDesign& design)
     : loop_(loop),
-      lists_hold_all_(design.shape.sum.neighbours && !design.tracers),
-      sight_(loop.program(), "sight"),
+      lookout_(loop, design),
       edit_(loop.program(), "edit"),
-      sightings_(loop.buffers.device, "sightings", 0, HostMemory::pinned),
       edits_(loop.buffers.device, "edits", 0, HostMemory::pinned) {
   if (design.shape.sum.neighbours && design.places) bequeath_.emplace(loop.program(), "bequeath");
 }
 
+/// A job that threw may have left these.
+void Regrouper::begin() {
+  settled_.clear();
+  new_levels_.clear();
+  masses_changed_ = false;
+}
+
 void Regrouper::run(Job& job) {
+  begin();
   StepBuffers& buffers = loop_.buffers;
   std::vector<int> stars = buffers.reviews.read({0, static_cast<std::size_t>(buffers.host_clock().reviews)});
   std::ranges::sort(stars);
   for (const int star : stars) {
     if (std::ranges::count(settled_, star) == 0) review_star(job, star);
   }
-  finish(job);
+  send_order(job, top_level(loop_.buffers.host_clock()));
 }
 
 void Regrouper::remove(Job& job) {
+  begin();
   for (const int star : job.leaving) {
     if (!job.roster.is_gone(star)) review_star(job, job.roster.leader_of(star));
   }
   shared::Clock& clock = loop_.buffers.host_clock();
   clock.refreshes = loop_.refreshes_after_change();
   clock.renewal = loop_.buffers.far.size() > 0 ? 1 : 0;
-  finish(job);
+  send_order(job, top_level(loop_.buffers.host_clock()));
 }
 
-void Regrouper::finish(const Job& job) {
+/// The stars that wait for new levels are on `level` or deeper, if on any.
+void Regrouper::send_order(const Job& job, int level) {
   if (std::exchange(masses_changed_, false)) loop_.buffers.assign_places(job.roster);
-  loop_.buffers.reorder(std::exchange(new_levels_, {}), top_level(loop_.buffers.host_clock()));
-  settled_.clear();
-}
-
-shared::Review Regrouper::review_header(int subject, bool everyone) const {
-  const shared::Clock& clock = loop_.buffers.host_clock();
-  return {instant_of(clock).in_era, std::ilogb(clock.era), subject, everyone ? 1 : 0};
-}
-
-std::span<Sighting> Regrouper::sight(const Job& job, int star, bool everyone) {
-  const StepBuffers& buffers = loop_.buffers;
-  const std::size_t room = everyone ? buffers.motion.size() : 1 + buffers.list_capacity;
-  if (sightings_.size() < room) sightings_.resize(room);
-  sight_(loop_.grid(1 + room / 512), review_header(star, everyone), sightings_,
-         buffers.complete(job.parameters), buffers);
-  sightings_.download({0, room});
-  std::span<Sighting> seen = sightings_.host().first(sightings_.host().front().sighted);
-  const auto is_gone = [&job](const Sighting& other) { return job.roster.is_gone(other.star); };
-  seen = {seen.begin(), std::ranges::remove_if(seen, is_gone).begin()};
-
-  return seen;
+  loop_.buffers.reorder(std::exchange(new_levels_, {}), level);
 }
 
 void Regrouper::review_star(Job& job, int star) {
   shared::Clock& clock = loop_.buffers.host_clock();
   const Instant now = instant_of(clock);
   for (;;) {
-    const std::span<const Sighting> sightings =
-        nearest_of(sight(job, star, !lists_hold_all_), job.roster.masses(), job.parameters.inverse_mean_mass);
+    const std::span<const Sighting> sightings = lookout_.around(star, job.roster, job.parameters);
     std::vector<Member> stars;
     for (const Sighting& seen : sightings) {
       stars.push_back({{job.roster.masses()[seen.star], load_vec3(seen.x), load_vec3(seen.v)}, seen.star});
@@ -154,22 +111,7 @@ void Regrouper::review_star(Job& job, int star) {
 
     write_back(job, scene, findings, sightings);
     if (!findings.mergers.empty()) book_mergers(job, scene, findings, stars.front().velocity);
-    BinaryLog& log = job.roster.binaries;
-    for (const BoundPair& binary : findings.binaries) log.note(binary, now.total(), job.events);
-    std::map<int, Body> places;
-    std::vector<int> concerned;
-    for (const Actor& actor : scene.actors) {
-      const std::vector<Member> inside =
-          actor.group.is_regularised() ? actor.group.members : std::vector<Member>{};
-      for (const int row : actor.group.rows()) {
-        places[row] = actor.placed().body();
-        if (actor.concerned) concerned.push_back(row);
-      }
-      for (const Member& member : inside) places[member.star].position += member.position;
-    }
-    log.note_partings(
-        [&](int row) { return places.contains(row) ? std::optional(places[row]) : std::nullopt; }, concerned,
-        now.total(), job.events);
+    job.roster.binaries.note(scene, findings, job.events);
     return;
   }
 }
@@ -179,7 +121,7 @@ void Regrouper::book_mergers(Job& job, const Scene& scene, const Findings& findi
   std::set<int> in_scene;
   for (const Actor& actor : scene.actors)
     std::ranges::copy(actor.group.rows(), std::inserter(in_scene, in_scene.end()));
-  const std::span<const Sighting> all = sight(job, *in_scene.begin(), true);
+  const std::span<const Sighting> all = lookout_.everyone(job.roster, job.parameters);
   const auto potential = [&](Vec3 x) {
     double sum = job.rules.field_potential ? job.rules.field_potential(scene.origin + x) : 0;
     for (const Sighting& other : all) {
@@ -237,10 +179,8 @@ bool Regrouper::bring_into_step(Job& job, const Scene& scene, const Findings& fi
   return true;
 }
 
-/// The stars that wait for new levels are on `level` or deeper, if on any.
 void Regrouper::refresh(const Job& job, int level) {
-  if (std::exchange(masses_changed_, false)) loop_.buffers.assign_places(job.roster);
-  loop_.buffers.reorder(std::exchange(new_levels_, {}), level);
+  send_order(job, level);
   shared::Parameters parameters = job.parameters;
   parameters.errand = shared::only_refresh;
   loop_.run(parameters);
@@ -311,7 +251,7 @@ void Regrouper::write_back(Job& job, const Scene& scene, const Findings& finding
   for (shared::Bequest& bequest : bequests) {
     bequest.heir = roster.heir_of(bequest.giver);
     if (!bequeath_ || bequest.heir == Roster::escaped) continue;
-    (*bequeath_)(loop_.grid(1 + roster.masses().size() / 256), review_header(), bequest,
+    (*bequeath_)(loop_.grid(1 + roster.masses().size() / 256), review_at(loop_.buffers.host_clock()), bequest,
                  loop_.buffers.complete(job.parameters), loop_.buffers);
   }
 }
@@ -320,8 +260,8 @@ void Regrouper::send(const Job& job, const std::vector<shared::Edit>& edits) {
   if (edits.size() > edits_.size()) edits_.resize(2 * edits.size());
   std::ranges::copy(edits, edits_.host().begin());
   edits_.upload({0, edits.size()}, Transfer::asynchronous);
-  edit_(loop_.grid(edits.size()), review_header(), edits_, loop_.buffers.complete(job.parameters),
-        loop_.buffers);
+  edit_(loop_.grid(edits.size()), review_at(loop_.buffers.host_clock()), edits_,
+        loop_.buffers.complete(job.parameters), loop_.buffers);
 }
 
 }  // namespace tucana

@@ -2,9 +2,7 @@
 
 #include <map>
 
-#include "integrate/groups/roster.hpp"
-#include "integrate/step_loop.hpp"
-#include "regroup.h"
+#include "integrate/lookout.hpp"
 
 namespace tucana {
 
@@ -30,9 +28,9 @@ class Regrouper {
   void remove(Job& job);
 
  private:
-  void finish(const Job& job);
+  void begin();
+  void send_order(const Job& job, int level);
   void review_star(Job& job, int star);
-  std::span<shared::Sighting> sight(const Job& job, int star, bool everyone);
   void book_mergers(Job& job, const Scene& scene, const Findings& findings, Vec3 drift);
   bool bring_into_step(Job& job, const Scene& scene, const Findings& findings,
                        std::span<const shared::Sighting> sightings);
@@ -40,14 +38,11 @@ class Regrouper {
                   std::span<const shared::Sighting> sightings);
   void send(const Job& job, const std::vector<shared::Edit>& edits);
   void refresh(const Job& job, int level);
-  shared::Review review_header(int subject = 0, bool everyone = false) const;
 
   StepLoop& loop_;
-  bool lists_hold_all_;  ///< that are near a star, which they do not if there are tracers
-  Kernel<shared::Review, Mirror<shared::Sighting>, shared::Parameters, StepBuffers> sight_;
+  Lookout lookout_;
   Kernel<shared::Review, Mirror<shared::Edit>, shared::Parameters, StepBuffers> edit_;
   std::optional<Kernel<shared::Review, shared::Bequest, shared::Parameters, StepBuffers>> bequeath_;
-  Mirror<shared::Sighting> sightings_;
   Mirror<shared::Edit> edits_;
   std::map<int, int> new_levels_;  ///< by star; not yet on the device
   bool masses_changed_ = false;

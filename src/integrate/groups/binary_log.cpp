@@ -35,6 +35,23 @@ void BinaryLog::note(const BoundPair& binary, double time, std::vector<Event>& e
   bonds[stars[1]] = {stars[0], binary.a, binary.e};
 }
 
+void BinaryLog::note(const Scene& scene, const Findings& findings, std::vector<Event>& events) {
+  for (const BoundPair& binary : findings.binaries) note(binary, scene.now.total(), events);
+  std::map<int, Body> places;
+  std::vector<int> concerned;
+  for (const Actor& actor : scene.actors) {
+    const std::vector<Member> inside =
+        actor.group.is_regularised() ? actor.group.members : std::vector<Member>{};
+    for (const int row : actor.group.rows()) {
+      places[row] = actor.placed().body();
+      if (actor.concerned) concerned.push_back(row);
+    }
+    for (const Member& member : inside) places[member.star].position += member.position;
+  }
+  note_partings([&](int row) { return places.contains(row) ? std::optional(places[row]) : std::nullopt; },
+                concerned, scene.now.total(), events);
+}
+
 void BinaryLog::forget(int star) {
   if (const auto bond = bonds.extract(star)) bonds.erase(bond.mapped().partner);
 }

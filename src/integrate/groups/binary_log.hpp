@@ -21,6 +21,8 @@ struct BinaryLog {
   std::map<int, Bond> bonds;  ///< under both stars
 
   void note(const BoundPair& binary, double time, std::vector<Event>& events);
+  /// All that a review has shown.
+  void note(const Scene& scene, const Findings& findings, std::vector<Event>& events);
   /// Ends its bond, if it has one, with no event.
   void forget(int star);
   /// Ends the bonds whose stars have parted. `find` gives a star if it is known, and in no group.

@@ -50,9 +50,8 @@ struct Findings {
   double pair_forces = 0;           ///< spent on looking ahead
 };
 
-/// Dissolves the concerned groups that are due or disturbed, drops the stars that leave, merges those that
-/// touch, then forms what groups it can of the concerned actors and those next to them. Actors that it makes
-/// are marked as changed.
+/// After break_up(), forms what groups it can of the concerned actors and those next to them. Actors that it
+/// makes are marked as changed.
 Findings review(Scene& scene, const GroupRules& rules);
 
 }  // namespace tucana

@@ -1,0 +1,72 @@
+#include "integrate/lookout.hpp"
+
+#include <algorithm>
+
+namespace tucana {
+namespace {
+
+using shared::Sighting;
+
+/// Moves them to the front, after the first.
+std::span<const Sighting> nearest_of(std::span<Sighting> seen, std::span<const double> masses,
+                                     double inverse_mean_mass) {
+  constexpr std::size_t scene_size = 48;
+  if (seen.size() <= scene_size) return seen;
+  const Vec3 focus = load_vec3(seen.front().x);
+  std::vector<std::tuple<double, int, std::size_t>> ranks;
+  ranks.reserve(seen.size());
+  for (std::size_t k = 1; k < seen.size(); ++k) {
+    const Vec3 r = load_vec3(seen[k].x) - focus;
+    const double weight = std::max(masses[seen[k].star] * inverse_mean_mass, 1.0);
+    ranks.emplace_back(dot(r, r) * norm(r) / weight, seen[k].star, k);
+  }
+  // A crowd of tracers must not hide the stars that pull.
+  const auto tracers =
+      std::ranges::partition(ranks, [masses](const auto& rank) { return masses[std::get<1>(rank)] > 0; });
+  const std::ptrdiff_t kept =
+      std::max<std::ptrdiff_t>(scene_size / 4, scene_size - (tracers.begin() - ranks.begin()));
+  if (std::ssize(tracers) > kept) {
+    std::ranges::nth_element(tracers, tracers.begin() + kept);
+    ranks.erase(tracers.begin() + kept, ranks.end());
+  }
+  std::ranges::partial_sort(ranks, ranks.begin() + scene_size - 1);
+  std::vector<Sighting> nearest;
+  for (const auto& [rank, row, k] : std::span(ranks).first(scene_size - 1)) nearest.push_back(seen[k]);
+  std::ranges::copy(nearest, seen.begin() + 1);
+  return seen.first(scene_size);
+}
+
+}  // namespace
+
+Lookout::Lookout(StepLoop& loop, const StepDesign& design)
+    : loop_(loop),
+      lists_hold_all_(design.shape.sum.neighbours && !design.tracers),
+      sight_(loop.program(), "sight"),
+      sightings_(loop.buffers.device, "sightings", 0, HostMemory::pinned) {}
+
+std::span<const Sighting> Lookout::around(int star, const Roster& roster,
+                                          const shared::Parameters& parameters) {
+  return nearest_of(fetch(star, !lists_hold_all_, roster, parameters), roster.masses(),
+                    parameters.inverse_mean_mass);
+}
+
+std::span<const Sighting> Lookout::everyone(const Roster& roster, const shared::Parameters& parameters) {
+  return fetch(0, true, roster, parameters);
+}
+
+std::span<Sighting> Lookout::fetch(int star, bool everyone, const Roster& roster,
+                                   const shared::Parameters& parameters) {
+  StepBuffers& buffers = loop_.buffers;
+  const std::size_t room = everyone ? buffers.motion.size() : 1 + buffers.list_capacity;
+  if (sightings_.size() < room) sightings_.resize(room);
+  shared::Review review = review_at(buffers.host_clock());
+  review.subject = star;
+  review.everyone = everyone ? 1 : 0;
+  sight_(loop_.grid(1 + room / 512), review, sightings_, buffers.complete(parameters), buffers);
+  sightings_.download({0, room});
+  const std::span<Sighting> seen = sightings_.host().first(sightings_.host().front().sighted);
+  const auto is_gone = [&roster](const Sighting& other) { return roster.is_gone(other.star); };
+  return {seen.begin(), std::ranges::remove_if(seen, is_gone).begin()};
+}
+
+}  // namespace tucana

@@ -1,0 +1,61 @@
+#include "integrate/outward.hpp"
+
+namespace tucana {
+
+Particles Moment::present() const {
+  const std::vector<std::size_t> rows = roster.present();
+  return {.mass = select<double>(roster.masses(), rows),
+          .position = select<Vec3>(stars.position, rows),
+          .velocity = select<Vec3>(stars.velocity, rows)};
+}
+
+Outward::Outward(const Particles& given, bool radii_change, const Frame& frame,
+                 const Surroundings& surroundings)
+    : ids_(given.id),
+      masses_(given.mass),
+      fixed_radii_(given.radius),
+      radii_change_(radii_change),
+      frame_(frame),
+      surroundings_(surroundings) {}
+
+Body Outward::body(Body inner, const shared::GuideMotion& origin) const {
+  return {frame_.mass_outward(inner.mass), frame_.position_outward(inner.position + origin.position),
+          frame_.velocity_outward(inner.velocity + origin.velocity)};
+}
+
+Sample Outward::stars_of(const Moment& moment) const {
+  const Roster& roster = moment.roster;
+  // Summed in the stars' own units, so that a mass that never merged keeps its bits.
+  std::vector<double> masses(masses_.size());
+  for (int star = 0; star < std::ssize(masses); ++star) {
+    if (const int heir = roster.heir_of(star); heir != Roster::escaped) masses[heir] += masses_[star];
+  }
+  Sample sample{.rows = roster.present()};
+  sample.mass = select<double>(masses, sample.rows);
+  if (!radii_change_) sample.radius = select<double>(fixed_radii_, sample.rows);
+  const shared::GuideMotion origin = surroundings_.origin(moment.stars.time);
+  for (const std::size_t i : sample.rows) {
+    const Body star = body({0, moment.stars.position[i], moment.stars.velocity[i]}, origin);
+    sample.position.push_back(star.position);
+    sample.velocity.push_back(star.velocity);
+    if (radii_change_) sample.radius.push_back(frame_.length_outward(roster.radii()[i]));
+    const int number = roster.number_of(static_cast<int>(i));
+    const bool averaged = number >= 0 && !roster.groups().at(number).is_regularised();
+    sample.leader.push_back(averaged ? roster.groups().at(number).leader() : i);
+  }
+  return sample;
+}
+
+Event Outward::event(Event event) const {
+  if (event.kind == Event::Kind::merger) event.body = body(event.body, surroundings_.origin(event.time));
+  event.time = frame_.time_outward(event.time);
+  event.a = frame_.length_outward(event.a);
+  event.energy = frame_.energy_outward(event.energy);
+  event.id1 = ids_[event.id1];
+  for (auto* star : {&event.id2, event.former_partners.data(), &event.former_partners[1]}) {
+    if (*star) *star = ids_[**star];
+  }
+  return event;
+}
+
+}  // namespace tucana
