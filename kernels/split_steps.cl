@@ -100,11 +100,16 @@ INLINE void sort_list(const Stage* stage, local Workspace* w, const global int* 
   team_barrier();
   // A single item has listed them in an order that repeats.
   const bool repeats = TEAM_SIZE == 1 && w->clock.plan.pass.chunks == 1;
-  for (int k = item_in_team(); k < count; k += TEAM_SIZE) {
-    const int star = list[k];
-    int rank = repeats ? k : 0;
-    for (int other = repeats ? count : 0; other < count; ++other) rank += list[other] < star;
-    sorted[rank] = star;
+  for (int k = item_in_team() * LANES_32; k < count; k += TEAM_SIZE * LANES_32) {
+    union {
+      Mask_32 all;
+      int lane[LANES_32];
+    } stars, ranks = {repeats ? k + lane_numbers_32() : 0};
+    UNROLLED
+    for (int lane = 0; lane < LANES_32; ++lane) stars.lane[lane] = list[k + lane];
+    for (int other = repeats ? count : 0; other < count; ++other)
+      ranks.all += list[other] < stars.all ? 1 : 0;
+    for (int lane = 0; lane < min(LANES_32, count - k); ++lane) sorted[ranks.lane[lane]] = stars.lane[lane];
   }
   team_barrier();
 }

@@ -100,16 +100,19 @@ Ellipses plus(Ellipses state, double h, const Ellipses& rates) {
   return state;
 }
 
-/// One step of classical Runge-Kutta.
-void exchange(const Nest& nest, double h) {
+/// So many steps of classical Runge-Kutta.
+void exchange(const Nest& nest, double h, std::int64_t steps) {
   Ellipses state;
   for (const Hierarchy* level : nest.orbits) state.push_back(level->orbit.ellipse);
-  const Ellipses k1 = nest.rates(state);
-  const Ellipses k2 = nest.rates(plus(state, h / 2, k1));
-  const Ellipses k3 = nest.rates(plus(state, h / 2, k2));
-  const Ellipses k4 = nest.rates(plus(state, h, k3));
-  state = plus(plus(plus(plus(std::move(state), h / 6, k1), h / 3, k2), h / 3, k3), h / 6, k4);
-  for (std::size_t k = 0; k < state.size(); ++k) nest.orbits[k]->orbit.reshape(shared::normalised(state[k]));
+  for (; steps > 0; --steps) {
+    const Ellipses k1 = nest.rates(state);
+    const Ellipses k2 = nest.rates(plus(state, h / 2, k1));
+    const Ellipses k3 = nest.rates(plus(state, h / 2, k2));
+    const Ellipses k4 = nest.rates(plus(state, h, k3));
+    state = plus(plus(plus(plus(std::move(state), h / 6, k1), h / 3, k2), h / 3, k3), h / 6, k4);
+    std::ranges::transform(state, state.begin(), shared::normalised);
+  }
+  for (std::size_t k = 0; k < state.size(); ++k) nest.orbits[k]->orbit.reshape(state[k]);
 }
 
 }  // namespace
@@ -121,16 +124,20 @@ void evolve(Hierarchy& hierarchy, double duration, double most_time_scales, cons
   };
   const double frequency = nest.frequency();
   const double time_scales = std::min(frequency * duration, most_time_scales);
+  if (!(time_scales > 0)) return advance(duration);
   constexpr double steps_per_time_scale = 25;
-  const double steps = time_scales > 0 ? std::ceil(steps_per_time_scale * time_scales) : 0;
+  const auto steps = static_cast<std::int64_t>(std::ceil(steps_per_time_scale * time_scales));
+  const double slowed = time_scales / frequency, h = slowed / static_cast<double>(steps);
+  if (is_keplerian(hierarchy, relativity)) {
+    advance(duration);
+    return exchange(nest, h, steps);
+  }
   // Precession acts on the cycles, and so takes turns with them.
-  const double slowed =
-      !is_keplerian(hierarchy, relativity) && steps > 0 ? std::min(time_scales / frequency, duration) : 0;
-  advance(duration - slowed);
-  for (auto step = static_cast<std::int64_t>(steps); step > 0; --step) {
-    if (slowed > 0) advance(slowed / steps / 2);
-    exchange(nest, time_scales / frequency / steps);
-    if (slowed > 0) advance(slowed / steps / 2);
+  advance(std::max(duration - slowed, 0.0));
+  for (std::int64_t step = 0; step < steps; ++step) {
+    advance(h / 2);
+    exchange(nest, h, 1);
+    advance(h / 2);
   }
 }
 
