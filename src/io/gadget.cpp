@@ -152,6 +152,8 @@ void read_gadget(Input& input, const hdf5::Object& root) {
   stars.time = header.has_attribute("Time") ? header.attribute<double>("Time") : 0;
   if (ours && root.open("Run").has_attribute("Softening")) {
     input.softening = root.open("Run").attribute<double>("Softening");
+    if (!std::isfinite(input.softening) || input.softening < 0)
+      root.open("Run").fail(fmt::format("its Softening, {}, is not a length", input.softening));
   }
   if (units) input.state_units(*units);
   if (ours) input.field = recorded_field(root.open("Run"), stars.units);

@@ -2,6 +2,8 @@
 
 #include <hdf5.h>
 
+#include <cmath>
+#include <cstdlib>
 #include <cstring>
 #include <type_traits>
 
@@ -10,6 +12,23 @@
 #include "io/limits.hpp"
 
 namespace tucana::hdf5 {
+
+struct File {
+  File(std::string file, bool to_write) : name(std::move(file)), writing(to_write) {
+    H5PLget_loading_state(&plugins);
+    H5PLset_loading_state(0);
+  }
+  File(const File&) = delete;
+  ~File() { H5PLset_loading_state(plugins); }
+
+  bool claim_memory(double bytes) { return (memory_left -= bytes) >= 0; }
+
+  std::string name;
+  bool writing;
+  double memory_left = limits::unstored_bytes;
+  unsigned plugins = 0;  ///< as the rest of the process had them
+};
+
 namespace {
 
 static_assert(std::is_same_v<hid_t, std::int64_t>);
@@ -64,6 +83,28 @@ Handle space_of(std::size_t count, std::size_t width = 1) {
   return Handle(H5Screate_simple(width == 1 ? 1 : 2, extent, nullptr));
 }
 
+/// Link access properties that stop at a link to another file, and then set the flag.
+Handle staying_inside(bool& leaves_file) {
+  const auto stop = [](const char*, const char*, const char*, const char*, unsigned*, hid_t, void* flag) {
+    *static_cast<bool*>(flag) = true;
+    return herr_t{-1};
+  };
+  Handle access(H5Pcreate(H5P_LINK_ACCESS));
+  H5Pset_elink_cb(access, stop, &leaves_file);
+  return access;
+}
+
+/// Transfer properties that count strings of variable length against the file's limit, since one stored
+/// string can stand for any number of rows.
+Handle counting_strings(File& file) {
+  const auto allocate = [](std::size_t bytes, void* owner) {
+    return static_cast<File*>(owner)->claim_memory(static_cast<double>(bytes)) ? std::malloc(bytes) : nullptr;
+  };
+  Handle transfer(H5Pcreate(H5P_DATASET_XFER));
+  H5Pset_vlen_mem_manager(transfer, allocate, &file, nullptr, nullptr);
+  return transfer;
+}
+
 /// Creation properties without time stamps, which would make equal data give different bytes.
 Handle timeless(hid_t property_class) {
   Handle properties(H5Pcreate(property_class));
@@ -77,29 +118,37 @@ Handle::~Handle() {
   if (id_ >= 0) H5Idec_ref(id_);
 }
 
-Object::Object(Handle handle, std::string file, std::string path, bool writing)
-    : handle_(std::move(handle)), file_(std::move(file)), path_(std::move(path)), writing_(writing) {
+Object::Object(Handle handle, std::shared_ptr<File> file, std::string path)
+    : handle_(std::move(handle)), file_(std::move(file)), path_(std::move(path)) {
   checked(handle_);
 }
 
 void Object::fail(const std::string& cause) const {
-  const std::string place = path_.empty() ? file_ : file_ + ", " + path_;
-  if (writing_) throw Error("cannot write {}: {}", place, cause);
+  const std::string place = path_.empty() ? file_->name : file_->name + ", " + path_;
+  if (file_->writing) throw Error("cannot write {}: {}", place, cause);
   throw InputError("{}: {}", place, cause);
 }
 
 std::int64_t Object::checked(std::int64_t result) const {
   if (result < 0)
-    fail(writing_ ? last_cause() : fmt::format("damaged or unreadable HDF5 ({})", last_cause()));
+    fail(file_->writing ? last_cause() : fmt::format("damaged or unreadable HDF5 ({})", last_cause()));
   return result;
 }
 
 Object Object::member(std::int64_t id, const std::string& name) const {
-  return {Handle(id), file_, path_ + '/' + name, writing_};
+  return {Handle(id), file_, path_ + '/' + name};
+}
+
+void Object::claim_memory(double bytes) const {
+  if (file_->claim_memory(bytes)) return;
+  fail(
+      fmt::format("it claims far more than the file holds; the limit is {} MiB plus {} times the file's size",
+                  limits::unstored_bytes >> 20, limits::compression));
 }
 
 bool Object::has(const std::string& name) const {
-  return checked(H5Lexists(handle_, name.c_str(), H5P_DEFAULT)) > 0;
+  bool leaves_file = false;
+  return checked(H5Lexists(handle_, name.c_str(), staying_inside(leaves_file))) > 0;
 }
 
 Object Object::open(const std::string& name) const {
@@ -109,12 +158,7 @@ Object Object::open(const std::string& name) const {
   };
 
   bool leaves_file = false;
-  const auto stop = [](const char*, const char*, const char*, const char*, unsigned*, hid_t, void* flag) {
-    *static_cast<bool*>(flag) = true;
-    return herr_t{-1};
-  };
-  const Handle access(H5Pcreate(H5P_LINK_ACCESS));
-  checked(H5Pset_elink_cb(access, stop, &leaves_file));
+  const Handle access = staying_inside(leaves_file);
   const hid_t id = H5Oopen(handle_, name.c_str(), access);
   if (leaves_file) refuse();
 
@@ -178,14 +222,35 @@ std::vector<std::size_t> Object::shape() const {
   return {extent, extent + checked(H5Sget_simple_extent_dims(space, extent, nullptr))};
 }
 
+void Object::check_chunks(std::size_t value_bytes) const {
+  const Handle creation(checked(H5Dget_create_plist(handle_)));
+  if (H5Pget_layout(creation) != H5D_CHUNKED) return;
+  for (int k = 0; k < H5Pget_nfilters(creation); ++k) {
+    const H5Z_filter_t filter = H5Pget_filter2(creation, k, nullptr, nullptr, nullptr, 0, nullptr, nullptr);
+    if (H5Zfilter_avail(filter) > 0) continue;
+    fail(
+        fmt::format("it is compressed with filter {}, and tucana loads no plugins; save it with gzip or "
+                    "with no compression",
+                    filter));
+  }
+  // The library unpacks a chunk whole, and keeps books on each one, stored or not.
+  constexpr double bytes_of_books = 2048;
+  hsize_t chunk[H5S_MAX_RANK] = {};
+  checked(H5Pget_chunk(creation, H5S_MAX_RANK, chunk));
+  const std::vector<std::size_t> extent = shape();
+  double chunks = 1, chunk_values = 1;
+  for (std::size_t axis = 0; axis < extent.size(); ++axis) {
+    chunks *= std::ceil(static_cast<double>(extent[axis]) / static_cast<double>(chunk[axis]));
+    chunk_values *= static_cast<double>(chunk[axis]);
+  }
+  claim_memory(chunks * bytes_of_books + chunk_values * static_cast<double>(value_bytes));
+}
+
 template <class T, class Read>
-std::vector<T> Object::values(std::int64_t stored_type, std::int64_t space, std::size_t stored_bytes,
-                              Read read) const {
+std::vector<T> Object::values(std::int64_t stored_type, std::int64_t space, Read read) const {
   const auto count = static_cast<std::size_t>(checked(H5Sget_simple_extent_npoints(space)));
   const std::size_t size = H5Tget_size(stored_type);
-  if (size == 0 || count > (limits::unstored_bytes + limits::compression * stored_bytes) / size) {
-    fail(fmt::format("claims {} values, far more than the file holds", count));
-  }
+  claim_memory(static_cast<double>(count) * static_cast<double>(sizeof(T) + (is_text<T> ? size : 0)));
   if ((H5Tget_class(stored_type) == H5T_STRING) != is_text<T>) {
     fail(is_text<T> ? "holds numbers where text is expected" : "holds text where numbers are expected");
   }
@@ -197,10 +262,12 @@ std::vector<T> Object::values(std::int64_t stored_type, std::int64_t space, std:
     checked(read(type, result.data()));
   } else if (H5Tis_variable_str(stored_type) > 0) {
     std::vector<char*> pointers(count);
-    checked(read(stored_type, pointers.data()));
+    const herr_t status = read(stored_type, pointers.data());
+    claim_memory(0);  // running out is one cause of a failure
+    checked(status);
     for (std::size_t i = 0; i < count; ++i) {
       if (pointers[i] != nullptr) result[i] = pointers[i];
-      H5free_memory(pointers[i]);
+      std::free(pointers[i]);
     }
   } else {
     std::vector<char> padded(count * size);
@@ -215,8 +282,10 @@ template <class T>
 std::vector<T> Object::read() const {
   const Handle type(checked(H5Dget_type(handle_)));
   const Handle space(checked(H5Dget_space(handle_)));
-  return values<T>(type, space, H5Dget_storage_size(handle_), [&](hid_t memory_type, void* buffer) {
-    return H5Dread(handle_, memory_type, H5S_ALL, H5S_ALL, H5P_DEFAULT, buffer);
+  check_chunks(H5Tget_size(type));
+  const Handle transfer = counting_strings(*file_);
+  return values<T>(type, space, [&](hid_t memory_type, void* buffer) {
+    return H5Dread(handle_, memory_type, H5S_ALL, H5S_ALL, transfer, buffer);
   });
 }
 
@@ -247,7 +316,7 @@ std::vector<T> Object::attribute_list(const std::string& name) const {
   const Handle attribute(checked(H5Aopen(handle_, name.c_str(), H5P_DEFAULT)));
   const Handle type(checked(H5Aget_type(attribute)));
   const Handle space(checked(H5Aget_space(attribute)));
-  return values<T>(type, space, 0,
+  return values<T>(type, space,
                    [&](hid_t memory_type, void* buffer) { return H5Aread(attribute, memory_type, buffer); });
 }
 
@@ -282,8 +351,12 @@ Object open_file(const std::filesystem::path& file) {
   silence_library();
   const Handle access(H5Pcreate(H5P_FILE_ACCESS));
   H5Pset_file_locking(access, false, true);  // locks fail on many cluster file systems
+  const auto shared = std::make_shared<File>(file, false);
+  std::error_code absent;
+  const std::uintmax_t size = std::filesystem::file_size(file, absent);
+  if (!absent) shared->memory_left += limits::compression * static_cast<double>(size);
   const Handle opened(H5Fopen(file.c_str(), H5F_ACC_RDONLY, access));
-  return {Handle(opened < 0 ? -1 : H5Gopen2(opened, "/", H5P_DEFAULT)), file, "", false};
+  return {Handle(opened < 0 ? -1 : H5Gopen2(opened, "/", H5P_DEFAULT)), shared, ""};
 }
 
 // The file is built in memory, since the library cannot close a file cleanly once a write to it has failed.
@@ -293,9 +366,10 @@ void write_file(const std::filesystem::path& file, const std::function<void(cons
   const Handle access(H5Pcreate(H5P_FILE_ACCESS));
   H5Pset_fapl_core(access, growth, false);
   const Handle creation = timeless(H5P_FILE_CREATE);
+  const auto shared = std::make_shared<File>(file, true);
   // The library would first load a file of the given name, so it gets a name that no file can have.
   const Handle image(H5Fcreate("/dev/null/image", H5F_ACC_TRUNC, creation, access));
-  const Object root(Handle(image < 0 ? -1 : H5Gopen2(image, "/", H5P_DEFAULT)), file, "", true);
+  const Object root(Handle(image < 0 ? -1 : H5Gopen2(image, "/", H5P_DEFAULT)), shared, "");
   fill(root);
 
   void* memory = nullptr;  // where the driver keeps its pointer to the bytes

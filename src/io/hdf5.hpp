@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -24,16 +25,19 @@ class Handle {
 
 enum class Kind { group, real, integer, unsigned_integer, text, other };
 
+/// What the objects of one file share.
+struct File;
+
 /// A group or a dataset. Failures name the file and the object; in a file being read they are InputErrors.
 /// Values are of type double, int32_t, uint32_t, int64_t, uint64_t or std::string, and are converted on
 /// reading.
 class Object {
  public:
-  Object(Handle handle, std::string file, std::string path, bool writing);
+  Object(Handle handle, std::shared_ptr<File> file, std::string path);
 
   /// `name` is that of a direct member.
   bool has(const std::string& name) const;
-  /// Refuses links, and datasets whose values are kept in other files.
+  /// Refuses links to other files, and datasets whose values are kept in them.
   Object open(const std::string& name) const;
   /// In alphabetical order.
   std::vector<std::string> members() const;
@@ -70,21 +74,24 @@ class Object {
  private:
   std::int64_t checked(std::int64_t result) const;
   Object member(std::int64_t id, const std::string& name) const;
+  /// Counts `bytes` against the limit for the file.
+  void claim_memory(double bytes) const;
+  /// Refuses filters that are not the library's own, and claims the memory that reading the chunks takes.
+  void check_chunks(std::size_t value_bytes) const;
   /// Reads the values of a dataset or attribute with `read(memory_type, buffer)`.
   template <class T, class Read>
-  std::vector<T> values(std::int64_t stored_type, std::int64_t space, std::size_t stored_bytes,
-                        Read read) const;
+  std::vector<T> values(std::int64_t stored_type, std::int64_t space, Read read) const;
   template <class T>
   void put_attribute(const std::string& name, std::int64_t space, std::span<const T> values) const;
 
   Handle handle_;
-  std::string file_, path_;
-  bool writing_;
+  std::shared_ptr<File> file_;
+  std::string path_;
 };
 
 bool is_hdf5(const std::filesystem::path& file);
 
-/// The root group of a file, for reading.
+/// The root group of a file, for reading. The library loads no plugin for as long as the file is open.
 Object open_file(const std::filesystem::path& file);
 
 /// Lets `fill` fill the root group of a new file, which then appears atomically. The same calls give the

@@ -11,8 +11,8 @@ constexpr std::size_t line_bytes = std::size_t{1} << 20;
 constexpr std::size_t text_file_bytes = std::size_t{32} << 30;
 constexpr std::size_t lines_above_table = 1000;  ///< not counting comments
 
-/// An HDF5 dataset may claim this many bytes, plus `compression` times what the file stores of it.
-constexpr std::size_t unstored_bytes = std::size_t{64} << 20;
-constexpr std::size_t compression = 2000;
+/// All that is read from an HDF5 file may take this many bytes, plus `compression` times the file's size.
+constexpr std::size_t unstored_bytes = std::size_t{256} << 20;
+constexpr std::size_t compression = 100;
 
 }  // namespace tucana::limits

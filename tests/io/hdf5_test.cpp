@@ -175,6 +175,9 @@ TEST_F(Hdf5, RefusesWhatItCannotSimulate) {
   };
   EXPECT_ERROR(InputError, read(from_the_future), "newer tucana");
 
+  write_snapshot(file, stars, {}, {{"Softening", -1.0}});
+  EXPECT_ERROR(InputError, read_particles(file), "/Run: its Softening, -1, is not a length");
+
   stars.velocity[0].y = std::nan("");
   write_snapshot(file, stars);
   EXPECT_ERROR(InputError, read_particles(file), "row 2: the velocity is not finite");
@@ -235,9 +238,22 @@ TEST_F(Hdf5, AsksWhichOfAmusesSetsIsMeant) {
   EXPECT_EQ(first.position[0], (Vec3{3000, 500, 3000}));
 }
 
-void create_dataset(hid_t file, const char* path, hid_t space, hid_t creation) {
-  const Handle dataset(H5Dcreate2(file, path, H5T_NATIVE_DOUBLE, space, H5P_DEFAULT, creation, H5P_DEFAULT));
-  ASSERT_GE(dataset, 0);
+Handle create_dataset(hid_t file, const char* path, hid_t space, hid_t creation,
+                      hid_t type = H5T_NATIVE_DOUBLE) {
+  Handle dataset(H5Dcreate2(file, path, type, space, H5P_DEFAULT, creation, H5P_DEFAULT));
+  EXPECT_GE(dataset, 0);
+  return dataset;
+}
+
+Handle list_of(hsize_t rows) {
+  const hsize_t unlimited = H5S_UNLIMITED;
+  return Handle(H5Screate_simple(1, &rows, &unlimited));
+}
+
+Handle in_chunks_of(hsize_t rows) {
+  Handle creation(H5Pcreate(H5P_DATASET_CREATE));
+  H5Pset_chunk(creation, 1, &rows);
+  return creation;
 }
 
 TEST_F(Hdf5, NeverReadsAnotherFile) {
@@ -283,6 +299,67 @@ TEST_F(Hdf5, RefusesDatasetsThatOnlyClaimToBeHuge) {
   };
   EXPECT_ERROR(InputError, claim(1'000'000'000'000), "the limit is 100000000");
   EXPECT_ERROR(InputError, claim(90'000'000), "far more than the file holds");
+}
+
+TEST_F(Hdf5, LimitsTheMemoryOfAWholeFile) {
+  const auto read_times = [&](int times) {
+    const Object dataset = hdf5::open_file(file).open("PartType4").open("age");
+    while (times-- > 0)
+      dataset.kind() == hdf5::Kind::text ? void(dataset.read<std::string>()) : void(dataset.read<double>());
+  };
+  const auto claim = [&](hsize_t rows, hid_t creation, hid_t type = H5T_NATIVE_DOUBLE) {
+    replace_dataset("age", [&](hid_t opened, const char* path) {
+      create_dataset(opened, path, list_of(rows), creation, type);
+    });
+  };
+  const std::string refusal = "/PartType4/age: it claims far more than the file holds";
+
+  claim(1'000'000, in_chunks_of(1000));
+  read_times(2);
+  EXPECT_ERROR(InputError, read_times(1000), refusal);  // as for a thousand links to it
+  claim(1'000'000, in_chunks_of(1));
+  EXPECT_ERROR(InputError, read_times(1), refusal);
+  claim(2, in_chunks_of(500'000'000));
+  EXPECT_ERROR(InputError, read_times(1), refusal);
+
+  const Handle text(H5Tcopy(H5T_C_S1));
+  claim(50'000'000, in_chunks_of(1'000'000), text);
+  EXPECT_ERROR(InputError, read_times(1), refusal);
+
+  // Every row that is not stored is a copy of the fill value.
+  H5Tset_size(text, H5T_VARIABLE);
+  const std::string filler(100'000, 'x');
+  const char* const pointer = filler.c_str();
+  const Handle filled = in_chunks_of(1000);
+  H5Pset_fill_value(filled, text, &pointer);
+  claim(100'000, filled, text);
+  EXPECT_ERROR(InputError, read_times(1), refusal);
+}
+
+TEST_F(Hdf5, ReadsGzipButLoadsNoPlugin) {
+  const auto compress_with = [&](H5Z_filter_t filter) {
+    replace_dataset("Masses", [&](hid_t opened, const char* path) {
+      const Handle creation = in_chunks_of(1);
+      const unsigned level = 6;
+      H5Pset_filter(creation, filter, H5Z_FLAG_OPTIONAL, 1, &level);
+      const Handle dataset = create_dataset(opened, path, list_of(2), creation);
+      H5Dwrite(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, Reals{7, 8}.data());
+    });
+  };
+  const auto plugins_are_on = [] {
+    unsigned kinds = 0;
+    H5PLget_loading_state(&kinds);
+    return kinds != 0;
+  };
+  compress_with(H5Z_FILTER_DEFLATE);
+  EXPECT_THAT(read_particles(file).stars.mass, ElementsAre(7, 8));
+  constexpr H5Z_filter_t lzf = 32000;
+  compress_with(lzf);
+  EXPECT_ERROR(InputError, read_particles(file), "Masses: it is compressed with filter 32000");
+
+  EXPECT_TRUE(plugins_are_on());  // for a program that has tucana as a library
+  const Object root = hdf5::open_file(file);
+  EXPECT_FALSE(plugins_are_on());
 }
 
 }  // namespace

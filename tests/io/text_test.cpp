@@ -128,6 +128,16 @@ TEST(Text, FindsUnitsWhereverTheyAreWritten) {
   }
 }
 
+TEST(Text, UnitsInWordsAreNbodyOrNeedTheOption) {
+  for (const std::string words : {"N-body units", "Hénon", "G = 1"}) {
+    const Input input = read(fmt::format("# units: {}\n{}", words, rows));
+    EXPECT_EQ(input.stars, two_stars()) << words;
+    EXPECT_EQ(input.units_from, Input::UnitsFrom::file) << words;
+  }
+  EXPECT_EQ(read("# units: solar\n" + rows, {.units = "Msun,pc,km/s"}).stars,
+            two_stars(Units::astronomical()));
+}
+
 TEST(Text, BringsColumnsToCommonUnits) {
   const Particles stars = read("m[Msun] x[pc] y[kpc] z[pc] vx[km/s] vy[m/s] vz[km/s] radius[au] t[Myr]\n" +
                                row_a + " 206264.806 1")
@@ -208,6 +218,10 @@ TEST(Text, NamesTheLineAndTheCause) {
       {header + "1,0,,0,0,0,0\n", "line 2: column 3 (y) is empty"},
       {header + "1,(2),(3),(4),(5),0,0\n" + csv_rows, "line 2: column 2 (x) holds '(2)'"},
       {header + csv_rows + "#N/A,0,0,0,0,0,0\n", "line 4: column 1 (m) holds '#N/A'"},
+      {rows + "#N/A\t0\t0\t0\t0\t0\t0\n", "line 3: column 1 (m) holds '#N/A'"},
+      {"#REF! 0 0 0 0 0 0\n" + rows, "line 1: column 1 (m) holds '#REF!'"},
+      {"#N/A\n", "no row of seven numbers"},
+      {"\"\" # nothing\n" + rows, "line 1: found 0 columns"},
       {header + csv_rows + "-1,0,0,0,0,0,0\n", "line 4: the mass is negative"},
       {"name," + header + "\"two\nlines\",1,0,0,0,0,0,0\nb,1\n", "line 4: found 2 columns"},
       {"id," + header + "1,1,0,0,0,0,0,0\nTotal,1,0,0,0,0,0,0\n", "line 3: this row is a total"},
@@ -221,6 +235,9 @@ TEST(Text, NamesTheLineAndTheCause) {
       {"t m x y z vx vy vz\n0 " + row_a + "\n1 " + row_a, "line 3: the time is 1 here, but 0 above"},
       {"3\n" + rows, "line 1: the header says 3 stars, but 2 rows follow"},
       {"2\n3\n0\n0.5\n1.5\n1 2 3\n", "it ends before the position"},
+      {"# a cluster\n# units: solar masses and parsecs\n" + rows,
+       "line 2: the units 'solar masses and parsecs'"},
+      {"\xFF\xFE#\0\0\0"s, "NUL bytes"},
       {"", "no stars"},
       {header, "no stars"},
       {"0\n", "no stars"},

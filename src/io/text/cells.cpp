@@ -75,7 +75,8 @@ bool needs_guard(std::string_view text) {
 
 std::optional<double> to_number(std::string_view cell) {
   if (const auto value = to_c_number(cell)) return value;
-  return to_c_number(in_c_spelling(cell));
+  constexpr std::size_t longest_number = 1000;
+  return cell.size() <= longest_number ? to_c_number(in_c_spelling(cell)) : std::nullopt;
 }
 
 std::optional<std::uint64_t> to_whole_number(std::string_view cell) {

@@ -116,7 +116,10 @@ bool are_orbital_elements(const ColumnNames& names) {
   return has({"a", "sma", "semimajoraxis"}) && has({"e", "ecc", "eccentricity"}) && !has({"vx"});
 }
 
-bool means_nbody(std::string_view unit) { return is_one_of(squeezed(unit), {"nbody", "nbodyunits", "g=1"}); }
+bool means_nbody(std::string_view unit) {
+  return is_one_of(squeezed(unit),
+                   {"nbody", "nbodyunits", "g=1", "henon", "henonunits", "hénon", "hénonunits"});
+}
 
 bool is_unit_for(Role role, std::string_view unit) {
   return is_quantity(role) && (means_nbody(unit) || find_unit(unit, dimension(role)));

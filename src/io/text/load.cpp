@@ -17,6 +17,11 @@ bool is_utf16(std::string_view bytes) {
   return bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
 }
 
+void refuse_nul(std::string_view text, const std::filesystem::path& file) {
+  if (text.find('\0') != std::string_view::npos)
+    refuse_layout(file, "it has NUL bytes, so it is not text, and it is not HDF5");
+}
+
 /// Windows PowerShell and Excel's "Unicode text" write UTF-16.
 std::string from_utf16(std::string bytes, const std::filesystem::path& file) {
   std::string text(bytes.size() / 2 * 3, '\0');
@@ -30,6 +35,7 @@ std::string from_utf16(std::string bytes, const std::filesystem::path& file) {
   iconv_close(converter);
   if (in_left != 0) throw InputError("{}: its UTF-16 text is damaged", file.string());
   text.resize(text.size() - out_left);
+  refuse_nul(text, file);
   return text;
 }
 
@@ -58,9 +64,7 @@ std::string load(const std::filesystem::path& file) {
     if (stream.bad())
       throw InputError("cannot read {}: {}", file.string(), std::generic_category().message(errno));
     const std::string_view piece(buffer.data(), stream.gcount());
-    if (!is_utf16(text.empty() ? piece : text) && piece.find('\0') != std::string_view::npos) {
-      refuse_layout(file, "it has NUL bytes, so it is not text, and it is not HDF5");
-    }
+    if (!is_utf16(text.empty() ? piece : text)) refuse_nul(piece, file);
     if (piece.size() == buffer.size() && piece.find_first_of("\r\n") == std::string_view::npos) {
       throw InputError("{}, line {}: longer than the limit of {} bytes", file.string(),
                        1 + std::ranges::count(text, '\n'), limits::line_bytes);

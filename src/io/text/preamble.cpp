@@ -219,15 +219,17 @@ bool take_units_row(const Line& line, Preamble& preamble) {
 }
 
 /// `units: Msun,pc,km/s` or `time: 1.5`. Any other comment is free text.
-void take_setting(std::string_view comment, Preamble& preamble) {
+void take_setting(const Line& line, Preamble& preamble) {
+  const std::string_view comment = line.text;
   const std::size_t mark = comment.find_first_of(":=");
   if (mark == std::string_view::npos) return;
   const std::string key = lower_case(trimmed(comment.substr(0, mark)));
   const std::string_view value = trimmed(comment.substr(mark + 1, comment.find_last_not_of(",;") - mark));
   if (const auto time = to_number(value); key == "time" && time && std::isfinite(*time)) preamble.time = time;
   if (key != "units") return;
+  preamble.units_line = line.start.line;
   try {
-    preamble.units = Units::parse(value);
+    preamble.units = means_nbody(value) ? Units() : Units::parse(value);
   } catch (const InputError&) {
     preamble.unread_units = value;
   }
@@ -239,7 +241,7 @@ bool take_numbers_or_title(const Line& line, Preamble& preamble) {
   if (reading.words > 0) reading = best_reading(line.text);
   if (reading.words == 0) {
     const std::size_t count = reading.numbers.size();
-    if (count > 3 && count != 9) return false;
+    if (count == 0 || (count > 3 && count != 9)) return false;
     preamble.number_lines.push_back({line.start, reading.numbers});
     return true;
   }
@@ -258,7 +260,7 @@ Preamble read_preamble(std::string_view text) {
   find_names(above, preamble);
   bool units_may_follow = false;
   for (const Line& line : above) {
-    if (line.comment) take_setting(line.text, preamble);
+    if (line.comment) take_setting(line, preamble);
     const bool is_names = line.start.line == preamble.names_line;
     const bool is_units = std::exchange(units_may_follow, is_names) && take_units_row(line, preamble);
     if (line.comment || is_names || is_units) continue;

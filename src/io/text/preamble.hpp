@@ -29,6 +29,7 @@ struct Preamble {
 
   std::optional<Units> units;  ///< from a comment `# units: Msun,pc,km/s`
   std::string unread_units;    ///< from such a comment that was not understood
+  std::size_t units_line = 0;
   std::optional<double> time;  ///< from a comment `# time: 1.5`
 };
 

@@ -202,9 +202,11 @@ class TextReader {
     if (stated) {
       input_.state_units(*stated);
     } else if (!preamble_.unread_units.empty() && !requested_) {
-      input_.notes.push_back(
-          fmt::format("its comment on units, '{}', is not understood, so G is 1; see --units",
-                      excerpt(preamble_.unread_units)));
+      input_.fail(
+          fmt::format("the units '{}' are not understood; write them like Msun,pc,km/s or nbody, here "
+                      "or with --units",
+                      excerpt(preamble_.unread_units)),
+          preamble_.units_line);
     }
   }
 

@@ -47,7 +47,7 @@ void Splitter::skip_padding(std::string_view& rest) const {
 
 bool Splitter::at_row_end(std::string_view rest) const {
   return rest.empty() || is_line_end(rest.front()) ||
-         (rest.front() == '#' && cells_.size() >= comments_from_);
+         (rest.front() == '#' && cells_.size() >= comments_from_ && is_comment(rest));
 }
 
 bool Splitter::take_quoted(Cursor& cursor) {
