@@ -1,0 +1,61 @@
+#!/usr/bin/env python3
+"""Prints the model, in docs/performance.md, of one time unit of a million stars on several GPUs.
+
+The work is that of a measured run: `tucana run --model plummer -n 1048576 --until 0.25 --timing` with one
+H100 named twice, times four. The rates of copies and of the network are assumptions.
+"""
+
+STARS = 1_048_576
+
+# Measured, for one time unit.
+SHARED_PASSES = 88
+SHARED_TARGETS = 38.3e6
+SECONDS_PER_TARGET = STARS / 6.3e11
+UNSHARED_SECONDS = 10.5  # near steps, far steps, prediction, commits, and passes too small to share
+DEVICE_LINK = 50e9  # bytes a second, to or from pinned memory
+
+# From the layout of the buffers.
+SOURCE_BYTES = 48 * STARS
+BYTES_TO_TARGET = 20
+BYTES_FROM_TARGET = 64 * 24 + 4 + 384 * 4  # partial sums, and the neighbours with their count
+TARGETS_PER_BATCH = 16384
+PIECE_BYTES = 1 << 20
+
+# Assumed.
+HOST_LINK = 10e9  # bytes a second between two ranks, and in all into rank 0
+BATCH_LATENCY = 1e-4
+
+BATCHES = SHARED_TARGETS / TARGETS_PER_BATCH + SHARED_PASSES / 2
+BROADCAST_BYTES = SHARED_PASSES * SOURCE_BYTES + SHARED_TARGETS * BYTES_TO_TARGET
+
+
+def reply_bytes(gpus: int) -> float:
+    return SHARED_TARGETS * BYTES_FROM_TARGET * (gpus - 1) / gpus
+
+
+def seconds(gpus: int) -> float:
+    """Results travel while the sums go on, but for those of each pass's last batch."""
+    sums = SHARED_TARGETS * SECONDS_PER_TARGET / gpus
+    if gpus == 1:
+        return UNSHARED_SECONDS + sums
+    broadcast = BROADCAST_BYTES * (2 / DEVICE_LINK + 2 / HOST_LINK)
+    travel = reply_bytes(gpus) / HOST_LINK
+    overlapped = max(sums, travel) + min(sums, travel) * SHARED_PASSES / BATCHES
+    uploads = reply_bytes(gpus) / DEVICE_LINK
+    return UNSHARED_SECONDS + broadcast + overlapped + uploads + BATCHES * BATCH_LATENCY
+
+
+def main() -> None:
+    print("| GPUs | seconds | speed-up | GB moved | messages |")
+    print("|---|---|---|---|---|")
+    for gpus in (1, 2, 4, 8, 16, 32, 64):
+        moved = BROADCAST_BYTES * (gpus - 1) + reply_bytes(gpus)
+        messages = (gpus - 1) * (BROADCAST_BYTES / PIECE_BYTES + 2 * SHARED_PASSES + 3 * BATCHES)
+        print(
+            f"| {gpus} | {seconds(gpus):.0f} | {seconds(1) / seconds(gpus):.1f} | {moved / 1e9:.0f} "
+            f"| {round(messages, -3):,.0f} |"
+        )
+
+
+if __name__ == "__main__":
+    main()
