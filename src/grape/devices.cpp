@@ -40,7 +40,7 @@ std::vector<int> DeviceRequest::choose(int present) const {
     chosen.resize(present);
     std::iota(chosen.begin(), chosen.end(), 0);
   }
-  std::ranges::rotate(chosen, chosen.begin() + std::max(turn, 0) % std::ssize(chosen));
+  std::rotate(chosen.begin(), chosen.begin() + std::max(turn, 0) % std::ssize(chosen), chosen.end());
   if (count != 0) chosen.resize(std::min<std::size_t>(chosen.size(), std::labs(count)));
   return chosen;
 }

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <compare>
-
 #include "device/device.hpp"
 #include "device/program_source.hpp"
 #include "gravity/precision.hpp"
@@ -16,7 +14,6 @@ struct PairSum {
   bool potential = true;
   bool neighbours = false;  ///< lists them, and leaves them out
 
-  auto operator<=>(const PairSum&) const = default;
   int terms() const { return 3 * order / 2 + (potential || order == 6 ? 1 : 0); }
   std::size_t scalar_bytes() const { return precision == Precision::double_precision ? 8 : 4; }
 };

@@ -15,8 +15,8 @@ class PassServer {
   PassServer(Device& device, Follower& follower) : device_(device), follower_(follower) {}
 
   void serve(const PassOrder& order) {
-    ShareKernel& kernel =
-        kernels_.try_emplace({order.sum, order.width}, device_, order.sum, order.width).first->second;
+    const KernelShape shape(device_, order.sum, order.width);
+    ShareKernel& kernel = kernels_.try_emplace(shape.defines(), device_, shape).first->second;
     if (order.job.pass.targets == 0) return;
     for (const auto& [mirror, slice] : order.inputs(buffers_, 0)) {
       make_room(*mirror, slice);
@@ -66,7 +66,7 @@ class PassServer {
 
   Device& device_;
   Follower& follower_;
-  std::map<std::pair<PairSum, PassWidth>, ShareKernel> kernels_;
+  std::map<Defines, ShareKernel> kernels_;
   Mirror<shared::Piece> sources_{device_, "sources"};
   Mirror<int> targets_{device_, "targets"};
   Mirror<shared::SumScalar> partials_{device_, "partial sums"};

@@ -19,10 +19,8 @@ std::vector<Stretch> PassOrder::outputs(const PassBuffers& buffers, int first, i
   return all;
 }
 
-ShareKernel::ShareKernel(Device& device, PairSum sum, PassWidth width)
-    : device_(device),
-      shape_(device, sum, width),
-      kernel_(Program(device, "share.cl", shape_.defines()), "sum_share") {}
+ShareKernel::ShareKernel(Device& device, const KernelShape& shape)
+    : device_(device), shape_(shape), kernel_(Program(device, "share.cl", shape_.defines()), "sum_share") {}
 
 void ShareKernel::start(const PassOrder& order, const shared::Pass& batch, const PassBuffers& buffers,
                         int list) {

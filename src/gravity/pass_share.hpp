@@ -17,8 +17,11 @@ struct PassBuffers {
 
   /// In the order of the kernel's parameters.
   void for_each(const auto& visit) const {
+    struct Argument {
+      cl_mem buffer;
+    };
     for (const RawMirror* mirror : {sources, targets, partials, searches, found_counts, found_members}) {
-      visit(mirror == nullptr ? cl_mem{} : mirror->buffer()());
+      visit(Argument{mirror == nullptr ? nullptr : mirror->buffer()()});
     }
   }
 };
@@ -50,7 +53,7 @@ struct PassOrder {
 
 class ShareKernel {
  public:
-  ShareKernel(Device& device, PairSum sum, PassWidth width);
+  ShareKernel(Device& device, const KernelShape& shape);
 
   /// Starts on the order's share of a batch. The results go to the start of the buffers.
   void start(const PassOrder& order, const shared::Pass& batch, const PassBuffers& buffers, int list);

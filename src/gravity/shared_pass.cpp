@@ -37,7 +37,7 @@ int SharedPass::least_targets(const Setting& setting) {
   if (std::cmp_greater(least, buffers_.targets->size())) return INT_MAX;
   if (!kernel_) {
     send_orders(orders({}, setting, true));
-    kernel_.emplace(device_, sum, shape_.width());
+    kernel_.emplace(device_, shape_);
   }
   return least;
 }

@@ -142,7 +142,8 @@ class Ranks : public SeveralDevices {
 TEST_F(Ranks, GiveTheBitsOfOne) {
   for (const int ranks : {2, 3, 4}) {
     const std::string folder = std::to_string(ranks);
-    expect_sharing(report(mpirun(ranks, cluster + " --until 0.25 --json -o " + folder)), ranks, ranks);
+    expect_sharing(report(mpirun(ranks, fmt::format("{} --until 0.25 --json -o {}", cluster, folder))), ranks,
+                   ranks);
     expect_as_alone(folder, 0.25);
   }
 }
