@@ -40,11 +40,10 @@ struct PassCosts {
 
 /// Of a pass that is over sooner if the first device keeps only its portion; the greatest int if none is.
 inline int least_targets_to_share(PassCosts costs, Portion first) {
-  // Each byte is copied about three times. The results' copies overlap with the sums.
-  constexpr double latency = 2e-4, seconds_per_byte_out = 2e-10, seconds_per_byte_back = 1e-10;
-  const double gain =
-      (1 - first.to) * (costs.seconds_per_target - costs.bytes_per_target * seconds_per_byte_back);
-  const double overhead = latency + costs.bytes_per_pass * seconds_per_byte_out;
+  // From a card to the host, from rank to rank, and to a card again.
+  constexpr double latency = 2e-4, seconds_per_byte = 2.5e-10;
+  const double gain = (1 - first.to) * (costs.seconds_per_target - costs.bytes_per_target * seconds_per_byte);
+  const double overhead = latency + costs.bytes_per_pass * seconds_per_byte;
   return overhead < gain * (INT_MAX - 1) ? 1 + static_cast<int>(overhead / gain) : INT_MAX;
 }
 

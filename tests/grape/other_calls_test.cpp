@@ -9,6 +9,7 @@
 #include "grape/devices.hpp"
 #include "reference.hpp"
 
+#include "support/environment.hpp"
 #include "support/scratch.hpp"
 #include "tucana/grape5.h"
 #include "tucana/grape6.h"
@@ -183,6 +184,9 @@ TEST(GrapeLibraries, TakeTheDevicesOfAList) {
   EXPECT_EQ(grape::DeviceRequest::from_list(-2, nullptr).choose(3), std::vector({0, 1}));
   EXPECT_EQ(grape::DeviceRequest::from_list(-8, nullptr).choose(1), std::vector({0}));
 }
+
+// With few threads, the large calls below gain from being shared on any machine.
+const ScopedVariable old_thread_count("POCL_MAX_PTHREAD_COUNT", "2"), thread_count("POCL_CPU_MAX_CU_COUNT", "2");
 
 /// All that a card tells in a large call, a small one, and a large one after changes.
 std::vector<double> results_on(std::span<Device* const> devices) {
