@@ -2,7 +2,7 @@
 """Prints the model, in docs/performance.md, of one time unit of a million stars on several GPUs.
 
 The work is that of a measured run: `tucana run --model plummer -n 1048576 --until 0.25 --timing` with one
-H100 named twice, times four. The rates of copies and of the network are assumptions.
+H100 named twice, times four. The rate and latency between ranks are assumptions.
 """
 
 STARS = 1_048_576
@@ -22,7 +22,7 @@ TARGETS_PER_BATCH = 16384
 PIECE_BYTES = 1 << 20
 
 # Assumed.
-HOST_LINK = 10e9  # bytes a second between two ranks, and in all into rank 0
+LINKS = (4e9, 25e9)  # bytes a second between two ranks, and in all into rank 0
 BATCH_LATENCY = 1e-4
 
 BATCHES = SHARED_TARGETS / TARGETS_PER_BATCH + SHARED_PASSES / 2
@@ -33,28 +33,27 @@ def reply_bytes(gpus: int) -> float:
     return SHARED_TARGETS * BYTES_FROM_TARGET * (gpus - 1) / gpus
 
 
-def seconds(gpus: int) -> float:
+def seconds(gpus: int, link: float) -> float:
     """Results travel while the sums go on, but for those of each pass's last batch."""
     sums = SHARED_TARGETS * SECONDS_PER_TARGET / gpus
     if gpus == 1:
         return UNSHARED_SECONDS + sums
-    broadcast = BROADCAST_BYTES * (2 / DEVICE_LINK + 2 / HOST_LINK)
-    travel = reply_bytes(gpus) / HOST_LINK
+    broadcast = BROADCAST_BYTES * (2 / DEVICE_LINK + 2 / link)
+    travel = reply_bytes(gpus) / link
     overlapped = max(sums, travel) + min(sums, travel) * SHARED_PASSES / BATCHES
     uploads = reply_bytes(gpus) / DEVICE_LINK
     return UNSHARED_SECONDS + broadcast + overlapped + uploads + BATCHES * BATCH_LATENCY
 
 
 def main() -> None:
-    print("| GPUs | seconds | speed-up | GB moved | messages |")
-    print("|---|---|---|---|---|")
+    links = " | ".join(f"seconds at {link / 1e9:.0f} GB/s" for link in LINKS)
+    print(f"| GPUs | {links} | GB moved | messages |")
+    print("|---" * (3 + len(LINKS)) + "|")
     for gpus in (1, 2, 4, 8, 16, 32, 64):
         moved = BROADCAST_BYTES * (gpus - 1) + reply_bytes(gpus)
         messages = (gpus - 1) * (BROADCAST_BYTES / PIECE_BYTES + 2 * SHARED_PASSES + 3 * BATCHES)
-        print(
-            f"| {gpus} | {seconds(gpus):.0f} | {seconds(1) / seconds(gpus):.1f} | {moved / 1e9:.0f} "
-            f"| {round(messages, -3):,.0f} |"
-        )
+        times = " | ".join(f"{seconds(gpus, link):.0f}" for link in LINKS)
+        print(f"| {gpus} | {times} | {moved / 1e9:.0f} | {round(messages, -3):,.0f} |")
 
 
 if __name__ == "__main__":
