@@ -186,7 +186,8 @@ TEST(GrapeLibraries, TakeTheDevicesOfAList) {
 }
 
 // With few threads, the large calls below gain from being shared on any machine.
-const ScopedVariable old_thread_count("POCL_MAX_PTHREAD_COUNT", "2"), thread_count("POCL_CPU_MAX_CU_COUNT", "2");
+const ScopedVariable old_thread_count("POCL_MAX_PTHREAD_COUNT", "2"),
+    thread_count("POCL_CPU_MAX_CU_COUNT", "2");
 
 /// All that a card tells in a large call, a small one, and a large one after changes.
 std::vector<double> results_on(std::span<Device* const> devices) {
