@@ -67,8 +67,8 @@ INLINE void read_counts(const Stage* stage, local Workspace* w) {
 }
 
 INLINE void commit_group(const Stage* stage, int index, int leader, StoredMotion motion) {
-  const global double* from = stage->group_outcomes[index].e;
-  global double* to = stage->groups[index].e;
+  const global double* from = (const global double*)(stage->group_outcomes + index);
+  global double* to = (global double*)(stage->groups + index);
   UNROLLED
   for (int k = 0; k < stepped_group_numbers; ++k) to[k] = from[k];
   stage->groups[index].time = motion.time;

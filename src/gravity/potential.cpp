@@ -17,15 +17,15 @@ std::vector<double> Potentials::operator()(const Particles& stars, double soften
   std::vector<std::size_t> rows(stars.size());
   std::iota(rows.begin(), rows.end(), 0);
   const auto tracers =
-      std::ranges::stable_partition(rows, [&stars](std::size_t i) { return stars.mass[i] > 0; });
+      std::stable_partition(rows.begin(), rows.end(), [&stars](std::size_t i) { return stars.mass[i] > 0; });
   std::vector<shared::Body> bodies;
   bodies.reserve(rows.size());
   for (const std::size_t i : rows) {
     const Vec3 x = stars.position[i];
     bodies.push_back({.mass = G * stars.mass[i], .x = {x.x, x.y, x.z}});
   }
-  sum_->load(bodies, rows.size() - tracers.size());
-  sum_->enqueue(tracers.empty() ? targets : rows.size(), softening);
+  sum_->load(bodies, tracers - rows.begin());
+  sum_->enqueue(tracers == rows.end() ? targets : rows.size(), softening);
   const std::vector<Gravity> results = sum_->results();
   std::vector<double> potential(std::min(targets, rows.size()));
   for (std::size_t k = 0; k < results.size(); ++k) {

@@ -21,13 +21,13 @@ std::span<const Sighting> nearest_of(std::span<Sighting> seen, std::span<const d
     ranks.emplace_back(dot(r, r) * norm(r) / weight, seen[k].star, k);
   }
   // A crowd of tracers must not hide the stars that pull.
-  const auto tracers =
-      std::ranges::partition(ranks, [masses](const auto& rank) { return masses[std::get<1>(rank)] > 0; });
+  const auto tracers = std::partition(ranks.begin(), ranks.end(),
+                                      [masses](const auto& rank) { return masses[std::get<1>(rank)] > 0; });
   const std::ptrdiff_t kept =
-      std::max<std::ptrdiff_t>(scene_size / 4, scene_size - (tracers.begin() - ranks.begin()));
-  if (std::ssize(tracers) > kept) {
-    std::ranges::nth_element(tracers, tracers.begin() + kept);
-    ranks.erase(tracers.begin() + kept, ranks.end());
+      std::max<std::ptrdiff_t>(scene_size / 4, scene_size - (tracers - ranks.begin()));
+  if (ranks.end() - tracers > kept) {
+    std::nth_element(tracers, tracers + kept, ranks.end());
+    ranks.erase(tracers + kept, ranks.end());
   }
   std::ranges::partial_sort(ranks, ranks.begin() + scene_size - 1);
   std::vector<Sighting> nearest;
@@ -66,7 +66,7 @@ std::span<Sighting> Lookout::fetch(int star, bool everyone, const Roster& roster
   sightings_.download({0, room});
   const std::span<Sighting> seen = sightings_.host().first(sightings_.host().front().sighted);
   const auto is_gone = [&roster](const Sighting& other) { return roster.is_gone(other.star); };
-  return {seen.begin(), std::ranges::remove_if(seen, is_gone).begin()};
+  return {seen.begin(), std::remove_if(seen.begin(), seen.end(), is_gone)};
 }
 
 }  // namespace tucana
