@@ -136,18 +136,20 @@ bool is_unstable(const Group& group) {
   return 1 - norm(load_vec3(group.record.e)) < (1 + 1e-7) * (1 - group.record.greatest_e);
 }
 
+bool stays_clear(const Hierarchy& hierarchy, const GroupRules& rules) {
+  if (!rules.contacts) return true;
+  const bool nested = !hierarchy.parts[0].is_star() || !hierarchy.parts[1].is_star();
+  return std::ranges::all_of(at_most_eccentric(hierarchy, rules.relativity), [&](const Hierarchy& pair) {
+    return stays_apart(pair, rules) &&
+           (!nested || lifetime(pair, rules.relativity) > 100 * hierarchy.orbit.period());
+  });
+}
+
 bool can_nest(const Hierarchy& hierarchy, const GroupRules& rules) {
   const Orbit& outer = hierarchy.orbit;
   if (outer.eccentricity() > greatest_eccentricity(hierarchy, 1)) return false;
   const double pericentre = outer.pericentre();
   if (pericentre < least_pericentre(rules)) return false;
-  if (rules.contacts) {
-    const auto is_safe = [&](const Hierarchy& pair) { return stays_apart(pair, rules); };
-    if (!is_safe(hierarchy) || !std::ranges::all_of(at_most_eccentric(hierarchy, rules.relativity), is_safe))
-      return false;
-    const bool nested = !hierarchy.parts[0].is_star() || !hierarchy.parts[1].is_star();
-    if (nested && shortest_life(hierarchy, rules.relativity) < 100 * outer.period()) return false;
-  }
   // With few stars in all, only what would stay a group on its own.
   return !rules.few_body() || std::ranges::none_of(hierarchy.parts, [&](const Hierarchy& part) {
     return !part.is_star() && is_too_close(averaging_tolerance(part, rules), part.orbit.apocentre(),

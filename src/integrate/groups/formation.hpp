@@ -15,7 +15,10 @@ bool is_disturbed(const Actor& actor, std::span<const Placed> others, double mar
 /// Whether the orbits within an averaged group have stopped being stable, or its two parts would touch.
 bool is_unstable(const Group& group);
 
-/// Whether the outermost orbit of a new hierarchy, and those within it are safe to average.
+/// Whether no orbit of a new hierarchy will bring its parts into contact, or radiate too fast to be averaged.
+bool stays_clear(const Hierarchy& hierarchy, const GroupRules& rules);
+
+/// Whether the outermost orbit of a new hierarchy leaves those within it safe to average.
 bool can_nest(const Hierarchy& hierarchy, const GroupRules& rules);
 
 /// The actor for a hierarchy, or for a single star.

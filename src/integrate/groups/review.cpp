@@ -164,7 +164,8 @@ class Review {
     if (hierarchy && (period < rules_.longest_period || rules_.few_body())) {
       Actor actor =
           averaged_actor({&*hierarchy, branch.body.position, branch.body.velocity}, others, scene_, rules_);
-      if (!is_disturbed(actor, others, forming_margin, scene_, rules_)) return form(std::move(actor), branch);
+      if (!is_disturbed(actor, others, forming_margin, scene_, rules_) && stays_clear(*hierarchy, rules_))
+        return form(std::move(actor), branch);
     }
     for (const Branch& half : branch.halves) form_averaged(half);
   }

@@ -18,7 +18,7 @@ class Nest {
     add(hierarchy, {});
     // An orbit that precesses much faster than the cycles would go has none.
     std::erase_if(couplings_, [this](const Coupling& coupling) {
-      return precession(coupling) > 100 * frequency(coupling);
+      return precession(coupling) * norm(orbits[coupling.inner]->orbit.ellipse.j) > 100 * frequency(coupling);
     });
   }
 
@@ -115,30 +115,38 @@ void exchange(const Nest& nest, double h, std::int64_t steps) {
   for (std::size_t k = 0; k < state.size(); ++k) nest.orbits[k]->orbit.reshape(state[k]);
 }
 
+constexpr double steps_per_time_scale = 25;
+
+void advance_all(const Nest& nest, double time, const Relativity& relativity) {
+  for (Hierarchy* level : nest.orbits) advance_orbit(*level, time, relativity);
+}
+
+/// Precession acts on the cycles, and so takes turns with them.
+void precess_and_exchange(const Nest& nest, double h, const Relativity& relativity) {
+  advance_all(nest, h / 2, relativity);
+  exchange(nest, h, 1);
+  advance_all(nest, h / 2, relativity);
+}
+
 }  // namespace
 
 void evolve(Hierarchy& hierarchy, double duration, double most_time_scales, const Relativity& relativity) {
   const Nest nest(hierarchy, relativity);
-  const auto advance = [&](double time) {
-    for (Hierarchy* level : nest.orbits) advance_orbit(*level, time, relativity);
-  };
+  if (!is_keplerian(hierarchy, relativity)) {
+    for (int step = 0; duration > 0 && step < steps_per_time_scale * most_time_scales && nest.frequency() > 0;
+         ++step) {
+      const double h = std::min(duration, 1 / (steps_per_time_scale * nest.frequency()));
+      precess_and_exchange(nest, h, relativity);
+      duration -= h;
+    }
+    return advance_all(nest, duration, relativity);
+  }
+  advance_all(nest, duration, relativity);
   const double frequency = nest.frequency();
   const double time_scales = std::min(frequency * duration, most_time_scales);
-  if (!(time_scales > 0)) return advance(duration);
-  constexpr double steps_per_time_scale = 25;
-  const auto steps = static_cast<std::int64_t>(std::ceil(steps_per_time_scale * time_scales));
-  const double slowed = time_scales / frequency, h = slowed / static_cast<double>(steps);
-  if (is_keplerian(hierarchy, relativity)) {
-    advance(duration);
-    return exchange(nest, h, steps);
-  }
-  // Precession acts on the cycles, and so takes turns with them.
-  advance(std::max(duration - slowed, 0.0));
-  for (std::int64_t step = 0; step < steps; ++step) {
-    advance(h / 2);
-    exchange(nest, h, 1);
-    advance(h / 2);
-  }
+  if (!(time_scales > 0)) return;
+  const double steps = std::ceil(steps_per_time_scale * time_scales);
+  exchange(nest, time_scales / frequency / steps, static_cast<std::int64_t>(steps));
 }
 
 std::vector<Hierarchy> at_most_eccentric(Hierarchy hierarchy, const Relativity& relativity) {
@@ -147,14 +155,19 @@ std::vector<Hierarchy> at_most_eccentric(Hierarchy hierarchy, const Relativity& 
   const Nest nest(hierarchy, conservative);
   std::vector<Hierarchy> worst;
   for (const Hierarchy* level : nest.orbits) worst.push_back(*level);
-  // Cycles take a few time scales, or some tens from a nearly circular orbit. Their peaks are short.
-  constexpr double time_scales = 40, looks = 1000;
-  const double frequency = nest.frequency();
-  for (int look = 0; look < looks && frequency > 0; ++look) {
-    evolve(hierarchy, time_scales / looks / frequency, INFINITY, conservative);
+  // A cycle takes a few time scales, or about ten from a nearly circular orbit. Its peak is as short as j is
+  // small.
+  constexpr int most_looks = 2000;
+  double left = nest.frequency() > 0 ? 15 / nest.frequency() : 0, least_j = 1;
+  for (int look = 0; look < most_looks && left > 0; ++look) {
+    const double h = std::min(4 * least_j, 1.0) / (steps_per_time_scale * nest.frequency());
+    precess_and_exchange(nest, h, conservative);
+    left -= h;
+    least_j = 1;
     for (std::size_t k = 0; k < worst.size(); ++k) {
       const Orbit& orbit = nest.orbits[k]->orbit;
-      if (orbit.eccentricity() > worst[k].orbit.eccentricity()) worst[k].orbit = orbit;
+      least_j = std::min(least_j, norm(orbit.ellipse.j));
+      if (orbit.pericentre() < worst[k].orbit.pericentre()) worst[k].orbit = orbit;
     }
   }
   return worst;
