@@ -23,9 +23,7 @@ INLINE void pause_with(local Clock* clock, int status) {
   clock->plan.phase = idle_phase;
 }
 
-INLINE void plan_sums(const Stage* stage, local Plan* plan) {
-  const Parameters* p = &stage->p;
-  if (plan->wide) stage->counters->jobs_taken = 0;
+INLINE void plan_sums(const Parameters* p, local Plan* plan) {
   const int grain = TEAMS * divide_up(SUM_GRAIN, plan->pass.chunk_tiles);
   plan_phase(p, plan, sum_phase, plan->pass.bundles * plan->pass.chunks, grain, TEAMS);
 }
@@ -37,7 +35,7 @@ INLINE void plan_pass(const Stage* stage, local Clock* clock, int targets, int t
   plan->wide = pairs > p->wide_pairs;
   plan->pass = first_batch(targets, plan->wide ? p->wide : p->narrow);
   plan->target_list = target_list;
-  plan_sums(stage, plan);
+  plan_sums(p, plan);
   if (NEIGHBOURS) {
     stage->counters->targets = 0;
     stage->counters->needs_remainders = ((volatile global Counters*)stage->counters)->wants_remainders;
@@ -185,7 +183,7 @@ INLINE void plan_next_phase(const Stage* stage, local Workspace* w) {
     case finish_phase:
       if (plan->pass.first + plan->pass.count < plan->pass.targets) {
         plan->pass = next_batch(plan->pass, plan->wide ? p->wide : p->narrow);
-        return plan_sums(stage, plan);
+        return plan_sums(p, plan);
       }
       // The targets whose lists overflowed.
       if (NEIGHBOURS) targets = ((volatile global Counters*)stage->counters)->targets;

@@ -136,7 +136,6 @@ typedef struct {
   int finished_tickets, gap2[63];
   int groups_come, groups_gone, gap3[62];
   int targets, wants_remainders, reviews, renewal, gap4[60];
-  int jobs_taken, gap6[63];        ///< of a wide batch, after each group's first
   int needs_remainders, gap5[63];  ///< what was wanted when the pass began
   int arrivals[level_count];
   int far_population[level_count];
