@@ -4,6 +4,7 @@ project(tucana VERSION 0.1.0 LANGUAGES C CXX
 
 option(TUCANA_TESTS "Build the test suite" ON)
 option(TUCANA_WERROR "Treat compiler warnings as errors" OFF)
+option(TUCANA_FUZZ "Build everything with sanitizers, and the fuzzers of tests/fuzz; needs Clang" OFF)
 option(TUCANA_GRAPE_ONLY "Build only the GRAPE libraries, which need fewer packages" OFF)
 set(TUCANA_MPI_PACKAGE ompi-c CACHE STRING "The pkg-config name of the MPI library: ompi-c, mpich, ...")
 
@@ -22,6 +23,12 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-
                     $<$<BOOL:${TUCANA_WERROR}>:-Werror>)
 # At -O3, GCC 12 sees an overlap that is not there in "text" + std::string.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+
+if(TUCANA_FUZZ)
+  add_compile_options(-O1 -gline-tables-only -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=address,undefined)
+endif()
 
 include(cmake/Dependencies.cmake)
 include(cmake/Layers.cmake)

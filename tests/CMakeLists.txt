@@ -49,3 +49,5 @@ add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/check ${PROJEC
 # The example is built from the installation above; this is for the compiler's warnings and the linter.
 add_library(library_example OBJECT ${PROJECT_SOURCE_DIR}/examples/library/advance_cluster.cpp)
 target_link_libraries(library_example PRIVATE tucana_library)
+
+add_subdirectory(fuzz)

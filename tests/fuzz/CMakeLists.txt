@@ -1,0 +1,11 @@
+# Without TUCANA_FUZZ nothing here is built, but the linter still learns how the files are compiled.
+foreach(name checkpoint hdf5 options table)
+  if(TUCANA_FUZZ)
+    add_executable(fuzz_${name} ${name}.cpp)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(fuzz_${name} OBJECT EXCLUDE_FROM_ALL ${name}.cpp)
+  endif()
+  target_link_libraries(fuzz_${name} PRIVATE tucana_run)
+  target_compile_definitions(fuzz_${name} PRIVATE TUCANA_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+endforeach()

@@ -1,0 +1,24 @@
+// Text tables. The input is the file, so any table serves as a seed; its length picks the options.
+
+#include "round_trip.hpp"
+
+namespace tucana::fuzz {
+
+void try_input(Choices choices) {
+  static const ReadOptions options[] = {{},
+                                        {},
+                                        {},
+                                        {},
+                                        {.units = "nbody"},
+                                        {.units = "kg,m,m/s"},
+                                        {.columns = "x [au],y,z,vx,vy,vz,m,skip,name"},
+                                        {.format = "petar"},
+                                        {.format = "nemo"},
+                                        {.format = "mcluster"},
+                                        {.format = "counted"}};
+  const std::string_view text = choices.bytes();
+  const Input input = read_particles(file_with("table", text), options[text.size() % std::size(options)]);
+  require_round_trip(input.stars, text.size());
+}
+
+}  // namespace tucana::fuzz
