@@ -77,6 +77,20 @@ INLINE Motion correct(Motion m0, Force f, double h) {
   return m1;
 }
 
+/// As correct() at sixth order, with the old crackle in place of the new snap. A review cuts steps short at
+/// the very moment when a pair nearby passes its pericentre, where the snap that it causes has a spike.
+INLINE Motion correct_without_snap(Motion m0, Force f, double h) {
+  const Motion guess = predict(m0, m0.time + h);
+  const double3 da = f.a - guess.a, dj = f.j - (m0.j + h * (m0.s + 0.5 * h * m0.c));
+  return (Motion){guess.x + h * h * ((1.0 / 14) * da - (1.0 / 105) * h * dj),
+                  guess.v + h * ((1.0 / 3) * da - (1.0 / 30) * h * dj),
+                  f.a,
+                  f.j,
+                  f.s,
+                  m0.c,
+                  m0.mass};
+}
+
 /// Derivatives of the acceleration at the end of a step: snap, crackle, and the two that follow.
 typedef struct {
   double3 s, c, p, q;

@@ -14,7 +14,8 @@ INLINE Motion take_step(const Stage* stage, const local Plan* plan, Motion m0, F
                         double pace, int* level, int* wanted_level) {
   const Parameters* p = &stage->p;
   const double h = plan->now - m0.time;
-  Motion m1 = correct(m0, whole, h);
+  Motion m1 =
+      ORDER == 6 && plan->kind == refresh_block ? correct_without_snap(m0, whole, h) : correct(m0, whole, h);
   m1.time = plan->stored_now;
   if (ORDER == 2) {
     // The step is fixed. What it should have been is kept for the report of a failed run.

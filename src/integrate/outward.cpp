@@ -1,5 +1,7 @@
 #include "integrate/outward.hpp"
 
+#include <algorithm>
+
 namespace tucana {
 
 Particles Moment::present() const {
@@ -33,15 +35,23 @@ Sample Outward::stars_of(const Moment& moment) const {
   Sample sample{.rows = roster.present()};
   sample.mass = select<double>(masses, sample.rows);
   if (!radii_change_) sample.radius = select<double>(fixed_radii_, sample.rows);
+  if (radii_change_) {
+    for (const std::size_t i : sample.rows) sample.radius.push_back(frame_.length_outward(roster.radii()[i]));
+  }
   const shared::GuideMotion origin = surroundings_.origin(moment.stars.time);
+  sample.position.reserve(sample.rows.size());
+  sample.velocity.reserve(sample.rows.size());
   for (const std::size_t i : sample.rows) {
     const Body star = body({0, moment.stars.position[i], moment.stars.velocity[i]}, origin);
     sample.position.push_back(star.position);
     sample.velocity.push_back(star.velocity);
-    if (radii_change_) sample.radius.push_back(frame_.length_outward(roster.radii()[i]));
-    const int number = roster.number_of(static_cast<int>(i));
-    const bool averaged = number >= 0 && !roster.groups().at(number).is_regularised();
-    sample.leader.push_back(averaged ? roster.groups().at(number).leader() : i);
+  }
+  sample.leader = sample.rows;
+  for (const auto& [number, group] : roster.groups()) {
+    for (const int row : group.is_regularised() ? std::vector<int>{} : group.rows()) {
+      sample.leader[std::ranges::lower_bound(sample.rows, static_cast<std::size_t>(row)) -
+                    sample.rows.begin()] = group.leader();
+    }
   }
   return sample;
 }

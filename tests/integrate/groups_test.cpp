@@ -272,6 +272,17 @@ TEST_P(InCluster, CollisionsKeepTheEnergyAndAreRecorded) {
   }
 }
 
+/// The pair asks for its reviews at pericentre, where the third star is made to end a step too.
+TEST_P(InCluster, NarrowPairBesideAThirdStarKeepsTheEnergy) {
+  const Kepler pair{0.7 * star_mass, 3e-5, 0.998};
+  for (const double distance : {12.0, 16.0, 20.0}) {
+    stars = cluster();
+    split_star(stars, 0, {{0, distance * pair.a, 0}, {0, 8, 1}}, 0.3);
+    split_star(stars, 0, tilted(pair.at(), 0.4));
+    EXPECT_LT(cluster_error(stars, evolve(method, stars, 20 * pair.period())), 1e-5) << distance;
+  }
+}
+
 TEST_P(InCluster, ExchangeEndsAsDirectIntegrationSays) {
   const double time = 25 * split_into_collision(stars, 0, 1e-4, {0, 1, 0}, 0.5);
   const auto integrator = method.start(stars);
