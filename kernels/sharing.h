@@ -13,7 +13,8 @@ typedef struct {
 } Sharing;
 
 static inline bool is_shared(Plan plan, Sharing sharing) {
-  return plan.phase == sum_phase && plan.pass.targets >= sharing.least_targets &&
+  // The test that usually fails comes first: on a GPU, each waits for memory in turn.
+  return plan.pass.targets >= sharing.least_targets && plan.phase == sum_phase &&
          plan.wide >= sharing.only_wide;
 }
 
