@@ -24,7 +24,8 @@ Grid DirectSum::one_item_each(std::size_t items) const {
 
 void DirectSum::load(std::span<const shared::Body> bodies, std::size_t sources) {
   const std::size_t n = bodies.size();
-  if (n > 0) limits_ = shape_.limits(std::min(sources, n), n);
+  source_count_ = std::min(sources, n);
+  if (n > 0) limits_ = shape_.limits(source_count_, n);
   if (n != bodies_.size()) {
     sources_.resize(shape_.source_bytes(n));
     totals_.resize(n * shape_.sum.terms());
@@ -57,7 +58,7 @@ void DirectSum::enqueue(std::size_t targets, double softening) {
     } else {
       const auto jobs = static_cast<std::size_t>(pass.bundles) * pass.chunks;
       sum_pairs_(one_item_each(jobs * shape_.team_size), job, sources_, targets_, partials_);
-      sum_pairs_.count_interactions(static_cast<double>(pass.count) * job.bodies);
+      sum_pairs_.count_interactions(static_cast<double>(pass.count) * static_cast<double>(source_count_));
     }
     add_partials_(one_item_each(static_cast<std::size_t>(pass.count) * shape_.sum.terms()), job, partials_,
                   totals_);

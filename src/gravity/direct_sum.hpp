@@ -45,7 +45,7 @@ class DirectSum {
   Mirror<double> totals_;
   SharedPass shared_;
   shared::PassLimits limits_{};
-  std::size_t summed_targets_ = 0;
+  std::size_t source_count_ = 0, summed_targets_ = 0;
 };
 
 }  // namespace tucana

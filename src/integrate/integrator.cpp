@@ -10,9 +10,9 @@
 #include "integrate/failure.hpp"
 #include "integrate/frame.hpp"
 #include "integrate/groups/regularised.hpp"
+#include "integrate/outside.hpp"
 #include "integrate/outward.hpp"
 #include "integrate/regrouper.hpp"
-#include "integrate/surroundings.hpp"
 #include "integrate/tidal_books.hpp"
 
 namespace tucana {
@@ -23,9 +23,9 @@ class DeviceIntegrator final : public Integrator {
   DeviceIntegrator(Device& device, const Particles& stars, const IntegratorSettings& settings)
       : settings_(resolve(settings, device.info(), stars)),
         frame_(stars, settings_),
-        surroundings_(frame_.inward(settings_).field, frame_),
+        outside_(frame_.inward(settings_).field, frame_),
         units_(stars.units),
-        outward_(stars, settings.mergers != Mergers::none, frame_, surroundings_),
+        outward_(stars, settings.mergers != Mergers::none, frame_, outside_),
         given_(frame_.inward(stars)),
         design_(device, given_, frame_.inward(settings_), frame_.is_guided()),
         loop_(device, design_),
@@ -33,9 +33,9 @@ class DeviceIntegrator final : public Integrator {
         potentials_(device),
         mark_{given_, first_roster()},
         marked_era_(design_.first_era) {
-    loop_.buffers.field.write(surroundings_.field().components());
+    loop_.buffers.field.write(outside_.field().components());
     if (settings_.groups) find_first_groups(mark_.roster, mark_.stars, marked_era_, rules());
-    first_field_energy_ = surroundings_.energy_of(mark_.roster.as_bodies(mark_.stars), 0);
+    first_field_energy_ = outside_.energy_of(mark_.roster.as_bodies(mark_.stars), 0);
     start_at_mark();
   }
 
@@ -45,14 +45,14 @@ class DeviceIntegrator final : public Integrator {
     const double until = frame_.time_inward(time);
     do {
       shared::Parameters parameters = this->parameters();
-      parameters.until = std::min(until, surroundings_.horizon());
+      parameters.until = std::min(until, outside_.horizon());
       loop_.run(parameters);
       switch (clock().status) {
         case shared::failed:
           throw explain_failure(loop_.buffers, frame_, given_.id);
         case shared::reached:
           if (parameters.until == until) return Pause::reached;
-          surroundings_.go_to(std::nextafter(parameters.until, INFINITY));
+          outside_.go_to(std::nextafter(parameters.until, INFINITY));
           break;
         case shared::check_due:
           tend_groups();
@@ -76,7 +76,7 @@ class DeviceIntegrator final : public Integrator {
     const bool has_groups = !roster.groups().empty();
     const Particles bodies = has_groups ? roster.as_bodies(moment.stars) : moment.present();
     std::vector<double> potential = potentials_(bodies, softening, bodies.size());
-    const double field_energy = surroundings_.energy_of(bodies, moment.stars.time) - first_field_energy_;
+    const double field_energy = outside_.energy_of(bodies, moment.stars.time) - first_field_energy_;
 
     roster.resolve(moment.stars);
     if (moment.stars.time == 0) moment.stars = given_;
@@ -114,7 +114,7 @@ class DeviceIntegrator final : public Integrator {
     }
     catch_up(moment.roster, now, loop_.buffers.groups);
     moment.roster.resolve(moment.stars);
-    surroundings_.go_to(now.total());
+    outside_.go_to(now.total());
     return outward_.stars_of(moment);
   }
 
@@ -131,7 +131,7 @@ class DeviceIntegrator final : public Integrator {
   void mark() override {
     mark_ = moment_at(0);
     marked_era_ = clock().era;
-    surroundings_.mark();
+    outside_.mark();
     loop_.buffers.forget_shortest_steps();
   }
 
@@ -173,10 +173,10 @@ class DeviceIntegrator final : public Integrator {
     step_factor_ = state.get<double>("step_factor", 1).front();
     mark_.tidal_work = state.get_or("marked_tidal_work", 1, 0.0).front();
     books_.restore(state);
-    surroundings_ = Surroundings(surroundings_.field(), frame_);
-    surroundings_.go_to(mark_.stars.time);
-    surroundings_.mark();
-    surroundings_.go_to(instant_of(clock()).total());
+    outside_ = Outside(outside_.field(), frame_);
+    outside_.go_to(mark_.stars.time);
+    outside_.mark();
+    outside_.go_to(instant_of(clock()).total());
   }
 
   double time() const override { return frame_.time_outward(instant_of(clock()).total()); }
@@ -217,11 +217,10 @@ class DeviceIntegrator final : public Integrator {
     }
     if (design_.field) {
       rules.field_potential = [this](Vec3 x) {
-        return surroundings_.field().potential(surroundings_.origin(instant_of(clock()).total()).position +
-                                               x);
+        return outside_.field().potential(outside_.origin(instant_of(clock()).total()).position + x);
       };
       rules.field_pull = [this](Vec3 x, double size) {
-        return surroundings_.pull_at(x, size, instant_of(clock()).total());
+        return outside_.pull_at(x, size, instant_of(clock()).total());
       };
     }
     return rules;
@@ -229,16 +228,16 @@ class DeviceIntegrator final : public Integrator {
 
   /// For the guide's present segment, which it sends to the device.
   shared::Parameters parameters() {
-    const shared::GuideSegment* segment = surroundings_.segment();
+    const shared::GuideSegment* segment = outside_.segment();
     if (segment != nullptr && std::exchange(sent_segment_, segment->start) != segment->start)
       loop_.buffers.guide.write({segment, 1});
-    return surroundings_.complete(design_.parameters(step_factor_));
+    return outside_.complete(design_.parameters(step_factor_));
   }
 
   void start_at_mark() {
     roster_ = mark_.roster;
     events_.clear();
-    surroundings_.go_to(mark_.stars.time);
+    outside_.go_to(mark_.stars.time);
     loop_.buffers.start(mark_.stars, roster_, marked_era_);
     books_.open(mark_.tidal_work);
   }
@@ -291,7 +290,7 @@ class DeviceIntegrator final : public Integrator {
     const Instant time{instant_of(clock()).era_start, in_era};
     Moment moment{given_, roster_};
     moment.stars.time = time.total();
-    surroundings_.go_to(time.total());
+    outside_.go_to(time.total());
     const auto place = [&moment](std::size_t star, const shared::StoredMotion& motion) {
       moment.stars.position[star] = load_vec3(motion.x);
       moment.stars.velocity[star] = load_vec3(motion.v);
@@ -317,7 +316,7 @@ class DeviceIntegrator final : public Integrator {
 
   IntegratorSettings settings_;
   Frame frame_;
-  Surroundings surroundings_;
+  Outside outside_;
   Units units_;
   Outward outward_;
   Particles given_;  ///< in the integrator's frame

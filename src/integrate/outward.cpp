@@ -11,14 +11,13 @@ Particles Moment::present() const {
           .velocity = select<Vec3>(stars.velocity, rows)};
 }
 
-Outward::Outward(const Particles& given, bool radii_change, const Frame& frame,
-                 const Surroundings& surroundings)
+Outward::Outward(const Particles& given, bool radii_change, const Frame& frame, const Outside& outside)
     : ids_(given.id),
       masses_(given.mass),
       fixed_radii_(given.radius),
       radii_change_(radii_change),
       frame_(frame),
-      surroundings_(surroundings) {}
+      outside_(outside) {}
 
 Body Outward::body(Body inner, const shared::GuideMotion& origin) const {
   return {frame_.mass_outward(inner.mass), frame_.position_outward(inner.position + origin.position),
@@ -38,7 +37,7 @@ Sample Outward::stars_of(const Moment& moment) const {
   if (radii_change_) {
     for (const std::size_t i : sample.rows) sample.radius.push_back(frame_.length_outward(roster.radii()[i]));
   }
-  const shared::GuideMotion origin = surroundings_.origin(moment.stars.time);
+  const shared::GuideMotion origin = outside_.origin(moment.stars.time);
   sample.position.reserve(sample.rows.size());
   sample.velocity.reserve(sample.rows.size());
   for (const std::size_t i : sample.rows) {
@@ -57,7 +56,7 @@ Sample Outward::stars_of(const Moment& moment) const {
 }
 
 Event Outward::event(Event event) const {
-  if (event.kind == Event::Kind::merger) event.body = body(event.body, surroundings_.origin(event.time));
+  if (event.kind == Event::Kind::merger) event.body = body(event.body, outside_.origin(event.time));
   event.time = frame_.time_outward(event.time);
   event.a = frame_.length_outward(event.a);
   event.energy = frame_.energy_outward(event.energy);

@@ -3,7 +3,7 @@
 #include "integrate/frame.hpp"
 #include "integrate/groups/roster.hpp"
 #include "integrate/integrator.hpp"
-#include "integrate/surroundings.hpp"
+#include "integrate/outside.hpp"
 
 namespace tucana {
 
@@ -17,12 +17,12 @@ struct Moment {
   Particles present() const;
 };
 
-/// Puts what the integrator knows into the units, frame and names in which the stars were given. The
-/// surroundings must be at the time of what is given out.
+/// Puts what the integrator knows into the units, frame and names in which the stars were given. `outside`
+/// must be at the time of what is given out.
 class Outward {
  public:
-  /// `frame` and `surroundings` must outlive it.
-  Outward(const Particles& given, bool radii_change, const Frame& frame, const Surroundings& surroundings);
+  /// `frame` and `outside` must outlive it.
+  Outward(const Particles& given, bool radii_change, const Frame& frame, const Outside& outside);
 
   /// The stars of a moment whose groups are resolved.
   Sample stars_of(const Moment& moment) const;
@@ -37,7 +37,7 @@ class Outward {
   std::vector<double> fixed_radii_;
   bool radii_change_;
   const Frame& frame_;
-  const Surroundings& surroundings_;
+  const Outside& outside_;
 };
 
 }  // namespace tucana

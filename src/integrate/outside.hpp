@@ -10,9 +10,9 @@ namespace tucana {
 
 /// The world outside the stars, in the integrator's frame: the field, and the path of the stars' origin. That
 /// is a straight line without a field, and otherwise the guiding centre's or the field's own centre.
-class Surroundings {
+class Outside {
  public:
-  Surroundings(Field field, const Frame& frame);
+  Outside(Field field, const Frame& frame);
 
   const Field& field() const { return field_; }
   /// Nothing unless the frame is guided.

@@ -1,27 +1,26 @@
-#include "integrate/surroundings.hpp"
+#include "integrate/outside.hpp"
 
 #include "core/moments.hpp"
 #include "field_tide.h"
 
 namespace tucana {
 
-Surroundings::Surroundings(Field field, const Frame& frame)
-    : field_(std::move(field)), start_(frame.origin()) {
+Outside::Outside(Field field, const Frame& frame) : field_(std::move(field)), start_(frame.origin()) {
   if (frame.is_guided()) guide_.emplace(field_, start_.position, start_.velocity, 2);
   mark();
 }
 
-void Surroundings::go_to(double time) {
+void Outside::go_to(double time) {
   if (guide_ && time <= guide_->segment().start) guide_ = marked_;
   while (guide_ && guide_->end() < time) guide_->next();
 }
 
-shared::GuideMotion Surroundings::origin(double time) const {
+shared::GuideMotion Outside::origin(double time) const {
   if (guide_) return guide_->motion(time);
   return {.position = start_.position + time * start_.velocity, .velocity = start_.velocity};
 }
 
-double Surroundings::energy_of(const Particles& bodies, double time) const {
+double Outside::energy_of(const Particles& bodies, double time) const {
   if (field_.empty()) return 0;
   const shared::GuideMotion P = origin(time);
   // The guide's own energy at the start would only take digits from the rest.
@@ -38,13 +37,13 @@ double Surroundings::energy_of(const Particles& bodies, double time) const {
   return energy;
 }
 
-double Surroundings::pull_at(Vec3 x, double size, double time) const {
+double Outside::pull_at(Vec3 x, double size, double time) const {
   const auto components = field_.components();
   return shared::field_pull(components.data(), static_cast<int>(components.size()), origin(time).position + x,
                             size);
 }
 
-shared::Parameters Surroundings::complete(shared::Parameters parameters) const {
+shared::Parameters Outside::complete(shared::Parameters parameters) const {
   if (!guide_) return parameters;
   const shared::GuideMotion P = origin(guide_->segment().start);
   // Along a tidal tail, speeds reach about twice the orbit's frequency times the distance.
