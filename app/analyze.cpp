@@ -57,8 +57,8 @@ class Analysis {
   }
 
   std::vector<Body> find_bound(const std::vector<double>& phi) {
-    const auto sum = [this](const Particles& stars, std::size_t targets) {
-      return options_.sums.potentials_on_device(stars, targets, softening_);
+    const auto sum = [this](const Particles& stars) {
+      return options_.sums.potentials_on_device(stars, stars.size(), softening_);
     };
     return bound_bodies(cluster_, phi, potential_of_points(cluster_, stars_.units, softening_, sum));
   }

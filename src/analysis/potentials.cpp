@@ -10,6 +10,8 @@ namespace {
 
 /// The host sums this many pairs before a device would be ready.
 constexpr double most_host_pairs = 1e8;
+/// Fewer are summed sooner than the bodies are handed to a device.
+constexpr std::size_t least_device_sources = 32;
 
 double inverse_distance(Vec3 a, Vec3 b, double softening) {
   return 1 / std::sqrt(dot(a - b, a - b) + softening * softening);
@@ -30,31 +32,13 @@ std::vector<double> sum_on_host(std::span<const Body> bodies, std::span<const st
   return potential;
 }
 
-/// A device sums over every star that it is given, so the other bodies go in batches, and without mass.
-std::vector<double> sum_in_batches(std::span<const Body> bodies, std::span<const std::size_t> sources,
-                                   const Units& units, const DeviceSum& sum) {
-  std::vector<double> potential(bodies.size());
-  const auto sum_at = [&](std::span<const std::size_t> targets, std::span<const std::size_t> massless) {
-    Particles stars{.units = units};
-    for (const std::size_t i : massless) stars.add(0, bodies[i].position, {});
-    for (const std::size_t i : sources) stars.add(bodies[i].mass, bodies[i].position, {});
-    const std::vector<double> part = sum(stars, targets.size());
-    for (std::size_t k = 0; k < targets.size(); ++k) potential[targets[k]] = part[k];
-  };
-  sum_at(sources, {});
-
-  std::vector<bool> is_source(bodies.size());
-  for (const std::size_t i : sources) is_source[i] = true;
-  std::vector<std::size_t> others;
-  for (std::size_t i = 0; i < bodies.size(); ++i) {
-    if (!is_source[i]) others.push_back(i);
-  }
-  const std::size_t batch = std::max<std::size_t>(sources.size() / 4, 2048);
-  for (std::size_t first = 0; first < others.size(); first += batch) {
-    const auto targets = std::span(others).subspan(first, std::min(batch, others.size() - first));
-    sum_at(targets, targets);
-  }
-  return potential;
+/// The other bodies go without mass, and so are no sources.
+std::vector<double> sum_on_device(std::span<const Body> bodies, std::span<const std::size_t> sources,
+                                  const Units& units, const DeviceSum& sum) {
+  Particles stars{.units = units};
+  for (const Body& body : bodies) stars.add(0, body.position, {});
+  for (const std::size_t i : sources) stars.mass[i] = bodies[i].mass;
+  return sum(stars);
 }
 
 }  // namespace
@@ -82,11 +66,14 @@ std::vector<double> body_potentials(const Particles& stars, const Cluster& clust
 
 PartialPotential potential_of_points(const Cluster& cluster, const Units& units, double softening,
                                      DeviceSum sum) {
-  return [&cluster, units, softening, sum = std::move(sum)](std::span<const std::size_t> sources) {
+  return [&cluster, units, softening, sum = std::move(sum),
+          pairs_so_far = 0.0](std::span<const std::size_t> sources) mutable {
     const std::vector<Body>& bodies = cluster.bodies();
-    return static_cast<double>(bodies.size()) * static_cast<double>(sources.size()) <= most_host_pairs
+    const auto n = static_cast<double>(bodies.size());
+    pairs_so_far += n * static_cast<double>(sources.size());
+    return std::min(n * n, pairs_so_far) <= most_host_pairs || sources.size() < least_device_sources
                ? sum_on_host(bodies, sources, units.gravitational_constant(), softening)
-               : sum_in_batches(bodies, sources, units, sum);
+               : sum_on_device(bodies, sources, units, sum);
   };
 }
 

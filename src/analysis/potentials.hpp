@@ -17,10 +17,10 @@ std::vector<double> body_potentials(const Particles& stars, const Cluster& clust
 /// It refers to the cluster, which must outlive it.
 using PartialPotential = std::function<std::vector<double>(std::span<const std::size_t> sources)>;
 
-/// The potential at each of the first `targets` stars from all the others.
-using DeviceSum = std::function<std::vector<double>(const Particles& stars, std::size_t targets)>;
+/// The potential at each star from all the others.
+using DeviceSum = std::function<std::vector<double>(const Particles& stars)>;
 
-/// Sums every pair: on the host if they are few, else through `sum`, which must use the same softening.
+/// Sums every pair: on the host while they are few, else through `sum`, which must use the same softening.
 PartialPotential potential_of_points(const Cluster& cluster, const Units& units, double softening,
                                      DeviceSum sum);
 

@@ -249,12 +249,12 @@ TEST(BoundMass, DeviceSumsThePotentialOfAnySubset) {
   for (std::size_t i = 0; i < bodies.size(); i += 3) sources.push_back(i);
   Potentials device(shared_device());
   int calls = 0;
-  const auto sum = [&](const Particles& stars, std::size_t targets) {
+  const auto sum = [&](const Particles& stars) {
     ++calls;
-    return device(stars, 0, targets);
+    return device(stars, 0, stars.size());
   };
   const std::vector<double> found = potential_of_points(cluster, {}, 0, sum)(sources);
-  EXPECT_GT(calls, 2);
+  EXPECT_EQ(calls, 1);
   for (std::size_t i = 0; i < bodies.size(); i += 97) {
     double expected = 0;
     for (const std::size_t k : sources) {
