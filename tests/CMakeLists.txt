@@ -45,6 +45,9 @@ set_tests_properties(grape_gpu_layout PROPERTIES ENVIRONMENT TUCANA_PORTABLE_KER
 
 tucana_tests(library tucana_library)
 add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/check ${PROJECT_BINARY_DIR})
+if(TARGET tucana_chart_module AND TARGET tucana_paint_module)
+  add_test(NAME manual COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/manual/check ${PROJECT_BINARY_DIR})
+endif()
 
 # The example is built from the installation above; this is for the compiler's warnings and the linter.
 add_library(library_example OBJECT ${PROJECT_SOURCE_DIR}/examples/library/advance_cluster.cpp)
