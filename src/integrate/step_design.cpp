@@ -33,6 +33,10 @@ std::size_t count_sources(const Particles& stars) {
   return std::ranges::count_if(stars.mass, [](double mass) { return mass > 0; });
 }
 
+double sum_of_squared_masses(const Particles& stars) {
+  return std::transform_reduce(stars.mass.begin(), stars.mass.end(), stars.mass.begin(), 0.0);
+}
+
 }  // namespace
 
 IntegratorSettings resolve(IntegratorSettings settings, const DeviceInfo& device, const Particles& stars) {
@@ -59,9 +63,14 @@ IntegratorSettings resolve(IntegratorSettings settings, const DeviceInfo& device
     settings.neighbours = sources >= break_even ? Neighbours::on : Neighbours::off;
   }
   if (settings.precision == Precision::automatic) {
-    // A small sum is over before its speed matters, and the sixth order can use the digits.
-    const bool affordable = settings.neighbours == Neighbours::off &&
-                            (sources <= 512 || (settings.scheme == Scheme::hermite6 && device.fast_fp64));
+    // A small sum is over before its speed matters. The sixth order can use the digits, and so can heavy
+    // stars, whose pairs hold so much energy that a float's rounding of their force would show.
+    const double mass = std::reduce(stars.mass.begin(), stars.mass.end());
+    const bool heavy_stars = static_cast<double>(sources) * sum_of_squared_masses(stars) > 2 * mass * mass;
+    const bool uses_digits =
+        settings.scheme == Scheme::hermite6 || (settings.scheme == Scheme::hermite4 && heavy_stars);
+    const bool affordable =
+        settings.neighbours == Neighbours::off && (sources <= 512 || (uses_digits && device.fast_fp64));
     const bool finer_than_floats = settings.eta > 0 && settings.eta < default_eta(settings.scheme) / 5;
     settings.precision =
         affordable || finer_than_floats ? Precision::double_precision : Precision::double_single;
@@ -109,8 +118,7 @@ void StepDesign::choose_accuracy(const Particles& stars, const IntegratorSetting
   shared::Parameters& p = parameters_;
   const double n = std::max(p.sources, 1);
   const double mass = std::reduce(stars.mass.begin(), stars.mass.end());
-  const double own_pairs =
-      std::transform_reduce(stars.mass.begin(), stars.mass.end(), stars.mass.begin(), 0.0);
+  const double own_pairs = sum_of_squared_masses(stars);
   const double energy = (mass * mass - own_pairs) / 2;  // of all pairs at a distance of 1
   const double coarseness = settings.eta / default_eta(settings.scheme);
   const bool few_body = settings.groups && stars.size() <= GroupRules::few;

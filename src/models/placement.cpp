@@ -11,7 +11,7 @@
 namespace tucana {
 namespace {
 
-void put_on_orbit(Particles& bodies, std::size_t i, const Orbit& orbit, Random& random) {
+void put_on_orbit(Particles& bodies, std::size_t i, const RadiusAndSpeed& orbit, Random& random) {
   bodies.position[i] = orbit.radius * random.direction();
   bodies.velocity[i] = orbit.speed * random.direction();
 }
@@ -20,8 +20,8 @@ void put_on_orbit(Particles& bodies, std::size_t i, const Orbit& orbit, Random& 
 /// sorted by energy, that equals its share of the mass. So the profile and the equilibrium are kept.
 void place_by_energy(Particles& bodies, const std::vector<std::size_t>& order, const Sphere& sphere,
                      Random& random) {
-  std::vector<Orbit> orbits(4 * bodies.size());
-  for (Orbit& orbit : orbits) orbit = sphere.draw(random);
+  std::vector<RadiusAndSpeed> orbits(4 * bodies.size());
+  for (RadiusAndSpeed& orbit : orbits) orbit = sphere.draw(random);
   const auto by_energy = sorted_indices(orbits.size(), [&](std::size_t k) { return orbits[k].energy; });
   const double orbits_per_mass =
       static_cast<double>(orbits.size()) / std::accumulate(bodies.mass.begin(), bodies.mass.end(), 0.0);

@@ -15,7 +15,7 @@ class UniformSphere final : public Sphere {
   double radius(double share) const override { return std::cbrt(share); }
   double rms_speed(double /*share*/) const override { return std::sqrt(0.6 + 1.5 * black_hole_); }
 
-  Orbit draw(Random& random) const override {
+  RadiusAndSpeed draw(Random& random) const override {
     const double share = random.uniform();
     const double r = radius(share);
     const double v = rms_speed(share) * norm(random.normal_vector()) / std::numbers::sqrt3;
@@ -63,7 +63,7 @@ class EquilibriumSphere final : public Sphere {
   double radius(double share) const override { return locate(share).radius; }
   double rms_speed(double share) const override { return speeds_[locate(share).shell].rms; }
 
-  Orbit draw(Random& random) const override {
+  RadiusAndSpeed draw(Random& random) const override {
     const auto [r, k] = locate(random.uniform());
     const std::vector<double>& cumulative = speeds_[k].cumulative;
     const auto bin_end = std::ranges::lower_bound(cumulative, random.uniform() * cumulative.back());

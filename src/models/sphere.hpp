@@ -8,7 +8,7 @@
 namespace tucana {
 
 /// A star's place in a sphere, apart from the directions of its position and velocity.
-struct Orbit {
+struct RadiusAndSpeed {
   double radius;
   double speed;
   double energy;  ///< per unit mass, plus a constant
@@ -23,7 +23,7 @@ class Sphere {
   virtual double radius(double share) const = 0;
   /// The root-mean-square speed at that radius.
   virtual double rms_speed(double share) const = 0;
-  virtual Orbit draw(Random& random) const = 0;
+  virtual RadiusAndSpeed draw(Random& random) const = 0;
 };
 
 /// The settings' profile, about a central point mass that is `black_hole` times the mass of the stars.

@@ -5,7 +5,7 @@
 namespace tucana {
 
 Follower::Follower(Messenger& messenger, std::string name, std::function<bool()> wants_to_stop)
-    : Member(messenger), name_(std::move(name)), wants_to_stop_(std::move(wants_to_stop)) {}
+    : Rank(messenger), name_(std::move(name)), wants_to_stop_(std::move(wants_to_stop)) {}
 
 void Follower::serve(const std::function<void()>& work) {
   const auto report = [this](Note::Kind kind, const std::exception& error) {

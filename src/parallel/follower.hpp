@@ -2,12 +2,12 @@
 
 #include <deque>
 
-#include "parallel/member.hpp"
+#include "parallel/rank.hpp"
 
 namespace tucana {
 
 /// A rank other than 0, which does as it is told.
-class Follower final : public Member {
+class Follower final : public Rank {
  public:
   /// `name` stands before its failures. Once `wants_to_stop` holds, rank 0 is asked to end the job.
   Follower(Messenger& messenger, std::string name, std::function<bool()> wants_to_stop);

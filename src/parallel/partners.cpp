@@ -7,7 +7,7 @@
 namespace tucana {
 
 Partners::Partners(Messenger& messenger, double patience)
-    : Member(messenger), patience_(patience), answers_(ranks()) {}
+    : Rank(messenger), patience_(patience), answers_(ranks()) {}
 
 void Partners::take_notes() {
   while (std::optional<Note> note = messenger_.take_note()) {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "parallel/member.hpp"
+#include "parallel/rank.hpp"
 
 namespace tucana {
 
@@ -18,7 +18,7 @@ struct Traffic {
 
 /// The other ranks, as rank 0 sees them. Whatever waits throws an Error if one of them has failed, or is
 /// silent for `patience` seconds.
-class Partners final : public Member {
+class Partners final : public Rank {
  public:
   explicit Partners(Messenger& messenger, double patience = usual_patience);
 

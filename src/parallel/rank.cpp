@@ -1,4 +1,4 @@
-#include "parallel/member.hpp"
+#include "parallel/rank.hpp"
 
 #include <algorithm>
 #include <chrono>
@@ -8,7 +8,7 @@
 
 namespace tucana {
 
-bool Member::wait_for(Awaited awaited, const std::function<bool()>& done, double patience) {
+bool Rank::wait_for(Awaited awaited, const std::function<bool()>& done, double patience) {
   // Many transfers move only while both ends attend to them, a few kilobytes at a time, so there a nap would
   // come very dear. Waiting for a note, it need only be short beside the wait so far.
   const double alert_time = awaited == Awaited::transfers ? 1 : 1e-4;
@@ -34,12 +34,12 @@ bool Member::wait_for(Awaited awaited, const std::function<bool()>& done, double
   return false;
 }
 
-int Member::upstream(int rank) const {
+int Rank::upstream(int rank) const {
   const std::vector<int>& heads = messenger_.node_heads;
   return heads[rank] != rank ? heads[rank] : *std::max_element(heads.begin(), heads.begin() + rank);
 }
 
-void Member::pass_on(std::span<const std::byte> piece) {
+void Rank::pass_on(std::span<const std::byte> piece) {
   for (int rank = messenger_.rank + 1; rank < ranks(); ++rank) {
     if (upstream(rank) == messenger_.rank) messenger_.send(rank, piece);
   }

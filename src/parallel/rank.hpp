@@ -9,16 +9,16 @@
 namespace tucana {
 
 /// What rank 0 and the others have in common: waiting without wasting a core, and passing data on to all.
-class Member {
+class Rank {
  public:
-  Member(const Member&) = delete;
-  Member& operator=(const Member&) = delete;
+  Rank(const Rank&) = delete;
+  Rank& operator=(const Rank&) = delete;
 
   int ranks() const { return messenger_.ranks(); }
 
  protected:
-  explicit Member(Messenger& messenger) : messenger_(messenger) {}
-  virtual ~Member() = default;
+  explicit Rank(Messenger& messenger) : messenger_(messenger) {}
+  virtual ~Rank() = default;
 
   enum class Awaited { notes, transfers };
   /// Takes notes meanwhile. Returns false after about `patience` seconds, not counting any for which the
