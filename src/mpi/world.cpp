@@ -10,8 +10,8 @@
 #include <deque>
 
 #include "core/errors.hpp"
-#include "parallel/member.hpp"
 #include "parallel/mpi_world.hpp"
+#include "parallel/rank.hpp"
 
 namespace tucana {
 namespace {
