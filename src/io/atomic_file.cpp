@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "core/errors.hpp"
+#include "core/temporary_folder.hpp"
 
 namespace tucana {
 namespace {
@@ -47,10 +48,11 @@ void AtomicFile::write(std::string_view bytes) {
 }
 
 void AtomicFile::commit() {
-  if (fsync(descriptor_) != 0 || close(std::exchange(descriptor_, -1)) != 0) fail();
+  const bool lasting = !is_temporary(file_);
+  if ((lasting && fsync(descriptor_) != 0) || close(std::exchange(descriptor_, -1)) != 0) fail();
   if (rename(temporary_.c_str(), file_.c_str()) != 0) fail();
   temporary_.clear();
-  flush_folder(file_.parent_path());
+  if (lasting) flush_folder(file_.parent_path());
 }
 
 void AtomicFile::fail() const {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/errors.hpp"
+#include "core/temporary_folder.hpp"
 
 namespace tucana {
 
@@ -39,7 +40,7 @@ std::string AppendedFile::read(std::uint64_t offset, std::uint64_t size) const {
 }
 
 void AppendedFile::flush_to_disk() {
-  if (fdatasync(descriptor_) != 0) fail();
+  if (!is_temporary(file_) && fdatasync(descriptor_) != 0) fail();
 }
 
 void AppendedFile::fail() const {
