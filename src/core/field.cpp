@@ -35,7 +35,7 @@ struct Form {
 
 Form form_named(const std::string& name) {
   const Parameter mass{"mass", Dimension::mass}, scale{"scale", Dimension::length};
-  const std::array<Form, 6> forms{{
+  const auto forms = std::to_array<Form>({
       {"point", shared::plummer_field, {mass}},
       {"plummer", shared::plummer_field, {mass, scale}},
       {"hernquist", shared::hernquist_field, {mass, scale}},
@@ -46,7 +46,7 @@ Form form_named(const std::string& name) {
       {"log",
        shared::logarithmic_field,
        {{"speed", Dimension::speed}, {"core", Dimension::length, true}, {"flattening"}}},
-  }};
+  });
   std::string names;
   for (const Form& form : forms) {
     if (form.name == name) return form;
@@ -190,7 +190,8 @@ double Field::tidal_radius(const Body& cluster) const {
   const Vec3 outward = cluster.position / r, spin = cross(outward, cluster.velocity) / r;
   const double stretch =
       r == 0 ? 0 : dot(spin, spin) + dot(outward, force(cluster.position, outward, {}).jerk);
-  return !empty() && stretch > 0 ? std::cbrt(cluster.mass / stretch) : std::numeric_limits<double>::infinity();
+  return !empty() && stretch > 0 ? std::cbrt(cluster.mass / stretch)
+                                 : std::numeric_limits<double>::infinity();
 }
 
 }  // namespace tucana
