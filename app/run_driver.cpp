@@ -50,7 +50,7 @@ bool RunDriver::told_to_stop() const {
 }
 
 Exit RunDriver::carry_on(Checkpoint run, Integrator& integrator, const RunFolder& folder) {
-  const std::string resume = fmt::format("tucana resume {}", folder.path().string());
+  const std::string resume = resume_command(folder.path());
   run.device = device().info().name;
   run.driver = device().info().driver;
   run.program_version = TUCANA_VERSION;

@@ -18,4 +18,7 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 /// The pieces with separators between them.
 std::string join(const std::vector<std::string>& pieces, std::string_view separator);
 
+/// As one word of a shell command: in quotes if it needs them.
+std::string shell_word(std::string_view text);
+
 }  // namespace tucana

@@ -1,6 +1,7 @@
 #include "run/checkpoint.hpp"
 
 #include "run/record_file.hpp"
+#include "run/signatures.hpp"
 
 namespace tucana {
 namespace {
@@ -10,7 +11,7 @@ namespace fs = std::filesystem;
 /// Raise this when older releases could misread a file. A record that is added later must be optional, so
 /// that every older checkpoint still opens.
 constexpr std::uint64_t format_version = 1;
-const std::string version_record = "tucana checkpoint version";
+const std::string version_record(signatures::checkpoint);
 
 // Each `transfer` both writes and reads: `file` is a records::Writer or a records::Reader.
 
@@ -90,6 +91,36 @@ void transfer_run(auto& file, auto& run) {
   for (std::size_t table = 0; table < table_files.size(); ++table) transfer_table(file, table, run);
 }
 
+bool has_one_row_each(const Particles& stars) {
+  const auto fits = [&](const auto& values) { return values.size() == stars.size(); };
+  return stars.size() > 0 && fits(stars.id) && fits(stars.position) && fits(stars.velocity) &&
+         (stars.radius.empty() || fits(stars.radius)) &&
+         std::ranges::all_of(stars.extra,
+                             [&](const Column& column) { return std::visit(fits, column.values); });
+}
+
+bool is_in_order(const Schedule& schedule, double reached) {
+  const auto is_finite = [](double time) { return std::isfinite(time); };
+  return !schedule.ends.empty() && std::ranges::all_of(schedule.ends, is_finite) &&
+         std::ranges::is_sorted(schedule.ends) && is_finite(schedule.start) && is_finite(schedule.every) &&
+         schedule.every >= 0 && schedule.start <= reached && reached <= schedule.end();
+}
+
+/// The checksum shows that the file is as it was written, but not that a sound run wrote it.
+void check_records(const Checkpoint& run, const fs::path& path) {
+  const auto require = [&](bool holds, std::string_view what) {
+    if (!holds) throw InputError("{} is not a valid checkpoint: see its records of {}", path.string(), what);
+  };
+  const Guard& guard = run.trajectory.guard;
+  require(has_one_row_each(*run.stars), "the stars");
+  require(is_in_order(run.schedule, run.output.snapshot_time) && run.tally.time >= run.output.snapshot_time,
+          "the times");
+  require(guard.halvings >= 0 && guard.halvings <= Guard::max_halvings && std::in_range<int>(guard.hold) &&
+              std::in_range<int>(guard.patience),
+          "the guard");
+  require(!run.has_begun() || run.trajectory.integrator, "the integrator");
+}
+
 Checkpoint read_file(const fs::path& path) {
   records::Reader file(path);
   std::uint64_t version = 0;
@@ -118,6 +149,7 @@ Checkpoint read_file(const fs::path& path) {
   for (const std::string& name : file.names_after("integrator/"))
     file("integrator/" + name, state.arrays[name]);
   if (!state.arrays.empty()) run.trajectory.integrator = std::make_shared<const State>(std::move(state));
+  check_records(run, path);
   return run;
 }
 

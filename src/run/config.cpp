@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "run/descriptor.hpp"
+#include "run/signatures.hpp"
 
 namespace tucana {
 namespace {
@@ -84,10 +85,10 @@ OptionValues read_config(const std::filesystem::path& file) {
 
 std::string settings_file(const Checkpoint& run) {
   std::string text = fmt::format(
-      "# The settings of this run. To repeat it: tucana run --config run.toml --out NEW\n"
+      "{} To repeat it: tucana run --config run.toml --out NEW\n"
       "# tucana {} on {} (driver {})\n"
       "# {} stars from t = {}, with G = {}\n",
-      run.program_version, run.device, run.driver, run.stars->size(), run.stars->time,
+      signatures::settings, run.program_version, run.device, run.driver, run.stars->size(), run.stars->time,
       run.stars->units.gravitational_constant());
   RunSettings settings = run.settings;
   for (const OptionGroup& group : settings.groups()) {

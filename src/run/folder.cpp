@@ -4,12 +4,16 @@
 
 #include <algorithm>
 #include <charconv>
+#include <fstream>
 #include <optional>
 #include <thread>
 #include <vector>
 
 #include "core/errors.hpp"
+#include "core/text.hpp"
 #include "io/atomic_file.hpp"
+#include "io/hdf5.hpp"
+#include "run/signatures.hpp"
 
 namespace tucana {
 namespace {
@@ -36,6 +40,34 @@ std::optional<std::uint64_t> snapshot_number(const std::string& name) {
 bool is_run_file(const std::string& name) {
   return name == settings_name || name == checkpoint_name || name == previous_checkpoint_name ||
          name == last_good_name || snapshot_number(name) || std::ranges::count(table_files, name) > 0;
+}
+
+bool holds_text(const fs::path& file, std::string_view text, std::streamoff offset = 0) {
+  std::string found(text.size(), '\0');
+  std::ifstream(file, std::ios::binary).seekg(offset).read(found.data(), std::ssize(found));
+  return found == text;
+}
+
+bool is_snapshot_of_a_run(const fs::path& file) {
+  try {
+    return hdf5::open_file(file).open("Run").has_attribute(signatures::snapshot);
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+/// For a file with the name of a run's: other codes also write a snap_0000.hdf5, and users a run.toml.
+bool is_foreign(const fs::path& file) {
+  std::error_code failure;
+  if (fs::file_size(file, failure) == 0) return false;
+  if (failure) return failure != std::errc::no_such_file_or_directory;
+  const std::string name = file.filename();
+  if (name == settings_name) return !holds_text(file, signatures::settings);
+  if (name.starts_with(checkpoint_name))
+    return !holds_text(file, signatures::checkpoint, sizeof(std::uint64_t));
+  const auto table = std::ranges::find(table_files, name);
+  if (table != table_files.end()) return !holds_text(file, signatures::tables[table - table_files.begin()]);
+  return !is_snapshot_of_a_run(file);
 }
 
 /// Half written by a run, under a name like ".run.toml.0.unfinished".
@@ -76,6 +108,8 @@ std::vector<fs::path> list_snapshots(const fs::path& folder) {
   return files;
 }
 
+std::string resume_command(const fs::path& folder) { return "tucana resume " + shell_word(folder.string()); }
+
 void RunFolder::check(const Path& path, bool overwrite, const Path& input) {
   std::error_code absent;
   if (!fs::exists(path, absent)) return;
@@ -86,12 +120,18 @@ void RunFolder::check(const Path& path, bool overwrite, const Path& input) {
     throw InputError("{} is part of the run in {}, which a new run there would remove: choose another --out",
                      input.string(), path.string());
   }
+  if (const auto foreign = std::ranges::find_if(files, is_foreign); foreign != files.end()) {
+    throw InputError(
+        "a run would replace {}, which does not look like a run's file: move it, or choose "
+        "another folder with --out",
+        foreign->string());
+  }
   if (overwrite) return;
   if (has_checkpoint(path)) {
     throw InputError(
-        "{0} already holds a run: continue it with `tucana resume {0}`, choose another folder with --out, or "
+        "{} already holds a run: continue it with `{}`, choose another folder with --out, or "
         "replace it with --overwrite",
-        path.string());
+        path.string(), resume_command(path));
   }
   throw InputError("a run would replace {}: choose another folder with --out, or allow it with --overwrite",
                    std::ranges::min(files).string());

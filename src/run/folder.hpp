@@ -15,6 +15,8 @@ namespace tucana {
 bool is_snapshot_name(const std::string& name);
 /// In order. Takes no lock, so the run may be going on. Throws InputError if there are none.
 std::vector<std::filesystem::path> list_snapshots(const std::filesystem::path& folder);
+/// As the user would type it.
+std::string resume_command(const std::filesystem::path& folder);
 
 /// The folder of one run, locked against other processes for as long as this object lives.
 class RunFolder {
@@ -24,7 +26,8 @@ class RunFolder {
   /// Throws the InputError that `create` would, or one for an `input` that it would remove, but changes
   /// nothing: for use before slow work.
   static void check(const Path& path, bool overwrite, const Path& input);
-  /// For a new run. With `overwrite`, the files of an earlier run are removed, and no others.
+  /// For a new run. With `overwrite`, the files of an earlier run are removed, and no others: one
+  /// that only has the name of such a file is an InputError.
   static RunFolder create(const Path& path, bool overwrite, const Notify& notify = ignore_message);
   /// For a run that has a checkpoint.
   static RunFolder open(const Path& path, const Notify& notify = ignore_message);

@@ -50,7 +50,9 @@ std::optional<double> parse_duration(Text text, std::string_view unset) {
   if (digits == 0 || !seconds.contains(unit)) {
     throw InputError("'{}' is not a duration like 90s, 30m, 23.5h or 2d, nor '{}'", text, unset);
   }
-  return positive(parse_real(text.substr(0, digits))) * seconds.at(unit);
+  const double duration = positive(parse_real(text.substr(0, digits))) * seconds.at(unit);
+  if (!std::isfinite(duration)) throw InputError("{} is too long", text);
+  return duration;
 }
 
 Text not_empty(Text text) {
@@ -217,8 +219,11 @@ Options physics_rows(PhysicsSettings& p) {
       list_option(
           "field", "NAME[:key=value,...]",
           "An external field; repeat it for a sum. point:mass, plummer:mass,scale, hernquist:mass,scale, "
-          "nfw:mass,scale, miyamoto-nagai:mass,a,b, log:speed,core,flattening or mw2014",
-          p.fields, [](Text text) { Field::parse(text, Units::astronomical()); }),
+          "nfw:mass,scale, miyamoto-nagai:mass,a,b, log:speed,core,flattening, mw2014 or none",
+          p.fields,
+          [](Text text) {
+            if (text != PhysicsSettings::no_field) Field::parse(text, Units::astronomical());
+          }),
       vector_option("position", "Added to every star at the start, like 8kpc,0,0", Dimension::length,
                     p.position),
       vector_option("velocity", "Likewise", Dimension::speed, p.velocity),
@@ -234,9 +239,10 @@ Options physics_rows(PhysicsSettings& p) {
 
 Options machine_rows(RunSettings& s) {
   return {
-      list_option("device", "D",
-                  "gpu, cpu, all, an index from `tucana devices`, or part of a name; repeat it to share the work",
-                  s.devices, [](Text text) { not_empty(text); }),
+      list_option(
+          "device", "D",
+          "gpu, cpu, all, an index from `tucana devices`, or part of a name; repeat it to share the work",
+          s.devices, [](Text text) { not_empty(text); }),
       path_option("kernel-dir", "DIR", "Kernel sources there replace the built-in ones", s.kernel_dir),
       {"wall-limit", "D", "Like 90s or 23h: stop within this time, ready to resume (default none)",
        [&](Text text) { s.wall_limit = parse_duration(text, "none"); },

@@ -3,6 +3,7 @@
 #include "core/stopwatch.hpp"
 #include "io/atomic_file.hpp"
 #include "run/rows.hpp"
+#include "run/signatures.hpp"
 
 namespace tucana {
 namespace {
@@ -11,7 +12,7 @@ namespace {
 RunAttributes attributes_of(const Checkpoint& run) {
   const IntegratorSettings settings = run.settings.integrator();
   const bool leapfrog = settings.scheme == Scheme::leapfrog;
-  RunAttributes attributes{{"Integrator", std::string(name(settings.scheme))},
+  RunAttributes attributes{{signatures::snapshot, std::string(name(settings.scheme))},
                            {"Precision", std::string(name(settings.precision))},
                            {"Neighbours", std::string(name(settings.neighbours))},
                            {leapfrog ? "Dt" : "Eta", leapfrog ? settings.dt : settings.eta},
@@ -19,7 +20,7 @@ RunAttributes attributes_of(const Checkpoint& run) {
                            {"MaxError", run.settings.max_error},
                            {"Device", run.device}};
   const PhysicsSettings& physics = run.settings.physics;
-  if (!physics.fields.empty()) attributes.emplace_back("Field", join(physics.fields, "\n"));
+  if (physics.has_field()) attributes.emplace_back("Field", join(physics.fields, "\n"));
   return attributes;
 }
 

@@ -86,7 +86,7 @@ std::string orders_of(const Relativity& relativity) {
 }
 
 void PhysicsSettings::resolve(const Units& units) {
-  if (!fields.empty()) naming_option("--field", [&] { field = Field::parse(join(fields, "\n"), units); });
+  if (has_field()) naming_option("--field", [&] { field = Field::parse(join(fields, "\n"), units); });
   for (std::size_t axis = 0; axis < 3; ++axis) {
     if (position) convert((*position)[axis], "--position", units);
     if (velocity) convert((*velocity)[axis], "--velocity", units);
@@ -107,10 +107,13 @@ void PhysicsSettings::resolve(const Units& units) {
 
 void PhysicsSettings::prepare(Input& input, Scheme scheme, const Notify& notify) {
   Particles& stars = input.stars;
-  if (!input.field.empty() && field.empty()) {
-    notify(fmt::format("note: the stars come from a run in the field {}, but this run has no --field",
-                       input.field.description()));
-  } else if (!input.field.empty() && (position || velocity)) {
+  if (!input.field.empty() && fields.empty()) {
+    input.fail(fmt::format(
+        "its stars come from a run in the field {}; give that again with --field, or --field none "
+        "to go on without it",
+        input.field.description()));
+  }
+  if (!input.field.empty() && (position || velocity)) {
     notify(
         "note: the stars come from a run in a field, and --position and --velocity add to where they were in "
         "it");

@@ -70,6 +70,12 @@ Reader::Reader(const std::filesystem::path& file) : name_(file.string()), stream
   }
 }
 
+void Reader::operator()(const std::string& name, bool& truth) {
+  std::uint8_t byte = 0;  // not every byte is a bool
+  (*this)(name, byte);
+  truth = byte != 0;
+}
+
 void Reader::operator()(const std::string& name, std::vector<std::string>& texts) {
   std::string joined;
   (*this)(name, joined);

@@ -101,6 +101,7 @@ class Reader {
       load(name, type_letter<T>(), &value, sizeof(T));
     }
   }
+  void operator()(const std::string& name, bool& truth);
   void operator()(const std::string& name, std::vector<std::string>& texts);
   template <class... Ts>
   void operator()(const std::string& name, std::variant<Ts...>& value) {

@@ -43,8 +43,8 @@ std::string Setback::give_up_note(const IntegratorSettings& settings, const Jump
       settings.precision == Precision::double_precision ? "" : ", with --precision double",
       settings.softening == 0 ? "some" : "more");
   if (std::isfinite(jump)) {
-    note += fmt::format("\nThe limit is --max-error {}; to accept more: tucana resume {} --max-error {:.1g}",
-                        limits.give_up, folder.path().string(), 2 * jump);
+    note += fmt::format("\nThe limit is --max-error {}; to accept more: {} --max-error {:.1g}",
+                        limits.give_up, resume_command(folder.path()), 2 * jump);
   }
   return note;
 }

@@ -61,7 +61,7 @@ void drop_overruled(OptionValues& config, const OptionValues& command_line) {
 void check_physics(const RunSettings& settings) {
   const PhysicsSettings& physics = settings.physics;
   if (physics.light_speed && !physics.relativity.any()) throw InputError("--light-speed needs --pn");
-  if (physics.escape == PhysicsSettings::Escape::tidal && physics.fields.empty()) {
+  if (physics.escape == PhysicsSettings::Escape::tidal && !physics.has_field()) {
     throw InputError("--escape-radius tidal needs --field");
   }
   if (settings.scheme != Scheme::leapfrog) return;

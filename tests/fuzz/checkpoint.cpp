@@ -94,8 +94,9 @@ void try_input(Choices choices) {
   settings_file(run);
   select(*run.stars, rows_by_id(*run.stars));
   run.trajectory.guard.note_redo();
+  if (!run.has_begun()) return;
   if (!run.is_finished()) run.schedule.next_after(run.output.snapshot_time);
-  if (run.has_begun()) integrator->restore(*run.trajectory.integrator);
+  integrator->restore(*run.trajectory.integrator);
 }
 
 }  // namespace tucana::fuzz

@@ -24,11 +24,11 @@ struct Start {
   Particles stars;
   std::string notes;
 
-  Start(OptionValues options, Particles given) {
+  Start(OptionValues options, Particles given, const Field& recorded = {}) {
     options.insert({{"input", "stars.txt"}, {"until", "1"}});
     settings = choose_settings(options);
     settings.resolve(given);
-    Input input{.stars = std::move(given)};
+    Input input{.stars = std::move(given), .field = recorded};
     settings.prepare(input, [this](const std::string& note) { notes += note; });
     stars = std::move(input.stars);
   }
@@ -92,6 +92,18 @@ TEST(Physics, OptionsReachTheStarsAndReadBackFromRunToml) {
   const Start again(read_config(scratch.write("run.toml", toml)), pair_in(Units::astronomical()));
   EXPECT_EQ(again.stars, start.stars);
   EXPECT_EQ(again.settings.values(), start.settings.values());
+}
+
+TEST(Physics, FieldOfASnapshotIsNotDroppedUnasked) {
+  const std::string text = "plummer:mass=1,scale=2";
+  const Field recorded = Field::parse(text, {});
+  EXPECT_ERROR(InputError, Start({}, pair_in(), recorded),
+               text + "; give that again with --field, or --field none");
+  EXPECT_FALSE(Start({{"field", text}}, pair_in(), recorded).settings.physics.field.empty());
+  EXPECT_TRUE(Start({{"field", "none"}}, pair_in(), recorded).settings.physics.field.empty());
+  EXPECT_ERROR(InputError, Start({{"field", "none\n" + text}}, pair_in()), "'none' is not a field");
+  EXPECT_ERROR(InputError, Start({{"field", "none"}, {"escape-radius", "tidal"}}, pair_in()),
+               "needs --field");
 }
 
 TEST(Physics, RadiusColumnTurnsMergersOn) {

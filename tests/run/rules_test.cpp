@@ -43,6 +43,7 @@ TEST(Settings, BadValuesAreRefused) {
       EXPECT_ERROR(InputError, of_file({{name, value}}), name) << value;
     }
   }
+  EXPECT_ERROR(InputError, of_file({{"wall-limit", "1e308d"}}), "too long");
   EXPECT_ERROR(InputError, of_file({{"precision", "half"}}), "auto|double|double-single|single");
   EXPECT_ERROR(InputError, of_file({{"softening", "-1"}}), "below 0");
   EXPECT_ERROR(InputError, of_file({{"every", "1e-9"}}).resolve({}), "1e+09 snapshots");

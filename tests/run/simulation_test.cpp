@@ -3,6 +3,7 @@
 #include <random>
 
 #include "io/read.hpp"
+#include "io/write.hpp"
 #include "run/record_file.hpp"
 #include "scripted_integrator.hpp"
 #include "support/errors.hpp"
@@ -326,6 +327,35 @@ TEST_F(Runs, CheckpointOfANewerReleaseIsRefusedAndKept) {
   EXPECT_TRUE(fs::exists(folder.checkpoint()));
 }
 
+TEST_F(Runs, CheckpointWhoseRecordsDisagreeIsRefused) {
+  start("a", {{"until", "1"}});
+  const RunFolder folder = RunFolder::open(scratch / "a");
+  const Checkpoint sound = read_checkpoint(folder);
+  const auto with_stars = [&](const auto& change) {
+    return [=](Checkpoint& run) {
+      Particles stars = *run.stars;
+      change(stars);
+      run.stars = std::make_shared<const Particles>(stars);
+    };
+  };
+  const std::function<void(Checkpoint&)> faults[] = {
+      with_stars([](Particles& stars) { stars.position.pop_back(); }),
+      with_stars([](Particles& stars) {
+        stars.extra.push_back({"age", std::vector<double>()});
+      }),
+      [](Checkpoint& run) { run.schedule.ends.clear(); },
+      [](Checkpoint& run) { run.schedule.every = NAN; },
+      [](Checkpoint& run) { run.output.snapshot_time = 2; },
+      [](Checkpoint& run) { run.trajectory.guard.halvings = -1; },
+      [](Checkpoint& run) { run.trajectory.integrator = nullptr; }};
+  for (const auto& fault : faults) {
+    Checkpoint run = sound;
+    fault(run);
+    write_checkpoint(folder, run);
+    EXPECT_ERROR(InputError, read_checkpoint(folder), "a/checkpoint is not a valid checkpoint");
+  }
+}
+
 TEST_F(Runs, OpenFilesStayFlat) {
   const auto open_files = [] { return std::distance(fs::directory_iterator("/proc/self/fd"), {}); };
   const auto before = open_files();
@@ -350,8 +380,26 @@ TEST_F(Runs, OverwriteRemovesOnlyWhatARunWrote) {
   EXPECT_ERROR(InputError, RunFolder::create(scratch / "a", true), "in use by another");
 }
 
+TEST_F(Runs, FileThatOnlyHasARunsNameIsNeverReplaced) {
+  start("a", {{"until", "1"}});
+  const auto expect_kept = [&](const std::string& name) {
+    EXPECT_ERROR(InputError, RunFolder::create(scratch / "a", true),
+                 name + ", which does not look like a run's");
+    EXPECT_TRUE(fs::exists(scratch / "a/snap_0000.hdf5"));
+    EXPECT_TRUE(fs::remove(scratch / "a" / name));
+  };
+  for (const std::string name : {"run.toml", "log.csv", "events.csv", "checkpoint", "snap_0001.hdf5"}) {
+    scratch.write("a/" + name, "time,energy\n");
+    expect_kept(name);
+  }
+  write_particles(scratch / "a/snap_0007.hdf5", scripted_stars());
+  expect_kept("snap_0007.hdf5");
+  fs::create_directory(scratch / "a/checkpoint");
+  expect_kept("checkpoint");
+}
+
 TEST_F(Runs, FileWithARunsNameIsNotReplacedUnasked) {
-  scratch.write("log.csv", "mine");
+  scratch.write("log.csv", "");
   EXPECT_ERROR(InputError, RunFolder::check(scratch.path(), false, {}), "would replace");
   EXPECT_ERROR(InputError, RunFolder::check(scratch / "log.csv", true, {}), "not a folder");
   EXPECT_ERROR(InputError, RunFolder::open(scratch.path()), "repeat its `tucana run` command");
