@@ -29,7 +29,7 @@ cl::Program from_source(const Context& context, const std::string& file, const s
   const char* hint =
       log.find("error:") != std::string::npos
           ? ""
-          : "\nPoCL fails like this when its cache directory is read-only: set POCL_CACHE_DIR.";
+          : "\nPoCL fails like this when its cache directory is read-only or full: set POCL_CACHE_DIR.";
   throw Error("cannot build {} for {}. The compiler says:\n{}{}", file, context.info.name, log, hint);
 }
 

@@ -12,10 +12,8 @@ sigset_t StopSignals::block() {
   sigaction(SIGHUP, nullptr, &hangup);
   if (hangup.sa_handler != SIG_IGN) sigaddset(&signals, SIGHUP);
 
-  // Blocked, these two make the write fail instead of ending the process: a file past its size limit is
-  // then reported like a full disk, and a run outlives the reader of its messages.
+  // So that a run outlives the reader of its messages.
   sigset_t blocked = signals;
-  sigaddset(&blocked, SIGXFSZ);
   sigaddset(&blocked, SIGPIPE);
   pthread_sigmask(SIG_BLOCK, &blocked, nullptr);
   return signals;

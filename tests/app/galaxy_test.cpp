@@ -10,6 +10,7 @@
 #include "core/moments.hpp"
 #include "core/stellar_radius.hpp"
 #include "core/text.hpp"
+#include "integrate/integrator.hpp"
 #include "io/read.hpp"
 #include "io/write.hpp"
 #include "plot/run_figure.hpp"
@@ -190,6 +191,24 @@ TEST_F(Galaxy, TracersFeelThePairAndLeaveItAlone) {
     ASSERT_NEAR(norm(end.position[i]) / norm(stars.position[i]), 1, 0.01) << i;
   }
   EXPECT_NEAR(tucana("analyze run --last")[0]["energy"], -0.125, 1e-7);
+}
+
+TEST_F(Galaxy, TracersCostInProportionToTheirNumber) {
+  const auto pairs_summed = [](int tracers) {
+    Particles stars = two_stars(Kepler().at());
+    for (int k = 0; k < tracers; ++k) {
+      const double r = 5 + 5.0 * k / tracers;
+      const Vec3 outward{std::cos(k), std::sin(k), 0};
+      stars.add(0, r * outward, cross({0, 0, 1}, outward) / std::sqrt(r));
+    }
+    Device device({.timing = true});
+    const auto integrator = make_integrator(device, stars, {});
+    while (integrator->advance(10) != Integrator::Pause::reached) continue;
+    double pairs = 0;
+    for (const TimingRow& row : device.timing().rows) pairs += row.interactions;
+    return pairs;
+  };
+  EXPECT_NEAR(pairs_summed(8000) / pairs_summed(2000), 4, 0.4);
 }
 
 TEST_F(Galaxy, StarsMergeWhereTheyTouch) {

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include <cmath>
+#include <locale>
 #include <numbers>
 
 #include "support/scratch.hpp"
@@ -26,6 +27,27 @@ TEST(Library, AdvancesAPairInStagesAlongItsOrbit) {
     EXPECT_NEAR(pair.stars[1].position[0], 0.5 * std::cos(time), 1e-6);
     EXPECT_NEAR(pair.stars[1].velocity[0], -0.5 * std::sin(time), 1e-6);
   }
+}
+
+TEST(Library, IgnoresADecimalCommaInTheProgramsLocale) {
+  struct German : std::numpunct<char> {
+    char do_decimal_point() const override { return ','; }
+    char do_thousands_sep() const override { return '.'; }
+    std::string do_grouping() const override { return "\3"; }
+  };
+  const auto advanced = [] {
+    const Scratch scratch;
+    Simulator simulator;
+    write(scratch / "stars.csv", circular_pair());
+    Cluster pair = simulator.read(scratch / "stars.csv");
+    simulator.advance(pair, 1234.5, {{"eta", "0.5"}});
+    write(scratch / "stars.csv", pair);
+    return contents(scratch / "stars.csv");
+  };
+  const std::locale before = std::locale::global(std::locale(std::locale(), new German));
+  const std::string in_german = advanced();
+  std::locale::global(before);
+  EXPECT_EQ(in_german, advanced());
 }
 
 TEST(Library, KeepsUnitsThroughModelsFilesAndRuns) {
