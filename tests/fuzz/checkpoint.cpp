@@ -82,8 +82,9 @@ extern "C" const char* __asan_default_options() { return "handle_abort=2:detect_
 void try_input(Choices choices) {
   static const std::vector<Record> sound = sound_records();
   static const Checkpoint original = read(sound, "");
-  static Device device({});
-  static const auto integrator = make_integrator(device, *original.stars, original.settings.integrator());
+  // Never closed, since at exit the driver may be gone before them.
+  static Integrator* const integrator =
+      make_integrator(*new Device, *original.stars, original.settings.integrator()).release();
 
   std::vector<Record> records = sound;
   while (!choices.at_end() && !choices.rarely()) edit(records[choices.below(records.size())], choices);

@@ -47,6 +47,7 @@ TEST(Text, SameStarsHoweverTheFileWasSaved) {
       rows,
       csv_rows,
       utf16,
+      "# from the set SnapShot of a NEMO file\n" + rows,
       "\xEF\xBB\xBF" + row_a + "\r\n" + row_b,
       row_a + '\r' + row_b + '\r',
       "# a remark\n\n  " + row_a + " # the first\n \n#" + row_a + '\n' + row_b + "\n\n",

@@ -65,8 +65,9 @@ class TextReader {
   void refuse_nested_formats() const {
     const std::string_view start = std::string_view(text_).substr(0, 4096);
     if (start.starts_with("(Particle")) refuse_layout(input_.file, "it is Starlab text");
-    if (start.find("set SnapShot") != std::string_view::npos)
-      refuse_layout(input_.file, "it is NEMO's tsf text");
+    for (Cursor cursor{start}; !cursor.at_end();) {
+      if (trimmed(cursor.take_line()) == "set SnapShot") refuse_layout(input_.file, "it is NEMO's tsf text");
+    }
   }
 
   [[noreturn]] void refuse_empty() const {
