@@ -1,23 +1,23 @@
 #!/usr/bin/env python3
 """Prints the model, in docs/performance.md, of one time unit of a million stars on several GPUs.
 
-The work is that of a measured run: `tucana run --model plummer -n 1048576 --until 0.25 --timing` with one
-H100 named twice, times four. The rate and latency between ranks are assumptions.
+The work is that of `tucana run --model plummer -n 1048576 --until 1 --timing` on one H100, and the number of
+shared passes that of a run with the card named twice. The rate and latency between ranks are assumptions.
 """
 
 STARS = 1_048_576
 
 # Measured, for one time unit.
 SHARED_PASSES = 88
-SHARED_TARGETS = 38.3e6
-SECONDS_PER_TARGET = STARS / 6.3e11
-UNSHARED_SECONDS = 10.5  # near steps, far steps, prediction, commits, and passes too small to share
+SHARED_TARGETS = 27.7e6
+SECONDS_PER_TARGET = STARS / 5.88e11
+UNSHARED_SECONDS = 8.7  # near steps, far steps, prediction and commits
 DEVICE_LINK = 50e9  # bytes a second, to or from pinned memory
 
 # From the layout of the buffers.
 SOURCE_BYTES = 48 * STARS
 BYTES_TO_TARGET = 20
-BYTES_FROM_TARGET = 64 * 24 + 4 + 384 * 4  # partial sums, and the neighbours with their count
+BYTES_FROM_TARGET = 64 * 24 + 4 + 352 * 4  # partial sums, and the neighbours with their count
 TARGETS_PER_BATCH = 16384
 PIECE_BYTES = 1 << 20
 
