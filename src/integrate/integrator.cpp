@@ -345,6 +345,10 @@ std::unique_ptr<Integrator> make_integrator(Device& device, const Particles& sta
       throw InputError("star {} has a mass, position or velocity that is not finite", stars.id[i]);
     }
   }
+  const Moments whole = moments(stars);
+  if (!std::isfinite(stars.units.gravitational_constant() * whole.mass * whole.mass + whole.kinetic)) {
+    throw InputError("the stars' masses or speeds are too large for their energy to be a finite number");
+  }
   return std::make_unique<DeviceIntegrator>(device, stars, settings);
 }
 

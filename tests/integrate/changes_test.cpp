@@ -164,6 +164,16 @@ TEST_P(Changing, ResumesBitForBitAndIsNotDisturbedByLooking) {
   EXPECT_EQ(booked_energy(last), booked_energy(expected));
 }
 
+TEST(Settings, ThatCannotWorkAreRefused) {
+  const Particles pair = pair_at_apocentre(0);
+  EXPECT_THROW(with_mergers(method::direct6).start(pair), InputError);
+  EXPECT_THROW(with_mergers(method::leapfrog).start(with_radii(pair, 0.1)), InputError);
+  EXPECT_THROW(relativistic(method::direct6, {.first = true}).start(pair), InputError);
+  Particles heavy = pair;
+  heavy.mass = {1e300, 1e300};
+  EXPECT_THROW(method::direct6.start(heavy), InputError);
+}
+
 TEST(Removal, TakesOneStarOutOfAFewBodySystem) {
   Particles stars = two_stars(Kepler{}.at());
   stars.add(0.1, {3, 0, 0}, {2, 0, 0});

@@ -55,13 +55,14 @@ void transfer_hierarchy(auto& file, auto& hierarchy, std::size_t stars) {
   file(hierarchy.mass);
   file.resize(hierarchy.parts, 2);
   if (hierarchy.is_star()) return;
+  if (hierarchy.parts.size() != 2) throw InputError("the saved groups are not valid");
   file(hierarchy.energy);
   file(orbit.mass);
   file(orbit.a);
   file(orbit.anomaly);
   transfer_vectors(file, orbit.ellipse.e, orbit.ellipse.j, orbit.axis);
-  transfer_hierarchy(file, hierarchy.parts.at(0), stars);
-  transfer_hierarchy(file, hierarchy.parts.at(1), stars);
+  transfer_hierarchy(file, hierarchy.parts[0], stars);
+  transfer_hierarchy(file, hierarchy.parts[1], stars);
 }
 
 void transfer_record(auto& file, auto& record, std::size_t stars) {
