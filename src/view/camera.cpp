@@ -34,7 +34,8 @@ void Camera::track(const Sky& sky, bool film) {
   const Vec3 pull = sky.moment->field.acceleration(sky.centre);
   Vec3 lag;
   if (film && dt > 0) {
-    const Vec3 coasted = centre_ + dt / 2 * (centre_velocity_ + sky.centre_velocity) + dt * dt / 12 * (centre_pull_ - pull);
+    const Vec3 coasted =
+        centre_ + dt / 2 * (centre_velocity_ + sky.centre_velocity) + dt * dt / 12 * (centre_pull_ - pull);
     lag = std::exp(-dt / sky.scales.crossing_time) * (coasted - sky.centre);
     if (norm(lag) > greatest_lag * span_) lag *= greatest_lag * span_ / norm(lag);
   }

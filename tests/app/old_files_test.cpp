@@ -67,7 +67,8 @@ TEST(Format1, CheckpointResumes) {
     const auto commas = std::ranges::count(text.substr(0, text.find('\n')), ',');
     EXPECT_EQ(std::ranges::count(text, ','), commas * std::ranges::count(text, '\n')) << table;
   }
-  EXPECT_THAT(contents(scratch / "run/run.toml"), testing::Not(testing::HasSubstr("\nradius")));  // so none merge
+  EXPECT_THAT(contents(scratch / "run/run.toml"),
+              testing::Not(testing::HasSubstr("\nradius")));  // so none merge
 
   const Particles stars = read_particles(scratch / "run/snap_0002.hdf5").stars;
   const Particles expected = read_particles(format1("snapshot.hdf5")).stars;

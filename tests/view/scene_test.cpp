@@ -144,10 +144,11 @@ TEST(Camera, FollowsAClusterRoundAGalaxy) {
   const Field field = Field::parse("point:mass=1e9", {});
   const auto at = [&](int frame) {
     const Vec3 outward{std::cos(0.1 * frame), std::sin(0.1 * frame), 0};
-    return Sky{.moment = std::make_shared<const Moment>(Moment{.stars = {.time = 0.1 * frame}, .field = field}),
-               .scales = {.span = 5},
-               .centre = 1000.0 * outward,
-               .centre_velocity = 1000.0 * cross({0, 0, 1}, outward)};
+    return Sky{
+        .moment = std::make_shared<const Moment>(Moment{.stars = {.time = 0.1 * frame}, .field = field}),
+        .scales = {.span = 5},
+        .centre = 1000.0 * outward,
+        .centre_velocity = 1000.0 * cross({0, 0, 1}, outward)};
   };
   Camera camera({}, at(0));
   for (int frame = 1; frame < 70; ++frame) {
