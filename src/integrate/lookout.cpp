@@ -23,8 +23,8 @@ std::span<const Sighting> nearest_of(std::span<Sighting> seen, std::span<const d
   // A crowd of tracers must not hide the stars that pull.
   const auto tracers = std::partition(ranks.begin(), ranks.end(),
                                       [masses](const auto& rank) { return masses[std::get<1>(rank)] > 0; });
-  const std::ptrdiff_t kept =
-      std::max<std::ptrdiff_t>(scene_size / 4, scene_size - (tracers - ranks.begin()));
+  constexpr auto room = static_cast<std::ptrdiff_t>(scene_size);
+  const std::ptrdiff_t kept = std::max(room / 4, room - (tracers - ranks.begin()));
   if (ranks.end() - tracers > kept) {
     std::nth_element(tracers, tracers + kept, ranks.end());
     ranks.erase(tracers + kept, ranks.end());

@@ -188,7 +188,7 @@ TEST(Ledger, RoundingIsNoJump) {
 }
 
 TEST(Guard, ErrorsThatTheSettingsExplainAreLeftAlone) {
-  const auto verdict = [](IntegratorSettings settings, double jump, double max_error = 1e-3) {
+  const auto verdict = [](const IntegratorSettings& settings, double jump, double max_error = 1e-3) {
     return Guard().judge(jump, jump_limits(settings, max_error));
   };
   const IntegratorSettings usual{.scheme = Scheme::hermite4, .eta = 0.1};
