@@ -135,7 +135,9 @@ void StepDesign::choose_accuracy(const Particles& stars, const IntegratorSetting
   const double effective_stars = own_pairs > 0 ? mass * mass / (own_pairs + central_mass * central_mass) : n;
   // Around 30,000 of them a drift of one sign is at its worst, and holds the far eta back.
   const double greatest = std::clamp(0.3 * std::pow(effective_stars / 180'000, 0.25), 0.3, 0.5);
-  p.far_eta = coarseness * std::clamp(0.24 * std::pow(effective_stars / 4096, 1.0 / 6), 0.1, greatest);
+  // A CPU's shorter lists limit the far steps by themselves, which leaves a little more room.
+  const double room = cpu ? std::max(std::pow(effective_stars / 1024, 0.07), 1.0) : 1;
+  p.far_eta = coarseness * std::clamp(0.24 * room * std::pow(effective_stars / 4096, 1.0 / 6), 0.1, greatest);
   // A longer list makes far steps rarer and near steps dearer, which a GPU hardly notices.
   const double neighbours = cpu ? 3 * std::pow(n, 0.25) : 0.45 * std::sqrt(n);
   p.wanted_neighbours = static_cast<int>(std::clamp(neighbours, 24.0, 200.0));
