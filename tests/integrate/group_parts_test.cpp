@@ -143,6 +143,19 @@ TEST_F(GroupParts, MasslessPlanetDoesNotShieldAPairFromItsCompanion) {
   EXPECT_NEAR(greatest_inner_e(whole, 30000).first, 0.8758, 1e-4);
 }
 
+TEST_F(GroupParts, ForeseesTheNarrowPeakOfAKozaiCycle) {
+  const double tilt = std::numbers::pi / 2 - 0.01;
+  const Relative inner = tilted(Kepler{.e = 0.01}.at(), tilt);
+  const Hierarchy pair = joined(star(0, 1), star(1, 1e-9), {inner.r, inner.v});
+  const Hierarchy whole = joined(pair, star(2, 1), {{20, 0, 0}, {0, 0.316227766, 0}});
+  const Orbit peak = at_most_eccentric(whole, {}).back().orbit;
+  EXPECT_NEAR(norm(peak.ellipse.j) / (std::sqrt(5.0 / 3) * std::cos(tilt)), 1, 0.1);
+  // Precession lifts it, however fast it becomes there.
+  const Orbit lifted = at_most_eccentric(whole, {.first = true, .light_speed = 600}).back().orbit;
+  EXPECT_GT(lifted.pericentre(), 2 * peak.pericentre());
+  EXPECT_LT(lifted.pericentre(), 0.01);
+}
+
 TEST_F(GroupParts, BothPairsOfAQuadrupleAreKnownAsBinariesFromTheStart) {
   Particles stars = two_stars(Kepler{1, 1e-3}.at());
   for (const std::size_t row : {0, 1}) split_star(stars, row, Kepler{0.5, 1e-4}.at());

@@ -274,13 +274,28 @@ TEST_P(InCluster, CollisionsKeepTheEnergyAndAreRecorded) {
 
 /// The pair asks for its reviews at pericentre, where the third star is made to end a step too.
 TEST_P(InCluster, NarrowPairBesideAThirdStarKeepsTheEnergy) {
-  const Kepler pair{0.7 * star_mass, 3e-5, 0.998};
-  for (const double distance : {12.0, 16.0, 20.0}) {
+  for (const double e : {0.996, 0.998}) {
+    const Kepler pair{0.4 * star_mass, 3e-5, e};
+    const double d = 10 * pair.a;
     stars = cluster();
-    split_star(stars, 0, {{0, distance * pair.a, 0}, {0, 8, 1}}, 0.3);
+    // A fourth star keeps the three from being regularised as one.
+    stars.add(star_mass / 4, stars.position[0] + Vec3{0, 0, 5e-3}, stars.velocity[0] + Vec3{0, 0, 4});
+    split_star(stars, 0, {{-d, d, 0}, {1.01 * std::sqrt(2 * star_mass / d), 0, 0}}, 0.6);
     split_star(stars, 0, tilted(pair.at(), 0.4));
-    EXPECT_LT(cluster_error(stars, evolve(method, stars, 20 * pair.period())), 1e-5) << distance;
+    EXPECT_LT(cluster_error(stars, evolve(method, stars, 20 * pair.period())), 2e-5) << e;
   }
+}
+
+TEST(Reviews, ThatChangeNothingAreNotAskedForAgainAndAgain) {
+  // In so tight a knot, the rounding of every position is a reason to ask, and no pair is left alone.
+  const Particles stars = with_clump(model({.n = 200}), 60, 0.5, 1e-4, {1, 0, 0});
+  Device device({.timing = true});
+  const auto integrator = make_integrator(device, stars, method::split6.settings);
+  advance_to(*integrator, 5e-6);
+  const std::vector<TimingRow> rows = device.timing().rows;
+  const auto reviews = std::ranges::find(rows, "sight", &TimingRow::name);
+  ASSERT_NE(reviews, rows.end());
+  EXPECT_LT(reviews->calls, integrator->counts().steps / 30);
 }
 
 TEST_P(InCluster, ExchangeEndsAsDirectIntegrationSays) {
