@@ -5,7 +5,6 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "core/text.hpp"
 #include "io/write.hpp"
 #include "plot/run_figure.hpp"
 #include "support/clusters.hpp"
@@ -23,8 +22,7 @@ using testing::StartsWith;
 class Analyze : public testing::Test {
  protected:
   Outcome tucana(const std::string& line) const {
-    const auto words = split(line, ' ');
-    return run_tucana({words.begin(), words.end()}, {.folder = scratch.path()});
+    return run_tucana(words(line), {.folder = scratch.path()});
   }
   std::string succeed(const std::string& line) const {
     const Outcome outcome = tucana(line);

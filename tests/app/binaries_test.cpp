@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include "core/text.hpp"
 #include "io/read.hpp"
 #include "io/write.hpp"
 #include "support/clusters.hpp"
@@ -19,8 +18,7 @@ using testing::ContainsRegex;
 class Binaries : public testing::Test {
  protected:
   void tucana(const std::string& line) const {
-    const auto words = split(line, ' ');
-    const Outcome outcome = run_tucana({words.begin(), words.end()}, {.folder = scratch.path()});
+    const Outcome outcome = run_tucana(words(line), {.folder = scratch.path()});
     ASSERT_EQ(outcome.status, 0) << line << '\n' << outcome;
   }
 

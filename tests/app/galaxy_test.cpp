@@ -28,10 +28,7 @@ using testing::ElementsAre;
 class Galaxy : public testing::Test {
  protected:
   json tucana(const std::string& line) const {
-    const auto words = split(line, ' ');
-    std::vector<std::string> arguments(words.begin(), words.end());
-    arguments.emplace_back("--json");
-    const Outcome outcome = run_tucana(arguments, {.folder = scratch.path()});
+    const Outcome outcome = run_tucana(words(line + " --json"), {.folder = scratch.path()});
     EXPECT_EQ(outcome.status, 0) << line << '\n' << outcome;
     return json::parse(outcome.out);
   }

@@ -1,7 +1,6 @@
 #include <gmock/gmock.h>
 
 #include "core/moments.hpp"
-#include "core/text.hpp"
 #include "gravity/potential.hpp"
 #include "io/read.hpp"
 #include "support/program.hpp"
@@ -19,9 +18,8 @@ double energy_of(const Particles& stars) { return moments(stars).kinetic + poten
 class Make : public testing::Test {
  protected:
   Outcome make(std::string_view arguments, std::map<std::string, std::string> environment = {}) const {
-    std::vector<std::string> words{"make"};
-    for (const std::string_view word : split(arguments, ' ')) words.emplace_back(word);
-    return run_tucana(words, {.folder = folder.path(), .environment = std::move(environment)});
+    return run_tucana(words("make " + std::string(arguments)),
+                      {.folder = folder.path(), .environment = std::move(environment)});
   }
   Particles read(std::string_view name) const { return read_particles(folder / name).stars; }
 

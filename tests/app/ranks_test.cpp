@@ -22,10 +22,6 @@ using Words = std::vector<std::string>;
 
 const std::string cluster = "run --model plummer -n 2003 --binary-fraction 0.02 --device cpu --every 0.125";
 
-void append(Words& words, const std::string& line) {
-  for (const std::string_view word : split(line, ' ')) words.emplace_back(word);
-}
-
 std::size_t messages_in(const std::string& text) {
   return std::ranges::count_if(split(text, '\n'),
                                [](std::string_view line) { return line.starts_with("error: "); });
@@ -38,19 +34,13 @@ class SeveralDevices : public testing::Test {
     return nlohmann::json::parse(outcome.out);
   }
 
-  Outcome tucana(const std::string& line) const {
-    Words words;
-    append(words, line);
-    return run_tucana(words, launch);
-  }
+  Outcome tucana(const std::string& line) const { return run_tucana(words(line), launch); }
 
   /// Expects the output of a run on one device, with all of its threads.
   void expect_as_alone(const std::string& folder, double until) const {
     const std::string alone = fmt::format("alone-{}", until),
                       line = fmt::format("{} --until {} -o {}", cluster, until, alone);
-    Words words;
-    append(words, line);
-    if (!exists(scratch / alone)) run_tucana(words, {scratch.path()});
+    if (!exists(scratch / alone)) run_tucana(words(line), {scratch.path()});
     expect_same_output(scratch / folder, scratch / alone);
   }
 
@@ -90,20 +80,18 @@ class Ranks : public SeveralDevices {
   /// Each rank has a line of its own, in which NAME=VALUE may come before a semicolon. It leaves its process
   /// ID in a file.
   Program start(const Words& lines) const {
-    Words words;
     // A container may forbid the single copy.
-    append(
-        words,
+    Words arguments = words(
         "--allow-run-as-root --oversubscribe --bind-to none --timeout 300 --mca btl self,vader --mca pml ob1 "
         "--mca btl_vader_single_copy_mechanism none --mca odls_base_sigkill_timeout 0");
     for (const std::string& line : lines) {
       const auto parts = split(line, ';');
       const std::string script = fmt::format("echo $$ > pid$OMPI_COMM_WORLD_RANK; {} exec \"$0\" {}",
                                              parts.size() > 1 ? parts.front() : "", parts.back());
-      words.insert(words.end(), {"-n", "1", "/bin/sh", "-c", script, launch.program.string(), ":"});
+      arguments.insert(arguments.end(), {"-n", "1", "/bin/sh", "-c", script, launch.program.string(), ":"});
     }
-    words.pop_back();
-    return Program(words,
+    arguments.pop_back();
+    return Program(arguments,
                    {.folder = launch.folder, .environment = launch.environment, .program = TUCANA_MPIRUN});
   }
 

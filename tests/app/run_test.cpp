@@ -25,11 +25,6 @@ using namespace std::chrono_literals;
 using testing::AllOf;
 using testing::HasSubstr;
 
-std::vector<std::string> words(const std::string& line) {
-  const auto pieces = split(line, ' ');
-  return {pieces.begin(), pieces.end()};
-}
-
 Particles plummer(std::size_t n) {
   return make_model({.n = n},
                     [](const Particles& stars, std::size_t) { return potentials_on_host(stars, 0); });

@@ -98,7 +98,6 @@ void try_input(Choices choices);
 }  // namespace tucana::fuzz
 
 /// Where libFuzzer comes in. Each fuzzer is one source file, so this is defined once.
-// program
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   try {
     tucana::fuzz::try_input(tucana::fuzz::Choices({data, size}));

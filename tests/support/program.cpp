@@ -8,6 +8,8 @@
 #include <csignal>
 #include <stdexcept>
 
+#include "core/text.hpp"
+
 namespace tucana::test {
 namespace {
 
@@ -78,6 +80,11 @@ void Program::collect(int flags) {
   int status = 0;
   if (status_ || waitpid(process_, &status, flags) != process_) return;
   status_ = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+std::vector<std::string> words(std::string_view line) {
+  const auto pieces = split(line, ' ');
+  return {pieces.begin(), pieces.end()};
 }
 
 }  // namespace tucana::test

@@ -8,6 +8,7 @@
 #include <optional>
 #include <ostream>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "support/scratch.hpp"
@@ -47,6 +48,9 @@ class Program {
   pid_t process_ = 0;
   std::optional<int> status_;
 };
+
+/// The arguments of a command line whose words hold no blanks.
+std::vector<std::string> words(std::string_view line);
 
 /// Runs the program to its end.
 inline Outcome run_tucana(const std::vector<std::string>& arguments, const Launch& launch = {}) {

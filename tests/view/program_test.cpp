@@ -9,7 +9,6 @@
 #include <thread>
 
 #include "core/stopwatch.hpp"
-#include "core/text.hpp"
 #include "io/snapshot.hpp"
 #include "pixels.hpp"
 #include "support/run_files.hpp"
@@ -21,12 +20,6 @@ namespace fs = std::filesystem;
 using testing::HasSubstr;
 using testing::Not;
 using view::Point;
-using Words = std::vector<std::string>;
-
-Words words(std::string_view line) {
-  const auto pieces = split(line, ' ');
-  return {pieces.begin(), pieces.end()};
-}
 
 bool is_near(Point seen, Point expected) { return std::hypot(seen.x - expected.x, seen.y - expected.y) < 1; }
 
