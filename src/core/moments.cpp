@@ -27,9 +27,12 @@ Moments moments(const Particles& stars) {
   return sum;
 }
 
+std::size_t count_sources(const Particles& stars) {
+  return std::ranges::count_if(stars.mass, [](double mass) { return mass > 0; });
+}
+
 double pairs_among(const Particles& stars, std::size_t targets) {
-  const auto massive = std::ranges::count_if(stars.mass, [](double mass) { return mass > 0; });
-  return static_cast<double>(massive) * static_cast<double>(targets);
+  return static_cast<double>(count_sources(stars)) * static_cast<double>(targets);
 }
 
 double potential_energy(const Particles& stars, std::span<const double> potential) {

@@ -19,6 +19,9 @@ struct Moments {
 
 Moments moments(const Particles& stars);
 
+/// The stars with mass, which are the sources of gravity.
+std::size_t count_sources(const Particles& stars);
+
 /// The pairs in a full sum of forces or potentials, to which massless stars add nothing.
 double pairs_among(const Particles& stars, std::size_t targets);
 

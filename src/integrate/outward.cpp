@@ -33,9 +33,10 @@ Sample Outward::stars_of(const Moment& moment) const {
   }
   Sample sample{.rows = roster.present()};
   sample.mass = select<double>(masses, sample.rows);
-  if (!radii_change_) sample.radius = select<double>(fixed_radii_, sample.rows);
   if (radii_change_) {
     for (const std::size_t i : sample.rows) sample.radius.push_back(frame_.length_outward(roster.radii()[i]));
+  } else {
+    sample.radius = select<double>(fixed_radii_, sample.rows);
   }
   const shared::GuideMotion origin = outside_.origin(moment.stars.time);
   sample.position.reserve(sample.rows.size());

@@ -6,6 +6,7 @@
 
 #include "core/errors.hpp"
 #include "core/median.hpp"
+#include "core/moments.hpp"
 
 namespace tucana {
 namespace {
@@ -27,10 +28,6 @@ PairSum pair_sum(const IntegratorSettings& settings) {
 shared::Rounding rounding_of(Precision precision) {
   if (precision == Precision::double_precision) return {0x1p-104, 0x1p-104};
   return {0x1p-48, precision == Precision::double_single ? 0x1p-96 : 0x1p-48};
-}
-
-std::size_t count_sources(const Particles& stars) {
-  return std::ranges::count_if(stars.mass, [](double mass) { return mass > 0; });
 }
 
 double sum_of_squared_masses(const Particles& stars) {
@@ -189,7 +186,6 @@ Defines StepDesign::defines(const KernelShape& program) const {
   Defines defines = program.defines();
   defines.insert({{"ORDER", order},
                   {"TIGHT_GROUPS", tight_groups},
-
                   {"CONTACTS", contacts},
                   {"PLACES", places},
                   {"FIELD", field},

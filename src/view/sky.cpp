@@ -16,8 +16,7 @@ constexpr std::size_t most_stars_for_centre = 50'000;
 constexpr std::size_t few_stars = 32;
 
 Core find_centre(const Particles& stars, const Field& field) {
-  const auto massive =
-      static_cast<std::size_t>(std::ranges::count_if(stars.mass, [](double m) { return m > 0; }));
+  const std::size_t massive = count_sources(stars);
   if (massive == 0) return {median(stars.position), median(stars.velocity)};
   const std::size_t stride = (massive - 1) / most_stars_for_centre + 1;
   Particles chosen{.units = stars.units};
