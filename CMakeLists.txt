@@ -49,24 +49,25 @@ if(TUCANA_GRAPE_ONLY)
   return()
 endif()
 
-tucana_layer(integrate tucana_gravity)
+tucana_layer(subsystems tucana_core)
+tucana_layer(engine tucana_gravity tucana_subsystems)
 tucana_layer(io tucana_core hdf5::hdf5 Iconv::Iconv Threads::Threads)
 tucana_layer(models tucana_core)
 tucana_layer(analysis tucana_core Threads::Threads)
-tucana_layer(plot tucana_analysis)
-tucana_layer(run tucana_analysis tucana_integrate tucana_io tucana_models tomlplusplus::tomlplusplus PkgConfig::xxhash)
+tucana_layer(pictures/plot tucana_analysis)
+tucana_layer(run tucana_analysis tucana_engine tucana_io tucana_models tomlplusplus::tomlplusplus PkgConfig::xxhash)
 tucana_layer(bench tucana_run)
-tucana_layer(view tucana_plot tucana_run)
+tucana_layer(pictures/view tucana_plot tucana_run)
 
 file(GLOB app_sources CONFIGURE_DEPENDS app/*.cpp)
 add_executable(tucana ${app_sources})
 target_link_libraries(tucana PRIVATE tucana_plot tucana_bench tucana_view tucana_run CLI11::CLI11 nlohmann_json::nlohmann_json)
 
-tucana_module(chart SOURCES chart PACKAGES plplot DEBIAN libplplot-dev plplot-driver-cairo)
+tucana_module(chart SOURCES pictures/chart PACKAGES plplot DEBIAN libplplot-dev plplot-driver-cairo)
 tucana_module(mpi SOURCES mpi PACKAGES ${TUCANA_MPI_PACKAGE} DEBIAN libopenmpi-dev)
-tucana_module(paint SOURCES paint PACKAGES cairo egl libpng opengl
+tucana_module(paint SOURCES pictures/paint PACKAGES cairo egl libpng opengl
               DEBIAN libcairo2-dev libegl-dev libgl-dev libopengl-dev libpng-dev)
-tucana_module(window SOURCES window PACKAGES glfw3 DEBIAN libglfw3-dev)
+tucana_module(window SOURCES pictures/window PACKAGES glfw3 DEBIAN libglfw3-dev)
 
 tucana_shared_library(tucana_library src/library/exports.map tucana_run)
 target_sources(tucana_library PRIVATE src/library/simulator.cpp)

@@ -56,7 +56,7 @@ class Analysis {
   }
 
   std::vector<Body> find_bound(const std::vector<double>& phi) {
-    const auto sum = [this](const Particles& stars) {
+    const auto sum = [this](const StarTable& stars) {
       return options_.sums.on_device(stars, stars.size(), softening_);
     };
     return bound_bodies(cluster_, phi, potential_of_points(cluster_, stars_.units, softening_, sum));
@@ -109,7 +109,7 @@ class Analysis {
     return rows;
   }
 
-  const Particles& stars_;
+  const StarTable& stars_;
   AnalyzeOptions& options_;
   double softening_;
   Field field_;

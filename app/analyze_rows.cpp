@@ -22,7 +22,7 @@ double degrees_between(Vec3 a, Vec3 b) {
 
 /// Names the pairs of one snapshot by their stars' IDs.
 struct PairNames {
-  const Particles& stars;
+  const StarTable& stars;
   const Multiples& multiples;
 
   std::uint64_t least_id(Component component) const {
@@ -126,7 +126,7 @@ Row profile_row(double time, const Bin& bin, bool projected) {
   return row;
 }
 
-std::vector<Row> pair_rows(const Particles& stars, const Multiples& multiples, bool binaries) {
+std::vector<Row> pair_rows(const StarTable& stars, const Multiples& multiples, bool binaries) {
   const PairNames names{stars, multiples};
   std::vector<Pair> pairs;
   for (const Pair& pair : multiples.pairs) {

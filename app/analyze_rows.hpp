@@ -29,7 +29,7 @@ Row summary_row(const SnapshotSummary& summary);
 Row profile_row(double time, const Bin& bin, bool projected);
 
 /// One for each binary, or else for each outer orbit of a hierarchy, in order of the smallest ID.
-std::vector<Row> pair_rows(const Particles& stars, const Multiples& multiples, bool binaries);
+std::vector<Row> pair_rows(const StarTable& stars, const Multiples& multiples, bool binaries);
 Row example_pair_row(bool binaries);
 
 }  // namespace tucana::app

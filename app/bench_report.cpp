@@ -82,7 +82,7 @@ void BenchReport::add_build(bench::BuildTime time) {
 
 void BenchReport::add_runs(const RunSettings& settings, const std::vector<bench::RunResult>& runs) {
   const bench::RunResult middle = bench::median_run(runs);
-  const IntegratorSettings& used = middle.settings;
+  const EngineSettings& used = middle.settings;
   const std::size_t n = settings.model.n;
   const double worst_error = std::ranges::max(runs, {}, &bench::RunResult::energy_error).energy_error;
   Json entry{{"n", n},

@@ -37,7 +37,7 @@ const char* units_source(const Input& input) {
 
 void print_json(const Input& input, const Summary& summary) {
   using Json = nlohmann::ordered_json;
-  const Particles& stars = input.stars;
+  const StarTable& stars = input.stars;
   const auto list = [](Vec3 a) { return Json{a.x, a.y, a.z}; };
   const auto ratio = summary.virial_ratio();
   Json document{{"n", stars.size()},
@@ -64,7 +64,7 @@ void print_json(const Input& input, const Summary& summary) {
 }
 
 void print_table(const Input& input, const Summary& summary) {
-  const Particles& stars = input.stars;
+  const StarTable& stars = input.stars;
   const Units& units = stars.units;
   const auto row = [](std::string_view label, const std::string& text, const std::string& unit = "") {
     fmt::print("{:<16}{}{}{}\n", label, text, unit.empty() ? "" : " ", unit);

@@ -17,7 +17,7 @@ namespace {
 struct {
   MpiWorld* world = nullptr;
   Partners* partners = nullptr;
-  Follower* follower = nullptr;
+  Worker* follower = nullptr;
 } job;
 
 /// PoCL starts a thread for every core of the machine, whichever the process may use.
@@ -43,8 +43,8 @@ void follow(MpiWorld& world, const std::function<Exit()>& program) {
   std::cout.setstate(std::ios::failbit);
   std::cerr.setstate(std::ios::failbit);
   const StopSignals signals(ignore_message);
-  Follower follower(world, fmt::format("rank {} on {}", world.rank, world.host),
-                    [&] { return signals.received(); });
+  Worker follower(world, fmt::format("rank {} on {}", world.rank, world.host),
+                  [&] { return signals.received(); });
   job.follower = &follower;
   follower.serve([&] {
     program();

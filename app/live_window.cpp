@@ -6,7 +6,7 @@
 
 #include <csignal>
 
-#include "view/viewer.hpp"
+#include "pictures/view/viewer.hpp"
 
 namespace tucana::app {
 namespace {
@@ -52,7 +52,7 @@ void LiveWindow::await_opening(const DeviceInfo& device) {
   link_.demand(longest_opening_seconds);
 }
 
-double LiveWindow::watch(const Checkpoint& run, Integrator& integrator, const Notify& notify) {
+double LiveWindow::watch(const Checkpoint& run, Engine& integrator, const Notify& notify) {
   if (!open_) return INFINITY;
   const Instant now{clock_.seconds(), integrator.time()};
   const double pace = (now.time - last_frame_.time) / (now.wall - last_frame_.wall);
@@ -61,7 +61,7 @@ double LiveWindow::watch(const Checkpoint& run, Integrator& integrator, const No
     open_ = demand != Demand::closed;
     if (demand != Demand::moment) return INFINITY;
     try {
-      link_.send(run, integrator.glimpse(), now.time);
+      link_.send(run, integrator.predicted_stars(), now.time);
     } catch (const Error& error) {
       notify(fmt::format("warning: the window will not be updated: {}", error.what()));
       open_ = false;

@@ -32,7 +32,7 @@ Exit make(MakeRequest& request) {
   check_model_settings(request.model);
   if (request.file.empty()) throw InputError("name the file to write, as in -o cluster.txt");
   check_output(request.file, request.overwrite);
-  const Particles stars = make_model(request.model, std::ref(request.sums), tell);
+  const StarTable stars = make_model(request.model, std::ref(request.sums), tell);
   write_particles(request.file, stars);
   tell(fmt::format("model: {}", describe(request.model)));
   tell(fmt::format("wrote {} particles in {} to {}", stars.size(),

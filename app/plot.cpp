@@ -5,7 +5,7 @@
 #include "core/option.hpp"
 #include "io/atomic_file.hpp"
 #include "io/read.hpp"
-#include "plot/run_figure.hpp"
+#include "pictures/plot/run_figure.hpp"
 #include "run/folder.hpp"
 
 namespace tucana::app {

@@ -1,8 +1,8 @@
 #include "commands.hpp"
 #include "core/numbers.hpp"
+#include "pictures/view/film.hpp"
 #include "progress_line.hpp"
 #include "status_line.hpp"
-#include "view/film.hpp"
 #include "view_options.hpp"
 
 namespace tucana::app {

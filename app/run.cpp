@@ -23,7 +23,7 @@ Exit run(const OptionValues& command_line, const std::filesystem::path& config, 
 
   RunDriver driver(settings, wall_clock, window);
   PairSums sums(driver.device());
-  Particles& stars = input.stars;
+  StarTable& stars = input.stars;
   if (from_file) {
     refuse_doubtful_units(input, [&] { return potential_energy(stars, sums(stars, stars.size())); });
   } else {

@@ -49,14 +49,14 @@ bool RunDriver::told_to_stop() const {
   return signals_.received() || (other_ranks() != nullptr && other_ranks()->stop_requested());
 }
 
-Exit RunDriver::carry_on(Checkpoint run, Integrator& integrator, const RunFolder& folder) {
+Exit RunDriver::carry_on(Checkpoint run, Engine& integrator, const RunFolder& folder) {
   const std::string resume = resume_command(folder.path());
   run.device = device().info().name;
   run.driver = device().info().driver;
   run.program_version = TUCANA_VERSION;
   if (window_ != nullptr) {
     window_->await_opening(device().info());
-    monitor_.watch = [this](const Checkpoint& now, Integrator& moving) {
+    monitor_.watch = [this](const Checkpoint& now, Engine& moving) {
       return window_->watch(now, moving, monitor_.notify);
     };
   }

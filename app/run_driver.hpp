@@ -33,7 +33,7 @@ class RunDriver {
   Device& device() { return team_.device(); }
   /// By a signal to any rank.
   bool told_to_stop() const;
-  Exit carry_on(Checkpoint run, Integrator& integrator, const RunFolder& folder);
+  Exit carry_on(Checkpoint run, Engine& integrator, const RunFolder& folder);
 
  private:
   ProgressLine progress_;

@@ -102,7 +102,7 @@ std::string traffic_table(const std::vector<Traffic>& traffic) {
 
 std::string run_heading(const Checkpoint& run) {
   const Units& units = run.stars->units;
-  const IntegratorSettings settings = run.settings.integrator();
+  const EngineSettings settings = run.settings.integrator();
   const std::string steps =
       settings.scheme == Scheme::leapfrog
           ? fmt::format("dt {:.6g}", settings.dt)

@@ -1,5 +1,5 @@
 #include "commands.hpp"
-#include "view/viewer.hpp"
+#include "pictures/view/viewer.hpp"
 #include "view_options.hpp"
 
 namespace tucana::app {

@@ -2,7 +2,7 @@
 
 #include "declare_options.hpp"
 #include "input_options.hpp"
-#include "view/settings.hpp"
+#include "pictures/view/settings.hpp"
 
 namespace tucana::app {
 

@@ -1,7 +1,7 @@
-# Script: writes OUTPUT, a C++ file that holds the text of each of FILES under its name.
+# Script: writes OUTPUT, a C++ file that holds the text of each of FILES under its path from ROOT.
 set(entries "")
 foreach(path IN LISTS FILES)
-  get_filename_component(name ${path} NAME)
+  file(RELATIVE_PATH name ${ROOT} ${path})
   file(READ ${path} text)
   string(APPEND entries "      {\"${name}\", R\"tucana_kernel(${text})tucana_kernel\"},\n")
 endforeach()

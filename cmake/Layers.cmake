@@ -1,7 +1,8 @@
-# The library tucana_<name>, from the sources in src/<name>, linked with the remaining arguments. It may
+# The library tucana_<name>, from the sources in a folder of src/ with that name, linked with the remaining arguments. It may
 # become part of a shared library.
-function(tucana_layer name)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${name}/*.[ch]pp)
+function(tucana_layer folder)
+  get_filename_component(name ${folder} NAME)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${folder}/*.[ch]pp)
   add_library(tucana_${name} STATIC ${sources})
   set_target_properties(tucana_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   target_compile_options(tucana_${name} PRIVATE -fno-semantic-interposition)
@@ -11,11 +12,11 @@ endfunction()
 
 # Compiles the text of every file in kernels/ into the target.
 function(tucana_embed_kernels target)
-  file(GLOB kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.cl ${PROJECT_SOURCE_DIR}/kernels/*.h)
+  file(GLOB_RECURSE kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.cl ${PROJECT_SOURCE_DIR}/kernels/*.h)
   set(generated ${PROJECT_BINARY_DIR}/embedded_kernels.cpp)
   add_custom_command(
     OUTPUT ${generated}
-    COMMAND ${CMAKE_COMMAND} "-DFILES=${kernels}" -DOUTPUT=${generated} -P
+    COMMAND ${CMAKE_COMMAND} "-DFILES=${kernels}" -DROOT=${PROJECT_SOURCE_DIR}/kernels -DOUTPUT=${generated} -P
             ${PROJECT_SOURCE_DIR}/cmake/EmbedKernels.cmake
     DEPENDS ${kernels} ${PROJECT_SOURCE_DIR}/cmake/EmbedKernels.cmake
     COMMENT "Embedding the kernel sources"

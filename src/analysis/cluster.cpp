@@ -4,7 +4,7 @@
 
 namespace tucana {
 
-Cluster find_cluster(const Particles& stars, double softening, const Field& field) {
+Cluster find_cluster(const StarTable& stars, double softening, const Field& field) {
   Multiples multiples = find_multiples(stars, softening);
   std::vector<Body>& bodies = multiples.bodies;
   const Surroundings surroundings = surroundings_of(stars, field);

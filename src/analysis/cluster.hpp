@@ -21,6 +21,6 @@ struct Cluster {
 };
 
 /// Takes a few microseconds a star, and sums no pairs.
-Cluster find_cluster(const Particles& stars, double softening = 0, const Field& field = {});
+Cluster find_cluster(const StarTable& stars, double softening = 0, const Field& field = {});
 
 }  // namespace tucana

@@ -25,7 +25,7 @@ std::size_t nearest_neighbour(const NeighbourTree& tree, std::span<const Body> b
 
 class Search {
  public:
-  Search(const Particles& stars, double softening)
+  Search(const StarTable& stars, double softening)
       : G_(stars.units.gravitational_constant()), softening_(softening) {
     for (const std::size_t row : rows_by_place(stars.position)) {
       if (stars.mass[row] == 0) continue;
@@ -172,6 +172,6 @@ std::vector<bool> Multiples::membership() const {
   return member;
 }
 
-Multiples find_multiples(const Particles& stars, double softening) { return Search(stars, softening).run(); }
+Multiples find_multiples(const StarTable& stars, double softening) { return Search(stars, softening).run(); }
 
 }  // namespace tucana

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/body.hpp"
-#include "core/particles.hpp"
+#include "core/star_table.hpp"
 
 namespace tucana {
 
@@ -61,6 +61,6 @@ struct Multiples {
 };
 
 /// Finds the pairs, replaces the tight ones by their centres of mass, and repeats.
-Multiples find_multiples(const Particles& stars, double softening = 0);
+Multiples find_multiples(const StarTable& stars, double softening = 0);
 
 }  // namespace tucana

@@ -35,7 +35,7 @@ std::vector<double> sum_on_host(std::span<const Body> bodies, std::span<const st
 /// The other bodies go without mass, and so are no sources.
 std::vector<double> sum_on_device(std::span<const Body> bodies, std::span<const std::size_t> sources,
                                   const Units& units, const DeviceSum& sum) {
-  Particles stars{.units = units};
+  StarTable stars{.units = units};
   for (const Body& body : bodies) stars.add(0, body.position, {});
   for (const std::size_t i : sources) stars.mass[i] = bodies[i].mass;
   return sum(stars);
@@ -43,7 +43,7 @@ std::vector<double> sum_on_device(std::span<const Body> bodies, std::span<const 
 
 }  // namespace
 
-std::vector<double> body_potentials(const Particles& stars, const Cluster& cluster,
+std::vector<double> body_potentials(const StarTable& stars, const Cluster& cluster,
                                     std::span<const double> star_potential, double softening) {
   const double G = stars.units.gravitational_constant();
   const Multiples& multiples = cluster.multiples;
@@ -97,7 +97,7 @@ PartialPotential quick_potential(const Cluster& cluster, const Units& units, dou
                                                 : potential_of_shells(cluster, units, softening);
 }
 
-std::span<const double> stored_potential(const Particles& stars, double softening) {
+std::span<const double> stored_potential(const StarTable& stars, double softening) {
   constexpr std::size_t samples = 16;
   constexpr double tolerance = 1e-11;
   const auto column = std::ranges::find(stars.extra, "Potential", &Column::name);

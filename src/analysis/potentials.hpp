@@ -10,7 +10,7 @@ namespace tucana {
 
 /// At each of the cluster's bodies, from the stars of all other bodies. `star_potential` is that at each
 /// star from all other stars.
-std::vector<double> body_potentials(const Particles& stars, const Cluster& cluster,
+std::vector<double> body_potentials(const StarTable& stars, const Cluster& cluster,
                                     std::span<const double> star_potential, double softening);
 
 /// The potential at each of a cluster's bodies from those of them that are listed, a body's own left out.
@@ -18,7 +18,7 @@ std::vector<double> body_potentials(const Particles& stars, const Cluster& clust
 using PartialPotential = std::function<std::vector<double>(std::span<const std::size_t> sources)>;
 
 /// The potential at each star from all the others.
-using DeviceSum = std::function<std::vector<double>(const Particles& stars)>;
+using DeviceSum = std::function<std::vector<double>(const StarTable& stars)>;
 
 /// Sums every pair: on the host while they are few, else through `sum`, which must use the same softening.
 PartialPotential potential_of_points(const Cluster& cluster, const Units& units, double softening,
@@ -32,6 +32,6 @@ PartialPotential quick_potential(const Cluster& cluster, const Units& units, dou
 
 /// The column "Potential" that a run stored in a snapshot. Empty if there is none, or if sums at a few stars
 /// show that it is not of these stars and this softening.
-std::span<const double> stored_potential(const Particles& stars, double softening);
+std::span<const double> stored_potential(const StarTable& stars, double softening);
 
 }  // namespace tucana

@@ -6,7 +6,7 @@
 
 namespace tucana {
 
-Surroundings surroundings_of(const Particles& stars, const Field& field, double least_share) {
+Surroundings surroundings_of(const StarTable& stars, const Field& field, double least_share) {
   if (field.empty()) return {};
   const double G = stars.units.gravitational_constant();
   const Vec3 middle = median(stars.position);

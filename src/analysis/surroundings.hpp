@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/field.hpp"
-#include "core/particles.hpp"
+#include "core/star_table.hpp"
 
 namespace tucana {
 
@@ -21,6 +21,6 @@ struct Surroundings {
 /// The field is a well if its centre lies within the stars' median radius, unless their own pull there is
 /// under `least_share` of the field's. By default that excludes the debris of a cluster, strewn along its
 /// orbit.
-Surroundings surroundings_of(const Particles& stars, const Field& field, double least_share = 0.01);
+Surroundings surroundings_of(const StarTable& stars, const Field& field, double least_share = 0.01);
 
 }  // namespace tucana

@@ -57,7 +57,7 @@ TransferRates transfer_rates(Device& device, bool pinned) {
 }
 
 Latency launch_latency(Device& device) {
-  Kernel<Mirror<int>> count_launch(Program(device, "count_launch.cl", {}), "count_launch");
+  Kernel<Mirror<int>> count_launch(Program(device, "platform/count_launch.cl", {}), "count_launch");
   Mirror<int> launches(device, "launches", 1, HostMemory::pinned);
   constexpr int many = 500;
   const auto launch_then_read = [&](int times) {
@@ -69,7 +69,7 @@ Latency launch_latency(Device& device) {
 }
 
 BuildTime build_time(Device& device) {
-  const std::string file = "direct_sum.cl";
+  const std::string file = "force/direct_sum.cl";
   // Drivers have caches of their own, which only a source that they have never seen gets past.
   const std::string source =
       program_source(file, KernelShape(device, {}).defines(), device.options().kernel_dir) +

@@ -11,7 +11,7 @@ namespace tucana::bench {
 /// What `tucana run` reports of the same settings, and the memory that it takes.
 struct RunResult {
   std::uint64_t seed = 0;
-  IntegratorSettings settings;  ///< in force
+  EngineSettings settings;  ///< in force
   double seconds = 0;
   double energy_error = 0, cluster_energy_error = 0;  ///< without their signs
   StepCounts counts;

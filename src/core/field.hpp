@@ -5,9 +5,9 @@
 #include <string_view>
 #include <vector>
 
-#include <field.h>
 #include "core/body.hpp"
 #include "core/units.hpp"
+#include "shared/field.h"
 
 namespace tucana {
 

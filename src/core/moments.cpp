@@ -4,7 +4,7 @@
 
 namespace tucana {
 
-Moments moments(const Particles& stars) {
+Moments moments(const StarTable& stars) {
   Moments sum;
   Vec3 mass_moment;
   for (std::size_t i = 0; i < stars.size(); ++i) {
@@ -27,15 +27,15 @@ Moments moments(const Particles& stars) {
   return sum;
 }
 
-std::size_t count_sources(const Particles& stars) {
+std::size_t count_sources(const StarTable& stars) {
   return std::ranges::count_if(stars.mass, [](double mass) { return mass > 0; });
 }
 
-double pairs_among(const Particles& stars, std::size_t targets) {
+double pairs_among(const StarTable& stars, std::size_t targets) {
   return static_cast<double>(count_sources(stars)) * static_cast<double>(targets);
 }
 
-double potential_energy(const Particles& stars, std::span<const double> potential) {
+double potential_energy(const StarTable& stars, std::span<const double> potential) {
   double sum = 0;
   for (std::size_t i = 0; i < stars.size(); ++i) sum += stars.mass[i] * potential[i];
   return sum / 2;

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "core/particles.hpp"
+#include "core/star_table.hpp"
 
 namespace tucana {
 
@@ -17,18 +17,18 @@ struct Moments {
   double internal_kinetic = 0;  ///< about the centre of mass
 };
 
-Moments moments(const Particles& stars);
+Moments moments(const StarTable& stars);
 
 /// The stars with mass, which are the sources of gravity.
-std::size_t count_sources(const Particles& stars);
+std::size_t count_sources(const StarTable& stars);
 
 /// The pairs in a full sum of forces or potentials, to which massless stars add nothing.
-double pairs_among(const Particles& stars, std::size_t targets);
+double pairs_among(const StarTable& stars, std::size_t targets);
 
 /// The host sums this many before a device would be ready.
 constexpr double most_host_pairs = 1e8;
 
 /// Half the sum of mass times potential.
-double potential_energy(const Particles& stars, std::span<const double> potential);
+double potential_energy(const StarTable& stars, std::span<const double> potential);
 
 }  // namespace tucana

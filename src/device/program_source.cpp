@@ -42,7 +42,8 @@ class Expansion {
 
  private:
   std::string read(const std::string& name) const {
-    if (const auto path = kernel_dir_ / name; !kernel_dir_.empty() && std::filesystem::exists(path)) {
+    for (const auto& path : {kernel_dir_ / name, kernel_dir_ / std::filesystem::path(name).filename()}) {
+      if (kernel_dir_.empty() || !std::filesystem::exists(path)) continue;
       const std::ifstream file(path);
       if (!file) throw InputError("cannot read the kernel source '{}'", path.string());
       std::ostringstream text;

@@ -10,7 +10,8 @@ namespace tucana {
 using Defines = std::map<std::string, int>;
 
 /// The whole text of a program: the defines, then `file` with its #include "..." lines expanded. A file in
-/// `kernel_dir` stands in for the embedded one of the same name.
+/// `kernel_dir` stands in for the embedded one of the same name, whether or not it lies in the same
+/// subfolder.
 std::string program_source(const std::string& file, const Defines& defines,
                            const std::filesystem::path& kernel_dir);
 

@@ -108,12 +108,12 @@ Defines defines(const KernelShape& shape) {
 }  // namespace
 
 Calculator::Summer::Summer(Device& device, const KernelShape& kernel_shape)
-    : shape(kernel_shape), kernel(Program(device, "grape.cl", defines(shape)), "sum_probes") {}
+    : shape(kernel_shape), kernel(Program(device, "grape/grape.cl", defines(shape)), "sum_probes") {}
 
 Calculator::Calculator(Device& device, PairSum sum)
     : device_(device),
       shape_(device, sum),
-      program_(device, "grape.cl", defines(shape_)),
+      program_(device, "grape/grape.cl", defines(shape_)),
       prepare_(program_, "prepare"),
       for_few_(device, shape_for_few(device, shape_)),
       for_many_(device, shape_),
@@ -217,7 +217,7 @@ void Calculator::start(SourceTable& table, std::span<const int> changes, int sou
 
   reply_.expect(shape_.sum.scalar_bytes() * targets_ * result_numbers(order));
   for (Pass pass = first_batch_; pass.count > 0; pass = next_batch(pass, limits_)) {
-    const auto team = static_cast<std::size_t>(shape_.team_size);
+    const auto team = static_cast<std::size_t>(shape_.warp_size);
     summer.kernel(summer.shape.grid(team * pass.bundles * pass.chunks), pass, sources_, places_, probes_,
                   partials_, nearest_);
     report_(shape_.grid(team * pass.count), pass, sources_, partials_, nearest_, Reply{reply_.buffer()});
@@ -250,9 +250,9 @@ std::vector<NeighbourList> Calculator::list_neighbours(std::span<const double> r
     grow(members_, targets * room);
     counts_.zero();
     for (Pass pass = first_batch_; pass.count > 0; pass = next_batch(pass, limits_)) {
-      const std::size_t teams =
+      const std::size_t warps =
           static_cast<std::size_t>(pass.count) * divide_up(pass.tiles, tiles_per_search);
-      list_within_(shape_.grid(teams * shape_.team_size), pass, room, sources_, radii2_, counts_, members_);
+      list_within_(shape_.grid(warps * shape_.warp_size), pass, room, sources_, radii2_, counts_, members_);
     }
     return counts_.read({0, targets});
   };

@@ -4,11 +4,11 @@
 #include <vector>
 
 #include "device/kernel.hpp"
-#include "grape.h"
 #include "grape/mailbox.hpp"
 #include "grape/source_table.hpp"
 #include "grape/views.hpp"
 #include "gravity/sum_buffers.hpp"
+#include "shared/grape.h"
 
 namespace tucana::grape {
 
@@ -18,7 +18,7 @@ struct Prediction {
   double last_serial = 0;
 };
 
-/// The device's side of the force calls: see kernels/grape.cl.
+/// The device's side of the force calls: see kernels/grape/grape.cl.
 class Calculator {
  public:
   Calculator(Device& device, PairSum sum);

@@ -1,7 +1,7 @@
 #include "grape/source_table.hpp"
 
 #include "core/errors.hpp"
-#include "grape.h"
+#include "shared/grape.h"
 
 namespace tucana::grape {
 

@@ -23,7 +23,8 @@ struct Extents {
   double length = 0, speed = 0, mass = 0;
 };
 
-/// The host's copy of the sources, laid out as in kernels/grape.h. It knows which of them the device lacks.
+/// The host's copy of the sources, laid out as in kernels/shared/grape.h. It knows which of them the device
+/// lacks.
 class SourceTable {
  public:
   explicit SourceTable(int order);

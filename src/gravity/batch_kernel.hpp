@@ -1,8 +1,8 @@
 #pragma once
 
 #include "device/kernel.hpp"
-#include "direct_sum.h"
 #include "gravity/kernel_shape.hpp"
+#include "shared/direct_sum.h"
 
 namespace tucana {
 
@@ -26,12 +26,14 @@ struct PassBuffers {
 class BatchKernel {
  public:
   BatchKernel(Device& device, const KernelShape& shape)
-      : program(device, "direct_sum.cl", shape.defines()), shape_(shape), kernel_(program, "sum_pairs") {}
+      : program(device, "force/direct_sum.cl", shape.defines()),
+        shape_(shape),
+        kernel_(program, "sum_pairs") {}
 
   /// The results go to the start of the buffers.
   void start(const shared::BatchJob& job, const PassBuffers& buffers) {
     const shared::Pass& batch = job.pass;
-    kernel_(shape_.grid(static_cast<std::size_t>(batch.bundles) * batch.chunks * shape_.team_size), job,
+    kernel_(shape_.grid(static_cast<std::size_t>(batch.bundles) * batch.chunks * shape_.warp_size), job,
             buffers);
     kernel_.count_interactions(static_cast<double>(batch.count) * batch.tiles * shape_.tile);
     program.context.flush();

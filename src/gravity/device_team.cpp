@@ -81,7 +81,7 @@ class DeviceTeam::Threads {
       : messengers_(thread_messengers(static_cast<int>(devices.size()))), partners_(*messengers_.front()) {
     for (std::size_t rank = 1; rank < devices.size(); ++rank) {
       threads_.emplace_back([&messenger = *messengers_[rank], selector = std::to_string(devices[rank])] {
-        Follower follower(messenger, "device " + selector, [] { return false; });
+        Worker follower(messenger, "device " + selector, [] { return false; });
         follower.serve([&] { join_team(follower, 0, {&selector, 1}); });
       });
     }
@@ -121,7 +121,7 @@ std::vector<Traffic> DeviceTeam::traffic() const {
   return device_->partners == nullptr ? std::vector<Traffic>() : device_->partners->traffic();
 }
 
-void join_team(Follower& follower, int turn, std::span<const std::string> own_selectors) {
+void join_team(Worker& follower, int turn, std::span<const std::string> own_selectors) {
   Briefing briefing = Briefing::decoded(follower.await_order());
   const std::span<const std::string> selectors = own_selectors.empty() ? briefing.selectors : own_selectors;
   briefing.options.selector = std::to_string(choose_device_in_turn(list_devices(), selectors, turn));

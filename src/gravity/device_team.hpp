@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "device/device.hpp"
-#include "parallel/follower.hpp"
 #include "parallel/partners.hpp"
+#include "parallel/worker.hpp"
 
 namespace tucana {
 
@@ -34,6 +34,6 @@ class DeviceTeam {
 
 /// For Follower::serve: opens a device and works for rank 0. `turn` is as for choose_device_in_turn(). With
 /// no `own_selectors` it uses those of rank 0.
-[[noreturn]] void join_team(Follower& follower, int turn, std::span<const std::string> own_selectors);
+[[noreturn]] void join_team(Worker& follower, int turn, std::span<const std::string> own_selectors);
 
 }  // namespace tucana

@@ -34,9 +34,9 @@ KernelShape::KernelShape(const Device& device, PairSum pair_sum, PassWidth width
   nvidia = info.nvidia_capability >= 70 && !portable;
   resident = nvidia || (vectors && info.platform == "Portable Computing Language");
   compute_units = static_cast<int>(info.compute_units);
-  team_size = vectors ? 1 : 32;
+  warp_size = vectors ? 1 : 32;
   vector_bytes = vectors ? static_cast<int>(std::clamp(info.vector_bytes, 16U, 64U)) : 0;
-  tile = vectors ? vector_bytes / static_cast<int>(sum.scalar_bytes()) : team_size;
+  tile = vectors ? vector_bytes / static_cast<int>(sum.scalar_bytes()) : warp_size;
   // Where no groups are resident, one program runs both narrow and wide passes.
   const int plain_bundle = sum.order <= 2 && (wide_ || !resident) ? 4 : 2;
   const Loop loop = nvidia && wide_ ? fastest_on_nvidia(sum)
@@ -59,7 +59,7 @@ Grid KernelShape::grid(std::size_t items) const {
 
 Defines KernelShape::defines() const {
   return {{"GROUP_SIZE", group_size},
-          {"TEAM_SIZE", team_size},
+          {"WARP_SIZE", warp_size},
           {"VECTOR_BYTES", vector_bytes},
           {"NVIDIA", nvidia},
           {"RESIDENT", resident},
@@ -93,7 +93,7 @@ shared::PassLimits KernelShape::limits(std::size_t sources) const {
   const int shortest_chunk = vectors ? 2048 : wide_ ? 512 : 128;
   const int least_chunks = divide_up(n, longest_chunk);
   const int most_chunks = std::max(least_chunks, std::min(divide_up(n, shortest_chunk), 256));
-  const int wanted_jobs = vectors ? 32 : compute_units * (wide_ ? 96 : teams());
+  const int wanted_jobs = vectors ? 32 : compute_units * (wide_ ? 96 : warps());
   const int most_targets = static_cast<int>(
       std::clamp(longest_launch / (seconds_per_pair() * n), 256.0, sum.neighbours ? 16384.0 : 131072.0));
   const int most_partials = std::max({2 * n, 2 * wanted_jobs * bundle_, 16 * most_chunks});

@@ -4,7 +4,7 @@
 #include "device/grid.hpp"
 #include "device/program_source.hpp"
 #include "gravity/precision.hpp"
-#include "pass.h"
+#include "shared/pass.h"
 
 namespace tucana {
 
@@ -28,7 +28,7 @@ class KernelShape {
  public:
   KernelShape(const Device& device, PairSum sum, PassWidth width = PassWidth::wide);
 
-  /// For kernels/platform.cl, sources.cl and all_pairs.cl.
+  /// For kernels/platform/platform.cl, sources.cl and all_pairs.cl.
   Defines defines() const;
   shared::PassLimits limits(std::size_t sources) const;
   /// Where only the first `sources` of the stars have mass. The buffers that it needs depend on `stars`
@@ -51,11 +51,11 @@ class KernelShape {
   bool nvidia;    ///< inline PTX is used
   bool resident;  ///< the groups of a launch can pass data to each other
   int compute_units;
-  int group_size, team_size;
+  int group_size, warp_size;
   int vector_bytes;
-  int tile;  ///< sources that a team takes at once
+  int tile;  ///< sources that a warp takes at once
 
-  int teams() const { return group_size / team_size; }
+  int warps() const { return group_size / warp_size; }
   /// Enough groups for this many work-items.
   Grid grid(std::size_t items) const;
 

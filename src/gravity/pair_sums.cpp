@@ -7,7 +7,7 @@
 
 namespace tucana {
 
-std::vector<double> PairSums::operator()(const Particles& stars, std::size_t targets, double softening) {
+std::vector<double> PairSums::operator()(const StarTable& stars, std::size_t targets, double softening) {
   if (pairs_among(stars, stars.size()) <= most_host_pairs && options.selector.empty()) {
     std::vector<double> potential = potentials_on_host(stars, softening);
     potential.resize(targets);
@@ -16,7 +16,7 @@ std::vector<double> PairSums::operator()(const Particles& stars, std::size_t tar
   return on_device(stars, targets, softening);
 }
 
-std::vector<double> PairSums::on_device(const Particles& stars, std::size_t targets, double softening) {
+std::vector<double> PairSums::on_device(const StarTable& stars, std::size_t targets, double softening) {
   if (device_ == nullptr) {
     opened_ = std::make_unique<Device>(options);
     device_ = opened_.get();

@@ -16,9 +16,9 @@ class PairSums {
   explicit PairSums(Device& device) : options{.notify = device.options().notify}, device_(&device) {}
 
   /// At each of the first `targets` stars, in the stars' units. Says so first if it will take long.
-  std::vector<double> operator()(const Particles& stars, std::size_t targets, double softening = 0);
+  std::vector<double> operator()(const StarTable& stars, std::size_t targets, double softening = 0);
   /// The same, however few the stars.
-  std::vector<double> on_device(const Particles& stars, std::size_t targets, double softening);
+  std::vector<double> on_device(const StarTable& stars, std::size_t targets, double softening);
 
   DeviceOptions options;
 

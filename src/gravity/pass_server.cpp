@@ -5,14 +5,14 @@
 #include "gravity/pass_share.hpp"
 #include "gravity/sum_buffers.hpp"
 #include "parallel/bytes.hpp"
-#include "search.h"
+#include "shared/search.h"
 
 namespace tucana {
 namespace {
 
 class PassServer {
  public:
-  PassServer(Device& device, Follower& follower) : device_(device), follower_(follower) {}
+  PassServer(Device& device, Worker& follower) : device_(device), follower_(follower) {}
 
   void serve(const PassOrder& order) {
     const KernelShape shape(device_, order.sum, order.width);
@@ -65,7 +65,7 @@ class PassServer {
   }
 
   Device& device_;
-  Follower& follower_;
+  Worker& follower_;
   std::map<Defines, BatchKernel> kernels_;
   Mirror<shared::Piece> sources_{device_, "sources"};
   Mirror<int> targets_{device_, "targets"};
@@ -77,7 +77,7 @@ class PassServer {
 
 }  // namespace
 
-void serve_passes(Device& device, Follower& follower) {
+void serve_passes(Device& device, Worker& follower) {
   PassServer server(device, follower);
   for (;;) server.serve(from_bytes<PassOrder>(follower.await_order()));
 }

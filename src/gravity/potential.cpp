@@ -9,7 +9,7 @@ namespace tucana {
 namespace {
 
 /// All rows, with the tracers last; and how many come before them.
-std::pair<std::vector<std::size_t>, std::size_t> sources_first(const Particles& stars) {
+std::pair<std::vector<std::size_t>, std::size_t> sources_first(const StarTable& stars) {
   std::vector<std::size_t> rows(stars.size());
   std::iota(rows.begin(), rows.end(), 0);
   const auto has_mass = [&stars](std::size_t i) { return stars.mass[i] > 0; };
@@ -23,7 +23,7 @@ Potentials::Potentials(Device& device) : sum_(std::make_unique<DirectSum>(device
 
 Potentials::~Potentials() = default;
 
-std::vector<double> Potentials::operator()(const Particles& stars, double softening, std::size_t targets) {
+std::vector<double> Potentials::operator()(const StarTable& stars, double softening, std::size_t targets) {
   const double G = stars.units.gravitational_constant();
   const auto [rows, sources] = sources_first(stars);
   std::vector<shared::Body> bodies;
@@ -42,7 +42,7 @@ std::vector<double> Potentials::operator()(const Particles& stars, double soften
   return potential;
 }
 
-std::vector<double> potentials_on_host(const Particles& stars, double softening) {
+std::vector<double> potentials_on_host(const StarTable& stars, double softening) {
   const double G = stars.units.gravitational_constant();
   std::vector<double> potential(stars.size());
   const auto [rows, sources] = sources_first(stars);

@@ -3,7 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "core/particles.hpp"
+#include "core/star_table.hpp"
 #include "device/device.hpp"
 
 namespace tucana {
@@ -16,13 +16,13 @@ class Potentials {
  public:
   explicit Potentials(Device& device);
   ~Potentials();
-  std::vector<double> operator()(const Particles& stars, double softening, std::size_t targets);
+  std::vector<double> operator()(const StarTable& stars, double softening, std::size_t targets);
 
  private:
   std::unique_ptr<DirectSum> sum_;
 };
 
 /// The same for every star, on one host core: for sets too small to be worth opening a device.
-std::vector<double> potentials_on_host(const Particles& stars, double softening);
+std::vector<double> potentials_on_host(const StarTable& stars, double softening);
 
 }  // namespace tucana

@@ -149,7 +149,7 @@ void refuse_different_sets(const Input& input, const hdf5::Object& container,
 }
 
 void read_set(Input& input, const hdf5::Object& set) {
-  Particles& stars = input.stars;
+  StarTable& stars = input.stars;
   stars.id = keys_of(set);
   const std::size_t n = stars.id.size();
   if (n == 0) return;

@@ -18,7 +18,7 @@ constexpr double most_plausible = 4;
 }  // namespace
 
 void refuse_coincident_stars(const Input& input) {
-  const Particles& stars = input.stars;
+  const StarTable& stars = input.stars;
   // Stars at one point become neighbours, the massive ones first.
   const auto key = [&](std::size_t i) {
     const Vec3 x = stars.position[i];

@@ -80,7 +80,7 @@ void append(std::vector<T>& list, const std::vector<T>& more) {
 }
 
 /// Only what every star has is kept.
-void join(Particles& stars, const Particles& more, std::vector<std::string>& left_out) {
+void join(StarTable& stars, const StarTable& more, std::vector<std::string>& left_out) {
   append(stars.id, more.id);
   append(stars.mass, more.mass);
   append(stars.position, more.position);
@@ -115,7 +115,7 @@ void read_gadget(Input& input, const hdf5::Object& root) {
   const std::vector<double> masses = list("MassTable");
   const std::vector<double> counts = list("NumPart_ThisFile");
 
-  Particles& stars = input.stars;
+  StarTable& stars = input.stars;
   std::vector<std::string> left_out;
   constexpr std::size_t most_types = 32;
   for (std::size_t type = 0; type < most_types; ++type) {
@@ -133,7 +133,7 @@ void read_gadget(Input& input, const hdf5::Object& root) {
       input.fail(fmt::format("more than the limit of {} stars", limits::stars));
 
     const auto mass = type < masses.size() && masses[type] != 0 ? std::optional(masses[type]) : std::nullopt;
-    Particles part = read_particle_group(root.open(name), mass, left_out);
+    StarTable part = read_particle_group(root.open(name), mass, left_out);
     if (stars.size() == 0) {
       stars = std::move(part);
     } else {

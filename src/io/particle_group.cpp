@@ -53,7 +53,7 @@ std::optional<Column::Values> read_values(const hdf5::Object& dataset) {
 
 }  // namespace
 
-void write_particle_group(const hdf5::Object& group, const Particles& stars,
+void write_particle_group(const hdf5::Object& group, const StarTable& stars,
                           std::span<const double> potential) {
   write_vectors(group, "Coordinates", stars.position);
   write_vectors(group, "Velocities", stars.velocity);
@@ -76,9 +76,9 @@ void write_particle_group(const hdf5::Object& group, const Particles& stars,
   }
 }
 
-Particles read_particle_group(const hdf5::Object& group, std::optional<double> common_mass,
+StarTable read_particle_group(const hdf5::Object& group, std::optional<double> common_mass,
                               std::vector<std::string>& left_out) {
-  Particles stars;
+  StarTable stars;
   const hdf5::Object coordinates = group.open("Coordinates");
   const std::size_t n = count_rows(coordinates);
   stars.position = read_vectors(coordinates, n);

@@ -5,19 +5,19 @@
 #include <string>
 #include <vector>
 
-#include "core/particles.hpp"
+#include "core/star_table.hpp"
 #include "io/hdf5.hpp"
 
 namespace tucana {
 
 /// Writes a dataset for each property and column, as in a Gadget `PartType` group. A `potential` that is
 /// not empty takes the place of any column named Potential.
-void write_particle_group(const hdf5::Object& group, const Particles& stars,
+void write_particle_group(const hdf5::Object& group, const StarTable& stars,
                           std::span<const double> potential);
 
 /// Reads such a group. `common_mass` serves where there are no `Masses`. The IDs are left empty if they are
 /// absent or negative. What cannot be kept as a column is named in `left_out`.
-Particles read_particle_group(const hdf5::Object& group, std::optional<double> common_mass,
+StarTable read_particle_group(const hdf5::Object& group, std::optional<double> common_mass,
                               std::vector<std::string>& left_out);
 
 /// The length of a dataset, which is refused if it is beyond the limit on stars.

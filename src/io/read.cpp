@@ -53,7 +53,7 @@ void read_hdf5(Input& input, const Format& format, const ReadOptions& options) {
 }
 
 void convert(Input& input, const Units& units) {
-  Particles& stars = input.stars;
+  StarTable& stars = input.stars;
   const auto new_unit = [&](Dimension dimension) { return units.si(dimension) / stars.units.si(dimension); };
   input.softening /= new_unit(Dimension::length);
   input.field = input.field.scaled(new_unit(Dimension::length), new_unit(Dimension::time));
@@ -88,7 +88,7 @@ void apply_units(Input& input, const Units& requested) {
 }
 
 void check_values(const Input& input) {
-  const Particles& stars = input.stars;
+  const StarTable& stars = input.stars;
   if (stars.size() == 0) input.fail("there are no stars in it");
   if (!std::isfinite(stars.time)) input.fail("the time is not a finite number");
   const auto is_finite = [](Vec3 a) {
@@ -108,7 +108,7 @@ void check_values(const Input& input) {
 }
 
 void settle_ids(Input& input) {
-  Particles& stars = input.stars;
+  StarTable& stars = input.stars;
   if (!are_distinct(stars.id)) {
     stars.extra.push_back({replaced_id_column, unsigned_values(stars.id)});
     stars.id.clear();

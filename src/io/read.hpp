@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/field.hpp"
-#include "core/particles.hpp"
+#include "core/star_table.hpp"
 
 namespace tucana {
 
@@ -24,7 +24,7 @@ struct ReadOptions {
 struct Input {
   enum class UnitsFrom { assumption, file, option };
 
-  Particles stars;
+  StarTable stars;
   std::filesystem::path file;
   std::string format;
   UnitsFrom units_from = UnitsFrom::assumption;

@@ -17,14 +17,14 @@ void write_cgs_units(const hdf5::Object& group, const Units& units) {
 }
 
 /// There is no box, but yt cannot plot without one.
-double box_size(const Particles& stars) {
+double box_size(const StarTable& stars) {
   double largest = 0;
   for (const Vec3 x : stars.position)
     largest = std::max({largest, std::abs(x.x), std::abs(x.y), std::abs(x.z)});
   return largest > 0 ? 4 * largest : 1;
 }
 
-void write_header(const hdf5::Object& header, const Particles& stars) {
+void write_header(const hdf5::Object& header, const StarTable& stars) {
   std::vector<std::uint32_t> counts(particle_types);
   header.set_attribute_list("NumPart_Total_HighWord", counts);
   counts[star_type] = static_cast<std::uint32_t>(stars.size());
@@ -42,7 +42,7 @@ void write_header(const hdf5::Object& header, const Particles& stars) {
 
 }  // namespace
 
-void write_snapshot(const std::filesystem::path& file, const Particles& stars,
+void write_snapshot(const std::filesystem::path& file, const StarTable& stars,
                     std::span<const double> potential, const RunAttributes& settings) {
   hdf5::write_file(file, [&](const hdf5::Object& root) {
     write_header(root.create_group("Header"), stars);

@@ -7,7 +7,7 @@
 #include <variant>
 #include <vector>
 
-#include "core/particles.hpp"
+#include "core/star_table.hpp"
 #include "io/hdf5.hpp"
 
 namespace tucana {
@@ -23,7 +23,7 @@ constexpr const char* units_assumed_attribute = "UnitsAssumed";
 
 /// Writes a Gadget-style HDF5 file, atomically, with its rows in order of ID. Equal arguments give equal
 /// bytes. `potential` is empty, or in the order of `stars`.
-void write_snapshot(const std::filesystem::path& file, const Particles& stars,
+void write_snapshot(const std::filesystem::path& file, const StarTable& stars,
                     std::span<const double> potential = {}, const RunAttributes& settings = {});
 
 }  // namespace tucana

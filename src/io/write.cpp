@@ -8,7 +8,7 @@
 namespace tucana {
 namespace {
 
-void write_hdf5(const std::filesystem::path& file, const Particles& stars, bool units_assumed) {
+void write_hdf5(const std::filesystem::path& file, const StarTable& stars, bool units_assumed) {
   RunAttributes attributes;
   if (units_assumed) attributes.emplace_back(units_assumed_attribute, std::int64_t{1});
   write_snapshot(file, stars, {}, attributes);
@@ -24,7 +24,7 @@ auto writer_for(const std::filesystem::path& file) {
 
 }  // namespace
 
-void write_particles(const std::filesystem::path& file, const Particles& stars, bool units_assumed) {
+void write_particles(const std::filesystem::path& file, const StarTable& stars, bool units_assumed) {
   writer_for(file)(file, stars, units_assumed);
 }
 

@@ -16,9 +16,9 @@ namespace tucana {
 inline namespace v0 {
 namespace {
 
-Particles to_particles(const Cluster& cluster) {
+StarTable to_particles(const Cluster& cluster) {
   if (cluster.stars.empty()) throw InputError("the cluster has no stars");
-  Particles stars{.time = cluster.time, .units = Units::parse(cluster.units)};
+  StarTable stars{.time = cluster.time, .units = Units::parse(cluster.units)};
   const bool has_radii =
       std::ranges::any_of(cluster.stars, [](const Star& star) { return star.radius != 0; });
   for (const auto& [id, mass, x, v, radius] : cluster.stars) {
@@ -30,7 +30,7 @@ Particles to_particles(const Cluster& cluster) {
   return stars;
 }
 
-Cluster to_cluster(const Particles& stars) {
+Cluster to_cluster(const StarTable& stars) {
   Cluster cluster{.time = stars.time, .units = stars.units.name()};
   for (std::size_t i = 0; i < stars.size(); ++i) {
     const Vec3 x = stars.position[i], v = stars.velocity[i];
@@ -114,7 +114,7 @@ Cluster Simulator::read(const std::filesystem::path& file, const Settings& setti
     parts_->notify()(
         fmt::format("note: the stars come from a run with {}, which a Cluster does not hold", physics));
   }
-  const Particles& stars = input.stars;
+  const StarTable& stars = input.stars;
   refuse_doubtful_units(input, [&] { return potential_energy(stars, parts_->sums(stars, stars.size())); });
   return to_cluster(stars);
 }

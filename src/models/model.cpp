@@ -71,7 +71,7 @@ std::vector<double> body_masses(const std::vector<double>& star_mass, std::size_
   return mass;
 }
 
-double measure_potential_energy(const Particles& bodies, const ModelSettings& settings,
+double measure_potential_energy(const StarTable& bodies, const ModelSettings& settings,
                                 const PotentialSum& potentials, const Notify& notify) {
   const std::size_t n = bodies.size();
   if (n > exact_scaling_limit) {
@@ -92,12 +92,12 @@ double measure_potential_energy(const Particles& bodies, const ModelSettings& se
 }
 
 /// Each body of the first `pairs` becomes two stars in orbit about its place.
-Particles split_pairs(const Particles& bodies, const std::vector<double>& star_mass, std::size_t pairs,
+StarTable split_pairs(const StarTable& bodies, const std::vector<double>& star_mass, std::size_t pairs,
                       const ModelSettings& settings) {
   Random random(settings.seed, Random::Stream::binaries);
   const Range axes = settings.semi_major_axes();
   const double G = bodies.units.gravitational_constant();
-  Particles stars;
+  StarTable stars;
   stars.units = bodies.units;
   for (std::size_t k = 0; k < bodies.size(); ++k) {
     const double M = bodies.mass[k];
@@ -118,13 +118,13 @@ Particles split_pairs(const Particles& bodies, const std::vector<double>& star_m
 
 }  // namespace
 
-Particles make_model(const ModelSettings& settings, const PotentialSum& potentials, const Notify& notify) {
+StarTable make_model(const ModelSettings& settings, const PotentialSum& potentials, const Notify& notify) {
   check_model_settings(settings);
   const std::vector<double> star_mass = star_masses(settings);
   const std::size_t pairs = count_pairs(star_mass.size(), settings.binary_fraction);
   const double black_hole = settings.black_hole_mass();
 
-  Particles bodies = place_bodies(body_masses(star_mass, pairs), settings, black_hole / total(star_mass));
+  StarTable bodies = place_bodies(body_masses(star_mass, pairs), settings, black_hole / total(star_mass));
   bodies.units = settings.units();
   if (settings.half_mass_radius) {
     const double stretch =

@@ -11,14 +11,14 @@
 namespace tucana {
 namespace {
 
-void put_on_orbit(Particles& bodies, std::size_t i, const RadiusAndSpeed& orbit, Random& random) {
+void put_on_orbit(StarTable& bodies, std::size_t i, const RadiusAndSpeed& orbit, Random& random) {
   bodies.position[i] = orbit.radius * random.direction();
   bodies.velocity[i] = orbit.speed * random.direction();
 }
 
 /// After Baumgardt, De Marchi & Kroupa (2008): each body in turn takes one orbit from a share of all orbits,
 /// sorted by energy, that equals its share of the mass. So the profile and the equilibrium are kept.
-void place_by_energy(Particles& bodies, const std::vector<std::size_t>& order, const Sphere& sphere,
+void place_by_energy(StarTable& bodies, const std::vector<std::size_t>& order, const Sphere& sphere,
                      Random& random) {
   std::vector<RadiusAndSpeed> orbits(4 * bodies.size());
   for (RadiusAndSpeed& orbit : orbits) orbit = sphere.draw(random);
@@ -35,7 +35,7 @@ void place_by_energy(Particles& bodies, const std::vector<std::size_t>& order, c
 }
 
 /// Stretches a fractal along the radius so that it follows the profile on average, and fills it outwards.
-void place_in_fractal(Particles& bodies, const std::vector<std::size_t>& order, double dimension,
+void place_in_fractal(StarTable& bodies, const std::vector<std::size_t>& order, double dimension,
                       const Sphere& sphere, Random& random) {
   const std::vector<FractalPoint> points = fractal_points(bodies.size(), dimension, random);
   const auto outwards =
@@ -53,7 +53,7 @@ void place_in_fractal(Particles& bodies, const std::vector<std::size_t>& order, 
 
 /// A few far stars would pull the centre of mass well away from a Dehnen model's cusp. A star is as likely
 /// on one side as on the other, so those beyond `radius` take the side that balances the rest.
-void balance_halo(Particles& bodies, double radius) {
+void balance_halo(StarTable& bodies, double radius) {
   std::vector<std::size_t> halo;
   Vec3 moment;
   const auto moment_of = [&](std::size_t i) { return bodies.mass[i] * bodies.position[i]; };
@@ -72,8 +72,8 @@ void balance_halo(Particles& bodies, double radius) {
 
 }  // namespace
 
-Particles place_bodies(const std::vector<double>& mass, const ModelSettings& settings, double black_hole) {
-  Particles bodies;
+StarTable place_bodies(const std::vector<double>& mass, const ModelSettings& settings, double black_hole) {
+  StarTable bodies;
   for (const double m : mass) bodies.add(m, {}, {});
   const auto sphere = make_sphere(settings, black_hole);
   Random random(settings.seed, Random::Stream::sphere);

@@ -11,7 +11,7 @@ namespace tucana {
 namespace {
 
 /// The potential at each star if all the others were smeared into shells about the origin.
-std::vector<double> shell_potentials(const Particles& stars) {
+std::vector<double> shell_potentials(const StarTable& stars) {
   std::vector<double> radii(stars.size());
   std::ranges::transform(stars.position, radii.begin(), norm);
   std::vector<double> potential = Shells(std::move(radii)).potentials(stars.mass);
@@ -23,7 +23,7 @@ std::vector<double> shell_potentials(const Particles& stars) {
 
 // The shells give most of the energy for the price of a sort. The sample estimates the rest, with each star
 // weighted by one over its chance of being picked (Horvitz & Thompson 1952).
-Estimate sample_potential_energy(const Particles& stars, std::size_t targets, const PotentialSum& potentials,
+Estimate sample_potential_energy(const StarTable& stars, std::size_t targets, const PotentialSum& potentials,
                                  Random& random) {
   const std::vector<double> smooth = shell_potentials(stars);
   const double smooth_energy = potential_energy(stars, smooth);

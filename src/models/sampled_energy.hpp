@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/particles.hpp"
+#include "core/star_table.hpp"
 #include "models/model.hpp"
 #include "models/random.hpp"
 
@@ -12,7 +12,7 @@ struct Estimate {
 };
 
 /// The potential energy of a cluster about the origin, from the pair sums of only about `targets` stars.
-Estimate sample_potential_energy(const Particles& stars, std::size_t targets, const PotentialSum& potentials,
+Estimate sample_potential_energy(const StarTable& stars, std::size_t targets, const PotentialSum& potentials,
                                  Random& random);
 
 }  // namespace tucana

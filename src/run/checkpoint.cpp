@@ -21,7 +21,7 @@ void transfer_reading(auto& file, const std::string& name, auto& reading) {
   file(name + "/potential", reading.potential);
   file(name + "/internal_kinetic", reading.internal_kinetic);
   file(name + "/internal_potential", reading.internal_potential);
-  file(name + "/group_energy", reading.group_energy);
+  file(name + "/group_energy", reading.subsystem_energy);
   file(name + "/momentum", reading.momentum);
   file(name + "/angular_momentum", reading.angular_momentum);
   file.optional(name + "/field_energy", reading.field_energy);
@@ -91,7 +91,7 @@ void transfer_run(auto& file, auto& run) {
   for (std::size_t table = 0; table < table_files.size(); ++table) transfer_table(file, table, run);
 }
 
-bool has_one_row_each(const Particles& stars) {
+bool has_one_row_each(const StarTable& stars) {
   const auto fits = [&](const auto& values) { return values.size() == stars.size(); };
   return stars.size() > 0 && fits(stars.id) && fits(stars.position) && fits(stars.velocity) &&
          (stars.radius.empty() || fits(stars.radius)) &&
@@ -136,14 +136,14 @@ Checkpoint read_file(const fs::path& path) {
   for (const std::string& name : file.names_after("settings/")) file("settings/" + name, settings[name]);
   run.settings.set(settings, path.string());
 
-  Particles stars;
+  StarTable stars;
   std::string units;
   file("stars/units", units);
   stars.units = Units::parse(units);
   run.settings.physics.resolve(stars.units);
   stars.extra.resize(file.names_after("stars/column_name/").size());
   transfer_stars(file, stars);
-  run.stars = std::make_shared<const Particles>(std::move(stars));
+  run.stars = std::make_shared<const StarTable>(std::move(stars));
 
   State state;
   for (const std::string& name : file.names_after("integrator/"))
@@ -155,11 +155,11 @@ Checkpoint read_file(const fs::path& path) {
 
 }  // namespace
 
-Checkpoint Checkpoint::at_start(RunSettings settings, Particles stars) {
+Checkpoint Checkpoint::at_start(RunSettings settings, StarTable stars) {
   const double start = stars.time;
   Schedule schedule{.start = start, .every = settings.snapshot_interval(), .ends = {settings.end()}};
   return {.settings = std::move(settings),
-          .stars = std::make_shared<const Particles>(std::move(stars)),
+          .stars = std::make_shared<const StarTable>(std::move(stars)),
           .schedule = std::move(schedule),
           .tally = {.time = start},
           .output = {.snapshot_time = start}};

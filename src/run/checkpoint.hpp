@@ -44,7 +44,7 @@ struct Checkpoint {
   RunSettings settings;
   std::string device, driver;
   std::string program_version = TUCANA_VERSION;
-  std::shared_ptr<const Particles> stars;  ///< at the start
+  std::shared_ptr<const StarTable> stars;  ///< at the start
   Schedule schedule;
   Ledger ledger;
   Trajectory trajectory;
@@ -56,7 +56,7 @@ struct Checkpoint {
   PerTable<std::string> unchecked_rows;
 
   /// Of a run that has done nothing yet. `settings` must be resolved for these stars.
-  static Checkpoint at_start(RunSettings settings, Particles stars);
+  static Checkpoint at_start(RunSettings settings, StarTable stars);
 
   std::uint64_t stars_left() const { return stars->size() - tally.latest.stars_lost; }
   bool has_begun() const { return output.snapshots > 0; }

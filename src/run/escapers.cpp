@@ -18,7 +18,7 @@ constexpr std::size_t few_stars = 32;
 
 class Search {
  public:
-  Search(const Particles& stars, const Sample& sample, const PhysicsSettings& physics, double softening)
+  Search(const StarTable& stars, const Sample& sample, const PhysicsSettings& physics, double softening)
       : given_(stars),
         sample_(sample),
         physics_(physics),
@@ -116,7 +116,7 @@ class Search {
       }
       groups[group].push_back(i);
     }
-    Particles points{.units = stars_.units};
+    StarTable points{.units = stars_.units};
     for (const Members& group : groups) {
       const Body body = body_of(group);
       points.add(body.mass, body.position, body.velocity);
@@ -185,17 +185,17 @@ class Search {
     return found;
   }
 
-  const Particles& given_;
+  const StarTable& given_;
   const Sample& sample_;
   const PhysicsSettings& physics_;
   double softening_, G_;
-  Particles stars_;
+  StarTable stars_;
   Surroundings surroundings_;
 };
 
 }  // namespace
 
-std::vector<Escaper> find_escapers(const Particles& stars, const Sample& sample,
+std::vector<Escaper> find_escapers(const StarTable& stars, const Sample& sample,
                                    const PhysicsSettings& physics, double softening) {
   if (physics.escape == PhysicsSettings::Escape::never) return {};
   return Search(stars, sample, physics, softening).run();

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "integrate/integrator.hpp"
+#include "engine/engine.hpp"
 #include "run/physics.hpp"
 
 namespace tucana {
@@ -18,7 +18,7 @@ struct Escaper {
 
 /// The bodies that are unbound and beyond the escape radius; never all of them. `stars` are those that the
 /// run began with. Where nobody far out is fast enough, this takes a few passes over the sample.
-std::vector<Escaper> find_escapers(const Particles& stars, const Sample& sample,
+std::vector<Escaper> find_escapers(const StarTable& stars, const Sample& sample,
                                    const PhysicsSettings& physics, double softening);
 
 /// Bodies that leave together each count their energy with the others. This shares out the excess by mass, so

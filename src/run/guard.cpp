@@ -20,7 +20,7 @@ double redo_limit(const Guard& guard, const JumpLimits& limits) {
 
 }  // namespace
 
-JumpLimits jump_limits(const IntegratorSettings& settings, double max_error) {
+JumpLimits jump_limits(const EngineSettings& settings, double max_error) {
   // Changing the leapfrog's step spoils its time symmetry, so that is a last resort.
   if (settings.scheme == Scheme::leapfrog) return {.redo = max_error, .give_up = max_error};
   const int order = settings.scheme == Scheme::hermite4 ? 4 : 6;

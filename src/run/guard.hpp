@@ -3,7 +3,7 @@
 #include <cmath>
 #include <cstdint>
 
-#include "integrate/settings.hpp"
+#include "engine/settings.hpp"
 
 namespace tucana {
 
@@ -16,7 +16,7 @@ struct JumpLimits {
 
 /// `settings` are those in force. An error that coarse settings account for is the user's choice, and is
 /// not redone unless it passes `max_error`.
-JumpLimits jump_limits(const IntegratorSettings& settings, double max_error);
+JumpLimits jump_limits(const EngineSettings& settings, double max_error);
 
 /// How a run stands at a check. Times are in units of the stars' own crossing time.
 struct Standing {

@@ -53,16 +53,16 @@ void Reading::book_escape(const Reading& before) {
   escaped.angular_momentum += before.angular_momentum - angular_momentum;
 }
 
-Reading take_reading(const Particles& stars, const Field& field, const Sample& sample, double time,
+Reading take_reading(const StarTable& stars, const Field& field, const Sample& sample, double time,
                      const Reading& marked) {
-  const Particles now{.mass = sample.mass, .position = sample.position, .velocity = sample.velocity};
+  const StarTable now{.mass = sample.mass, .position = sample.position, .velocity = sample.velocity};
   const Moments sum = moments(now);
   return {.time = time,
           .kinetic = sum.kinetic,
           .potential = potential_energy(now, sample.potential),
           .internal_kinetic = sample.internal_kinetic,
           .internal_potential = sample.internal_potential,
-          .group_energy = sample.group_energy,
+          .subsystem_energy = sample.subsystem_energy,
           .momentum = sum.momentum,
           .angular_momentum = sum.angular_momentum,
           .field_energy = field.energy(now.mass, now.position),
@@ -74,7 +74,7 @@ Reading take_reading(const Particles& stars, const Field& field, const Sample& s
           .most_tidal_energy = std::max(marked.most_tidal_energy, std::abs(sample.tidal_energy))};
 }
 
-Ledger Ledger::open(const Particles& stars, const Field& field, const Reading& start) {
+Ledger Ledger::open(const StarTable& stars, const Field& field, const Reading& start) {
   double mass = 0;
   double inertia = 0;
   for (std::size_t i = 0; i < stars.size(); ++i) {
@@ -103,9 +103,9 @@ Errors Ledger::errors(const Reading& now) const {
 double Ledger::jump(const Reading& before, const Reading& now) const {
   // A random walk of a million last-digit errors in any part.
   const auto largest = [](const Reading& reading) {
-    return std::max({reading.internal_kinetic, -reading.internal_potential, std::abs(reading.group_energy),
-                     std::abs(reading.dissipated_energy), std::abs(reading.tidal_energy),
-                     std::abs(reading.escaped.internal_energy)});
+    return std::max({reading.internal_kinetic, -reading.internal_potential,
+                     std::abs(reading.subsystem_energy), std::abs(reading.dissipated_energy),
+                     std::abs(reading.tidal_energy), std::abs(reading.escaped.internal_energy)});
   };
   const double rounding =
       1000 * std::numeric_limits<double>::epsilon() * std::max(largest(before), largest(now));

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/field.hpp"
-#include "core/particles.hpp"
-#include "integrate/integrator.hpp"
+#include "core/star_table.hpp"
+#include "engine/engine.hpp"
 
 namespace tucana {
 
@@ -18,7 +18,7 @@ struct Reading {
   double time = 0;
   double kinetic = 0, potential = 0;                    ///< of the stars as a snapshot holds them
   double internal_kinetic = 0, internal_potential = 0;  ///< of the cluster, in its own frame
-  double group_energy = 0;  ///< of the tight groups, which those two count as single bodies
+  double subsystem_energy = 0;  ///< of the tight groups, which those two count as single bodies
   Vec3 momentum, angular_momentum;
   double field_energy = 0;  ///< the stars' potential energy in the external field
 
@@ -36,7 +36,7 @@ struct Reading {
   double booked_energy() const { return energy() + dissipated_energy + escaped.energy; }
   /// Likewise for the cluster in its own frame.
   double booked_internal_energy() const {
-    return internal_kinetic + internal_potential + group_energy + tidal_energy + dissipated_energy +
+    return internal_kinetic + internal_potential + subsystem_energy + tidal_energy + dissipated_energy +
            escaped.internal_energy;
   }
   bool is_finite() const;
@@ -46,7 +46,7 @@ struct Reading {
 
 /// Of `stars` as `sample` has them at `time`. `marked` is the reading at the last check, whose accounts go
 /// on.
-Reading take_reading(const Particles& stars, const Field& field, const Sample& sample, double time,
+Reading take_reading(const StarTable& stars, const Field& field, const Sample& sample, double time,
                      const Reading& marked);
 
 /// Relative changes since the start. The energy errors have a sign.
@@ -62,7 +62,7 @@ struct Ledger {
   double momentum_scale = 0, angular_momentum_scale = 0;
   bool axial = false;  ///< the field conserves only the angular momentum about the z axis
 
-  static Ledger open(const Particles& stars, const Field& field, const Reading& start);
+  static Ledger open(const StarTable& stars, const Field& field, const Reading& start);
 
   Errors errors(const Reading& now) const;
   /// The size of the change in the cluster's energy error, less what rounding explains.

@@ -10,7 +10,7 @@ namespace {
 
 /// Only what decides the trajectory, so that a snapshot has the same bytes whatever the run's end.
 RunAttributes attributes_of(const Checkpoint& run) {
-  const IntegratorSettings settings = run.settings.integrator();
+  const EngineSettings settings = run.settings.integrator();
   const bool leapfrog = settings.scheme == Scheme::leapfrog;
   RunAttributes attributes{{signatures::snapshot, std::string(name(settings.scheme))},
                            {"Precision", std::string(name(settings.precision))},
@@ -118,7 +118,7 @@ void Outputs::write_last_good(Sample sample, double time) {
 void Outputs::write_stars(std::filesystem::path file, std::shared_ptr<const Sample> sample, double time) {
   const std::size_t bytes = bytes_of(*sample);
   queue_.add(bytes, [this, file = std::move(file), sample = std::move(sample), time] {
-    Particles stars = select(*stars_, sample->rows);
+    StarTable stars = select(*stars_, sample->rows);
     stars.time = time;
     stars.mass = sample->mass;
     if (!sample->radius.empty()) stars.radius = sample->radius;

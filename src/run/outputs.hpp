@@ -46,7 +46,7 @@ class Outputs {
   void append(Table table, std::string_view text);
 
   const RunFolder& folder_;
-  std::shared_ptr<const Particles> stars_;
+  std::shared_ptr<const StarTable> stars_;
   RunAttributes attributes_;
   OutputPosition position_;
   std::vector<AppendedFile> tables_;

@@ -30,7 +30,7 @@ void shift(std::vector<Vec3>& points, const std::optional<Triple>& by, std::stri
   for (Vec3& point : points) point += offset;
 }
 
-void give_radii(PhysicsSettings& physics, Particles& stars, Scheme scheme, const Notify& notify) {
+void give_radii(PhysicsSettings& physics, StarTable& stars, Scheme scheme, const Notify& notify) {
   const bool has_column = std::ranges::any_of(stars.radius, [](double radius) { return radius > 0; });
   if (physics.radii == Radii::unset && has_column) {
     physics.radii = scheme == Scheme::leapfrog ? Radii::none : Radii::column;
@@ -51,7 +51,7 @@ void give_radii(PhysicsSettings& physics, Particles& stars, Scheme scheme, const
   }
 }
 
-void check_place_in_field(const PhysicsSettings& physics, const Particles& stars, const Notify& notify) {
+void check_place_in_field(const PhysicsSettings& physics, const StarTable& stars, const Notify& notify) {
   for (std::size_t i = 0; i < stars.size(); ++i) {
     if (stars.position[i] == Vec3{} && !std::isfinite(physics.field.potential({}))) {
       throw InputError(
@@ -106,7 +106,7 @@ void PhysicsSettings::resolve(const Units& units) {
 }
 
 void PhysicsSettings::prepare(Input& input, Scheme scheme, const Notify& notify) {
-  Particles& stars = input.stars;
+  StarTable& stars = input.stars;
   if (!input.field.empty() && fields.empty()) {
     input.fail(fmt::format(
         "its stars come from a run in the field {}; give that again with --field, or --field none "

@@ -8,7 +8,7 @@
 #include "core/field.hpp"
 #include "core/notify.hpp"
 #include "core/option.hpp"
-#include "integrate/settings.hpp"
+#include "engine/settings.hpp"
 #include "io/read.hpp"
 
 namespace tucana {

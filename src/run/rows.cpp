@@ -20,7 +20,7 @@ std::string log_header(const PhysicsSettings& physics) {
 
 /// From `core_radius` to `centre_z` or, in a field, to `tidal_radius`.
 std::string structure_cells(const Sample& sample, const Units& units, double softening, const Field& field) {
-  const Particles now{
+  const StarTable now{
       .units = units, .mass = sample.mass, .position = sample.position, .velocity = sample.velocity};
   const Cluster cluster = find_cluster(now, softening, field);
   const Core& core = cluster.core;
@@ -92,7 +92,7 @@ std::string event_row(const Event& event, const PhysicsSettings& physics) {
   return pair_cells(event) + (physics.loses_stars() ? ",,,,,,,,,\n" : "\n");
 }
 
-std::string escape_row(const Escaper& escaper, double time, const Particles& stars) {
+std::string escape_row(const Escaper& escaper, double time, const StarTable& stars) {
   const std::vector<std::uint64_t> ids = select(std::span(stars.id), escaper.rows);
   Event event{.time = time, .kind = Event::Kind::escape, .id1 = ids[0], .a = escaper.a, .e = escaper.e};
   if (ids.size() > 1) event.id2 = ids[1];

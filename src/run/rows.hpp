@@ -16,6 +16,6 @@ std::function<std::string()> log_row(const Checkpoint& run, std::shared_ptr<cons
 
 std::string event_row(const Event& event, const PhysicsSettings& physics);
 /// `stars` are those that the run began with.
-std::string escape_row(const Escaper& escaper, double time, const Particles& stars);
+std::string escape_row(const Escaper& escaper, double time, const StarTable& stars);
 
 }  // namespace tucana

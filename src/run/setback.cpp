@@ -15,7 +15,7 @@ std::string step_list(const std::vector<StarStep>& steps) {
 }
 
 /// How the user could ask for steps `factor` times as long.
-std::string step_setting(const IntegratorSettings& settings, double factor) {
+std::string step_setting(const EngineSettings& settings, double factor) {
   const bool leapfrog = settings.scheme == Scheme::leapfrog;
   return fmt::format("{} below {:.4g}", leapfrog ? "--dt" : "--eta",
                      factor * (leapfrog ? settings.dt : settings.eta));
@@ -29,14 +29,14 @@ std::string Setback::row(double time, double step_factor) const {
                      shortest.empty() ? "" : fmt::format("{}", shortest.front().step));
 }
 
-std::string Setback::redo_note(const IntegratorSettings& settings, double step_factor) const {
+std::string Setback::redo_note(const EngineSettings& settings, double step_factor) const {
   return fmt::format(
       "{}; redoing that with steps {} times shorter\n  shortest steps: {}; if this recurs, set {}", cause,
       1 / step_factor, step_list(shortest), step_setting(settings, 2 * step_factor));
 }
 
-std::string Setback::give_up_note(const IntegratorSettings& settings, const JumpLimits& limits,
-                                  double good_time, const RunFolder& folder) const {
+std::string Setback::give_up_note(const EngineSettings& settings, const JumpLimits& limits, double good_time,
+                                  const RunFolder& folder) const {
   std::string note = fmt::format(
       "{}, even with steps {} times shorter.\n"
       "The shortest steps: {}.\n"

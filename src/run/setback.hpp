@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "integrate/integrator.hpp"
+#include "engine/engine.hpp"
 #include "run/folder.hpp"
 #include "run/guard.hpp"
 
@@ -17,8 +17,8 @@ struct Setback {
 
   /// For redos.csv. `time` is where the redo starts.
   std::string row(double time, double step_factor) const;
-  std::string redo_note(const IntegratorSettings& settings, double step_factor) const;
-  std::string give_up_note(const IntegratorSettings& settings, const JumpLimits& limits, double good_time,
+  std::string redo_note(const EngineSettings& settings, double step_factor) const;
+  std::string give_up_note(const EngineSettings& settings, const JumpLimits& limits, double good_time,
                            const RunFolder& folder) const;
 };
 

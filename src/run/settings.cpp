@@ -111,7 +111,7 @@ OptionValues RunSettings::values() const {
   return in_force;
 }
 
-void RunSettings::resolve(const Particles& stars) {
+void RunSettings::resolve(const StarTable& stars) {
   reading.units = stars.units.name();
   if (until) convert(*until, "--until", stars.units);
   if (every) convert(*every, "--every", stars.units);
@@ -139,7 +139,7 @@ void RunSettings::prepare(Input& stars, const Notify& notify) {
   physics.prepare(stars, scheme, notify);
 }
 
-IntegratorSettings RunSettings::integrator() const {
+EngineSettings RunSettings::integrator() const {
   return {.scheme = scheme,
           .precision = precision,
           .neighbours = neighbours,
@@ -152,7 +152,7 @@ IntegratorSettings RunSettings::integrator() const {
           .field = physics.field};
 }
 
-void RunSettings::adopt(const IntegratorSettings& in_force) {
+void RunSettings::adopt(const EngineSettings& in_force) {
   precision = in_force.precision;
   neighbours = in_force.neighbours;
   if (scheme != Scheme::leapfrog) eta = in_force.eta;

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "core/option.hpp"
-#include "integrate/settings.hpp"
+#include "engine/settings.hpp"
 #include "io/read.hpp"
 #include "models/settings.hpp"
 #include "run/physics.hpp"
@@ -32,7 +32,7 @@ struct RunSettings {
   std::optional<Quantity> until, every;
   std::filesystem::path out = "tucana-run";
 
-  Scheme scheme = IntegratorSettings().scheme;
+  Scheme scheme = EngineSettings().scheme;
   Precision precision = Precision::automatic;
   Neighbours neighbours = Neighbours::automatic;
   std::optional<double> eta;
@@ -57,15 +57,15 @@ struct RunSettings {
   OptionValues values() const;
 
   /// Puts all times and lengths into the units of `stars`, and checks them against the stars' time.
-  void resolve(const Particles& stars);
+  void resolve(const StarTable& stars);
   // After `resolve`.
   /// For a new run: changes its stars as the settings ask.
   void prepare(Input& stars, const Notify& notify);
   double end() const { return until.value_or(Quantity()).value; }
   double snapshot_interval() const { return every.value_or(Quantity()).value; }
-  IntegratorSettings integrator() const;
+  EngineSettings integrator() const;
   /// Takes over the automatic choices that an integrator made.
-  void adopt(const IntegratorSettings& in_force);
+  void adopt(const EngineSettings& in_force);
 };
 
 /// The command line wins, and what it makes pointless in `config` is dropped. Throws InputError if an

@@ -13,7 +13,7 @@
 namespace tucana {
 namespace {
 
-using Pause = Integrator::Pause;
+using Pause = Engine::Pause;
 using Verdict = Guard::Verdict;
 
 /// Checks get a row in the log if they are this share of the run so far apart. The log then grows only
@@ -23,7 +23,7 @@ constexpr std::uint64_t redos_to_announce = 5;
 
 class Simulation {
  public:
-  Simulation(Checkpoint run, Integrator& integrator, const RunFolder& folder, const Monitor& monitor)
+  Simulation(Checkpoint run, Engine& integrator, const RunFolder& folder, const Monitor& monitor)
       : run_(std::move(run)),
         trajectory_(run_.trajectory),
         physics_(run_.settings.physics),
@@ -89,7 +89,7 @@ class Simulation {
     try {
       const double stop = monitor_.watch ? std::min(target, monitor_.watch(run_, integrator_)) : target;
       Pause pause = integrator_.advance(stop);
-      if (pause == Pause::reached && stop < target) pause = Pause::breather;
+      if (pause == Pause::reached && stop < target) pause = Pause::yield;
       run_.tally.seconds = now() - clock_origin_;
       run_.tally.counts = integrator_.counts();
       record_events();
@@ -254,7 +254,7 @@ class Simulation {
   Checkpoint run_;
   Trajectory& trajectory_;          ///< of `run_`; the integrator's part is in `integrator_`
   const PhysicsSettings& physics_;  ///< of `run_`
-  Integrator& integrator_;
+  Engine& integrator_;
   const RunFolder& folder_;
   const Monitor& monitor_;
   JumpLimits limits_;
@@ -267,15 +267,15 @@ class Simulation {
 
 }  // namespace
 
-std::unique_ptr<Integrator> prepare_run(Device& device, RunSettings& settings, Input& input,
-                                        const Notify& notify) {
+std::unique_ptr<Engine> prepare_run(Device& device, RunSettings& settings, Input& input,
+                                    const Notify& notify) {
   settings.prepare(input, notify);
-  auto integrator = make_integrator(device, input.stars, settings.integrator());
+  auto integrator = make_engine(device, input.stars, settings.integrator());
   settings.adopt(integrator->settings());
   return integrator;
 }
 
-Checkpoint simulate(Checkpoint run, Integrator& integrator, const RunFolder& folder, const Monitor& monitor) {
+Checkpoint simulate(Checkpoint run, Engine& integrator, const RunFolder& folder, const Monitor& monitor) {
   return Simulation(std::move(run), integrator, folder, monitor).carry_on();
 }
 

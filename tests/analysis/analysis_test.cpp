@@ -20,8 +20,8 @@ using testing::Pointwise;
 
 constexpr double plummer_scale = 3 * pi / 16;
 
-const Particles& large_plummer() {
-  static const Particles stars = make_cluster({.n = 20'000});
+const StarTable& large_plummer() {
+  static const StarTable stars = make_cluster({.n = 20'000});
   return stars;
 }
 
@@ -29,7 +29,7 @@ std::vector<double> radii(const Cluster& cluster) {
   return lagrangian_radii(cluster.bodies(), cluster.core.centre, std::array{0.01, 0.1, 0.5, 0.9});
 }
 
-double bound_mass(const Particles& stars, bool shells = false) {
+double bound_mass(const StarTable& stars, bool shells = false) {
   const Cluster cluster = find_cluster(stars);
   const auto phi = body_potentials(stars, cluster, potentials_on_host(stars, 0), 0);
   const PartialPotential from = shells ? potential_of_shells(cluster, stars.units, 0)
@@ -38,15 +38,15 @@ double bound_mass(const Particles& stars, bool shells = false) {
 }
 
 /// A shrunken copy of a Plummer model with this mass.
-void add_clump(Particles& stars, std::size_t n, double mass, double size, Vec3 x, Vec3 v) {
-  const Particles clump = make_cluster({.n = n, .seed = 7});
+void add_clump(StarTable& stars, std::size_t n, double mass, double size, Vec3 x, Vec3 v) {
+  const StarTable clump = make_cluster({.n = n, .seed = 7});
   for (std::size_t i = 0; i < n; ++i) {
     stars.add(mass * clump.mass[i], x + size * clump.position[i],
               v + std::sqrt(mass / size) * clump.velocity[i]);
   }
 }
 
-Particles heated(Particles stars, double factor) {
+StarTable heated(StarTable stars, double factor) {
   for (Vec3& v : stars.velocity) v *= factor;
   return stars;
 }
@@ -86,12 +86,12 @@ TEST(Structure, CoreIsCasertanoAndHutsByBruteForce) {
 TEST(Structure, NeitherRowOrderNorFrameMatters) {
   const auto turned = [](Vec3 a) { return Vec3{0.6 * a.y + 0.8 * a.z, 0.6 * a.z - 0.8 * a.y, a.x}; };
   for (std::uint64_t seed = 1; seed <= 8; ++seed) {
-    const Particles stars =
+    const StarTable stars =
         heated(make_cluster({.n = 400, .seed = seed, .imf = Imf::kroupa, .binary_fraction = 0.2}), 1.2);
     std::vector<std::size_t> rows(stars.size());
     std::iota(rows.begin(), rows.end(), 0);
     std::ranges::shuffle(rows, std::mt19937_64(seed));
-    Particles other = select(stars, rows);
+    StarTable other = select(stars, rows);
     const Cluster before = find_cluster(stars);
     EXPECT_EQ(radii(find_cluster(other)), radii(before));
 
@@ -109,7 +109,7 @@ TEST(Structure, NeitherRowOrderNorFrameMatters) {
 
 TEST(Structure, FarDenseClumpDoesNotPullTheCentre) {
   for (const std::size_t n : {20, 150, 350}) {
-    Particles stars = make_cluster({.n = 512});
+    StarTable stars = make_cluster({.n = 512});
     const Core alone = find_cluster(stars).core;
     add_clump(stars, n, static_cast<double>(n) / 512, 0.01, {0, 20, 0}, {});
     stars.add(1e-3, {0, 1e9, 0}, {});
@@ -120,8 +120,8 @@ TEST(Structure, FarDenseClumpDoesNotPullTheCentre) {
 }
 
 TEST(Structure, HardBinariesAndTracersChangeNothing) {
-  const Particles singles = make_cluster({.n = 256});
-  Particles pairs;
+  const StarTable singles = make_cluster({.n = 256});
+  StarTable pairs;
   for (std::size_t i = 0; i < singles.size(); ++i) {
     add_binary(pairs, 0.3 / 256, 0.7 / 256, 1e-6, 0.5, singles.position[i], singles.velocity[i]);
     pairs.add(0, singles.position[i], {});
@@ -134,12 +134,12 @@ TEST(Structure, HardBinariesAndTracersChangeNothing) {
 }
 
 TEST(Structure, DegenerateSetsGiveFiniteValues) {
-  Particles tracers, heap;
+  StarTable tracers, heap;
   for (int i = 0; i < 20; ++i) {
     tracers.add(0, {1.0 * i, 0, 0}, {});
     heap.add(1, {1, 2, 3}, {});
   }
-  for (const Particles& stars : {tracers, heap}) {
+  for (const StarTable& stars : {tracers, heap}) {
     const Cluster cluster = find_cluster(stars, 0.1);
     EXPECT_FALSE(cluster.has_core);
     EXPECT_THAT(radii(cluster), testing::Each(0));
@@ -148,7 +148,7 @@ TEST(Structure, DegenerateSetsGiveFiniteValues) {
 }
 
 TEST(Multiples, ElementsOfATriple) {
-  Particles stars;
+  StarTable stars;
   add_binary(stars, 0.2, 0.8, 1, 0.6);
   stars.add(1, {20, 0, 0}, {0, 0, std::sqrt(2.0 / 20)});
   stars.add(1, {0, 500, 0}, {0, 9, 0});
@@ -166,7 +166,7 @@ TEST(Multiples, ElementsOfATriple) {
 }
 
 TEST(Multiples, BinariesAreTheBoundMutualNeighboursByBruteForce) {
-  const Particles stars = heated(make_cluster({.n = 500, .imf = Imf::salpeter}), 0.2);
+  const StarTable stars = heated(make_cluster({.n = 500, .imf = Imf::salpeter}), 0.2);
   std::vector<std::size_t> nearest(stars.size());
   const auto distance = [&](std::size_t i, std::size_t k) {
     return i == k ? 1e99 : norm(stars.position[i] - stars.position[k]);
@@ -188,14 +188,14 @@ TEST(Multiples, BinariesAreTheBoundMutualNeighboursByBruteForce) {
 }
 
 TEST(Multiples, SofteningCanUnbindAPair) {
-  Particles stars;
+  StarTable stars;
   add_binary(stars, 0.5, 0.5, 0.01, 0);
   EXPECT_EQ(find_multiples(stars, 0.015).pairs.size(), 1);
   EXPECT_EQ(find_multiples(stars, 0.02).pairs.size(), 0);  // sqrt(r^2 + eps^2) > 2 r
 }
 
 TEST(BoundMass, FastClumpAndEscapingBinaryAreNotBound) {
-  Particles stars = make_cluster({.n = 512});
+  StarTable stars = make_cluster({.n = 512});
   const double alone = bound_mass(stars);
   EXPECT_GT(alone, 0.99);
   add_clump(stars, 200, 0.4, 1, {30, 0, 0}, {40, 0, 0});
@@ -204,20 +204,20 @@ TEST(BoundMass, FastClumpAndEscapingBinaryAreNotBound) {
 }
 
 TEST(BoundMass, FewBodySystems) {
-  Particles stars;
+  StarTable stars;
   stars.add(3, {50, 0, 0}, {3, 0, 0});
   EXPECT_EQ(bound_mass(stars), 0);
   add_binary(stars, 4, 5, 0.5, 0.9, {-10, 0, 0}, {-1, 0, 0});
   EXPECT_EQ(bound_mass(stars), 9);
 
-  Particles passage;  // the pair is at pericentre, where each of its stars is fast
+  StarTable passage;  // the pair is at pericentre, where each of its stars is fast
   add_binary(passage, 4, 5, 2, 0.99);
   passage.add(3, {0, 0, 3}, {});
   EXPECT_EQ(bound_mass(passage), 12);
 }
 
 TEST(BoundMass, BoundBodiesAreJustThoseWithNegativeEnergyAmongThemselves) {
-  const Particles stars = heated(make_cluster({.n = 1000}), 1.5);
+  const StarTable stars = heated(make_cluster({.n = 1000}), 1.5);
   const Cluster cluster = find_cluster(stars);
   const std::vector<Body> bound =
       bound_bodies(cluster, body_potentials(stars, cluster, potentials_on_host(stars, 0), 0),
@@ -236,7 +236,7 @@ TEST(BoundMass, BoundBodiesAreJustThoseWithNegativeEnergyAmongThemselves) {
 }
 
 TEST(BoundMass, ShellsComeCloseToPoints) {
-  const Particles stars = heated(make_cluster({.n = 3000}), 1.4);
+  const StarTable stars = heated(make_cluster({.n = 3000}), 1.4);
   const double exact = bound_mass(stars);
   EXPECT_LT(exact, 0.95);
   EXPECT_NEAR(bound_mass(stars, /*shells=*/true), exact, 0.003);
@@ -249,7 +249,7 @@ TEST(BoundMass, DeviceSumsThePotentialOfAnySubset) {
   for (std::size_t i = 0; i < bodies.size(); i += 3) sources.push_back(i);
   Potentials device(shared_device());
   int calls = 0;
-  const auto sum = [&](const Particles& stars) {
+  const auto sum = [&](const StarTable& stars) {
     ++calls;
     return device(stars, 0, stars.size());
   };
@@ -265,7 +265,7 @@ TEST(BoundMass, DeviceSumsThePotentialOfAnySubset) {
 }
 
 TEST(StoredPotential, IsUsedOnlyIfItFitsTheStars) {
-  Particles stars = make_cluster({.n = 200});
+  StarTable stars = make_cluster({.n = 200});
   stars.extra.push_back({"Potential", potentials_on_host(stars, 0)});
   EXPECT_EQ(stored_potential(stars, 0).size(), 200);
   EXPECT_TRUE(stored_potential(stars, 1e-3).empty());

@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "io/write.hpp"
-#include "plot/run_figure.hpp"
+#include "pictures/plot/run_figure.hpp"
 #include "support/clusters.hpp"
 #include "support/program.hpp"
 #include "support/run_files.hpp"
@@ -38,7 +38,7 @@ class Analyze : public testing::Test {
   Json rows(const std::string& arguments) const {
     return Json::parse(succeed("analyze --json " + arguments));
   }
-  Json rows(const Particles& stars, const std::string& options = "") const {
+  Json rows(const StarTable& stars, const std::string& options = "") const {
     write_particles(scratch / "stars.txt", stars);
     return rows("stars.txt" + options);
   }
@@ -47,7 +47,7 @@ class Analyze : public testing::Test {
 };
 
 TEST_F(Analyze, FarClusterWithADistantHardPair) {
-  Particles stars = make_cluster({.n = 256});
+  StarTable stars = make_cluster({.n = 256});
   for (Vec3& x : stars.position) x.x += 1000;
   add_binary(stars, 0.02, 0.02, 1e-4, 0, {1020, 0, 0});
   const Json row = rows(stars).at(0);
@@ -66,7 +66,7 @@ TEST_F(Analyze, FarClusterWithADistantHardPair) {
 }
 
 TEST_F(Analyze, TenStarsWhoseMassesSumToJustUnderOne) {
-  Particles stars;
+  StarTable stars;
   for (const double x : {1, -1, 2, -2, 3, -3, 4, -4, 5, -5}) stars.add(0.1, {x, 0, 0}, {});
   const Json row = rows(stars, " --centre mass --fractions 50%,1,0.005,0.6").at(0);
   EXPECT_EQ(row["centre"], "mass");
@@ -77,7 +77,7 @@ TEST_F(Analyze, TenStarsWhoseMassesSumToJustUnderOne) {
 }
 
 TEST_F(Analyze, BoundOptionLeavesOutEscapers) {
-  Particles stars = make_cluster({.n = 256});
+  StarTable stars = make_cluster({.n = 256});
   const Json alone = rows(stars, " --bound").at(0);
   stars.add(0.3, {100, 0, 0}, {5, 0, 0});
   EXPECT_NEAR(rows(stars).at(0)["r90"], 100, 0.3);
@@ -182,7 +182,7 @@ TEST_F(Plot, LongLogIsThinnedButKeepsItsWorstErrorAndItsUnits) {
     log += std::to_string(row / 50.0) + (row == 1234 ? ",-1e-3,-1e-3" : ",1e-8,1e-8") +
            ",0.3,1,2,3,4,5,6,100,7,2\n";
   }
-  const Particles stars = make_cluster({.n = 100, .half_mass_radius = 1, .mass = 100});
+  const StarTable stars = make_cluster({.n = 100, .half_mass_radius = 1, .mass = 100});
   const Figure figure = run_figure(LogTable(scratch.write("log.csv", log)), stars, 0);
   const Panel& radii = figure.at(0).at(0);
   EXPECT_EQ(radii.x.unit, "Myr");

@@ -22,12 +22,12 @@ class Binaries : public testing::Test {
     ASSERT_EQ(outcome.status, 0) << line << '\n' << outcome;
   }
 
-  void run(const Particles& stars, const std::string& folder, const std::string& options) const {
+  void run(const StarTable& stars, const std::string& folder, const std::string& options) const {
     write_particles(scratch / "stars.hdf5", stars);
     tucana("run stars.hdf5 -o " + folder + " " + options);
   }
 
-  Particles last_stars(const std::string& folder) const {
+  StarTable last_stars(const std::string& folder) const {
     return read_particles(snapshots(scratch / folder).back()).stars;
   }
   double final(const std::string& folder, const std::string& column) const {
@@ -35,8 +35,8 @@ class Binaries : public testing::Test {
   }
 
   /// A cluster in which star 1 loses its partner, the last star, early on, and other pairs collide later.
-  static Particles with_collisions() {
-    Particles stars = make_cluster({.n = 64});
+  static StarTable with_collisions() {
+    StarTable stars = make_cluster({.n = 64});
     split_into_collision(stars, 1, 1e-3, {0, 1, 0}, 0.5);
     split_into_collision(stars, 2, 2e-3, {0, -1, 0}, 0.5);
     split_into_collision(stars, 0, 1e-4, {0, 1, 0}, 0.5);
@@ -47,7 +47,7 @@ class Binaries : public testing::Test {
 };
 
 TEST_F(Binaries, HardPairInAClusterCostsLittleAndKeepsItsOrbit) {
-  Particles stars = make_cluster({.n = 256});
+  StarTable stars = make_cluster({.n = 256});
   run(stars, "single", "--until 2");
   const Kepler orbit{stars.mass[0], 1e-5};
   const std::size_t second = split_star(stars, 0, orbit.at());
@@ -56,7 +56,7 @@ TEST_F(Binaries, HardPairInAClusterCostsLittleAndKeepsItsOrbit) {
   EXPECT_LT(final("pair", "blocks"), 2 * final("single", "blocks"));
   EXPECT_LT(std::abs(final("pair", "cluster_energy_error")), 1e-5);
   for (const auto& file : snapshots(scratch / "pair")) {
-    const Particles now = read_particles(file).stars;
+    const StarTable now = read_particles(file).stars;
     ASSERT_EQ(now.mass, stars.mass);
     EXPECT_NEAR(elements(now, 0, second).a / orbit.a, 1, 1e-6);
     EXPECT_LT(norm(relative(now, 0, second).r - orbit.at(now.time).r), 1e-3 * orbit.a) << now.time;
@@ -65,7 +65,7 @@ TEST_F(Binaries, HardPairInAClusterCostsLittleAndKeepsItsOrbit) {
 }
 
 TEST_F(Binaries, HardPairDoesNotHideTheErrorOfTheCluster) {
-  Particles stars = make_cluster({.n = 64});
+  StarTable stars = make_cluster({.n = 64});
   const Kepler orbit{stars.mass[0], 1e-7};
   split_star(stars, 0, orbit.at());
   run(stars, "coarse", "--until 1 --eta 1.5");
@@ -92,13 +92,13 @@ TEST_F(Binaries, HeadOnFallRebounds) {
 TEST_F(Binaries, PythagoreanProblemNeedsNoOptions) {
   tucana("run " TUCANA_SOURCE_DIR "/data/pythagorean.txt --until 70 -o burrau");
   EXPECT_LT(std::abs(final("burrau", "energy_error")), 1e-8);
-  const Particles end = last_stars("burrau");
+  const StarTable end = last_stars("burrau");
   EXPECT_GT(norm(end.position[0]), 15);
   EXPECT_NEAR(elements(end, 1, 2).a, 0.5525, 1e-3);
 }
 
 TEST_F(Binaries, EventsNameStarsByIdInTheUnitsOfTheInput) {
-  Particles stars = with_collisions();
+  StarTable stars = with_collisions();
   run(stars, "plain", "--until 0.005");
   stars.time = 100;
   for (std::uint64_t& id : stars.id) id += 7000;

@@ -80,7 +80,7 @@ TEST_F(Faults, CommandInAMessageCanBePasted) {
 }
 
 TEST_F(Faults, KillsLoseNothingAmongFieldsEscapesAndMergers) {
-  Particles stars = make_cluster({.n = 128});
+  StarTable stars = make_cluster({.n = 128});
   split_star(stars, 0, Kepler{stars.mass[0], 1e-4}.at());
   stars.radius.assign(stars.size(), 6e-3);
   stars.radius[0] = stars.radius[128] = 1e-6;

@@ -10,10 +10,10 @@
 #include "core/moments.hpp"
 #include "core/stellar_radius.hpp"
 #include "core/text.hpp"
-#include "integrate/integrator.hpp"
+#include "engine/engine.hpp"
 #include "io/read.hpp"
 #include "io/write.hpp"
-#include "plot/run_figure.hpp"
+#include "pictures/plot/run_figure.hpp"
 #include "support/clusters.hpp"
 #include "support/multiples.hpp"
 #include "support/program.hpp"
@@ -33,12 +33,12 @@ class Galaxy : public testing::Test {
     return json::parse(outcome.out);
   }
 
-  json run(const Particles& stars, const std::string& options, const std::string& folder = "run") const {
+  json run(const StarTable& stars, const std::string& options, const std::string& folder = "run") const {
     write_particles(scratch / "stars.hdf5", stars);
     return tucana("run stars.hdf5 --overwrite -o " + folder + " " + options);
   }
 
-  Particles last_stars(const std::string& folder = "run") const {
+  StarTable last_stars(const std::string& folder = "run") const {
     return read_particles(snapshots(scratch / folder).back()).stars;
   }
   std::vector<double> logged(const std::string& column) const {
@@ -63,18 +63,18 @@ class Galaxy : public testing::Test {
   Scratch scratch;
 };
 
-double energy_of(const Particles& stars) {
+double energy_of(const StarTable& stars) {
   return moments(stars).kinetic + potential_energy(stars, potentials_on_host(stars, 0));
 }
 
 TEST_F(Galaxy, StarsAndTracersFollowGalpysOrbit) {
-  Particles stars{.units = Units::astronomical()};
+  StarTable stars{.units = Units::astronomical()};
   stars.add(1, {8000, 0, 500}, {30, 180, 60});
   for (const int tracers : {0, 2}) {
     for (int k = 0; k < tracers; ++k) stars.add(0, {-8000, 0, 500}, {-30, -180, 60});
     run(stars, "--field mw2014 --until 500Myr");
     EXPECT_NEAR(logged("energy").front(), -112629.856, 1e-3);
-    const Particles end = last_stars();
+    const StarTable end = last_stars();
     EXPECT_LT(norm(end.position[0] - Vec3{-5853.26429, 3025.60166, -202.01942}), 1e-2);
     EXPECT_LT(norm(end.velocity[0] - Vec3{-50.852697, -219.730382, 76.078534}), 1e-3);
     if (tracers > 0) {
@@ -109,7 +109,7 @@ TEST_F(Galaxy, OrbitDoesNotHideTheErrorOfTheCluster) {
 }
 
 TEST_F(Galaxy, StarWithoutForceStaysAtTheCentreOfAField) {
-  Particles stars;
+  StarTable stars;
   for (const double side : {-1, 0, 1}) stars.add(1, {side, 0, 0}, {0, 1.118034 * side, 0});
   run(stars, "--field plummer:mass=1,scale=1 --until 1");
   EXPECT_LT(norm(last_stars().position[1]), 1e-10);
@@ -118,7 +118,7 @@ TEST_F(Galaxy, StarWithoutForceStaysAtTheCentreOfAField) {
 }
 
 TEST_F(Galaxy, EscapersLeaveOnceAndAreBooked) {
-  Particles stars = make_cluster({.n = 256});
+  StarTable stars = make_cluster({.n = 256});
   stars.add(0.01, {5, 0, 0}, {3, 0, 0});
   add_binary(stars, 0.002, 0.001, 1e-4, 0.5, {0, -5, 0}, {0, -2, 0});
   const json report = run(stars, "--escape-radius 10 --until 5 --every 0.5");
@@ -131,7 +131,7 @@ TEST_F(Galaxy, EscapersLeaveOnceAndAreBooked) {
   const std::vector<double> times = events("escape", "time"), energies = events("escape", "energy");
   EXPECT_NEAR(times.at(0), 2.2, 0.55);
   for (const auto& file : snapshots(scratch / "run")) {
-    const Particles now = read_particles(file).stars;
+    const StarTable now = read_particles(file).stars;
     const double taken =
         (now.time >= times.at(0) ? energies[0] : 0) + (now.time >= times.at(1) ? energies[1] : 0);
     EXPECT_NEAR((energy_of(now) + taken) / energy_of(stars), 1, 1e-5) << now.time;
@@ -143,7 +143,7 @@ TEST_F(Galaxy, EscapersLeaveOnceAndAreBooked) {
 }
 
 TEST_F(Galaxy, RunsWithEverythingResumeBitForBit) {
-  Particles stars = make_cluster({.n = 128});
+  StarTable stars = make_cluster({.n = 128});
   split_star(stars, 0, Kepler{stars.mass[0], 1e-4}.at());
   for (int k = 1; k < 5; ++k) stars.add(k % 2 * 0.01, {0, 0, 1.0 * k}, {0, 1, 1.8});
   stars.radius.assign(stars.size(), 6e-3);
@@ -171,7 +171,7 @@ TEST_F(Galaxy, RunsWithEverythingResumeBitForBit) {
 
 TEST_F(Galaxy, TracersFeelThePairAndLeaveItAlone) {
   const Kepler pair;
-  Particles stars = two_stars(pair.at());
+  StarTable stars = two_stars(pair.at());
   std::mt19937 random(1);
   std::uniform_real_distribution uniform;
   for (int k = 0; k < 2000; ++k) {
@@ -181,7 +181,7 @@ TEST_F(Galaxy, TracersFeelThePairAndLeaveItAlone) {
   }
   stars.add(0, stars.position.back(), stars.velocity.back());
   run(stars, "--until 10");
-  const Particles end = last_stars();
+  const StarTable end = last_stars();
   EXPECT_LT(norm(relative(end, 0, 1).r - pair.at(10).r), 1e-6);
   EXPECT_LT(norm(end.position[2001] - end.position[2002]), 1e-9);
   for (std::size_t i = 2; i < end.size(); ++i) {
@@ -192,15 +192,15 @@ TEST_F(Galaxy, TracersFeelThePairAndLeaveItAlone) {
 
 TEST_F(Galaxy, TracersCostInProportionToTheirNumber) {
   const auto pairs_summed = [](int tracers) {
-    Particles stars = two_stars(Kepler().at());
+    StarTable stars = two_stars(Kepler().at());
     for (int k = 0; k < tracers; ++k) {
       const double r = 5 + 5.0 * k / tracers;
       const Vec3 outward{std::cos(k), std::sin(k), 0};
       stars.add(0, r * outward, cross({0, 0, 1}, outward) / std::sqrt(r));
     }
     Device device({.timing = true});
-    const auto integrator = make_integrator(device, stars, {});
-    while (integrator->advance(10) != Integrator::Pause::reached) continue;
+    const auto integrator = make_engine(device, stars, {});
+    while (integrator->advance(10) != Engine::Pause::reached) continue;
     double pairs = 0;
     for (const TimingRow& row : device.timing().rows) pairs += row.interactions;
     return pairs;
@@ -211,7 +211,7 @@ TEST_F(Galaxy, TracersCostInProportionToTheirNumber) {
 TEST_F(Galaxy, StarsMergeWhereTheyTouch) {
   // Their pericentre is 0.01.
   const Kepler orbit{1, 1, 0.99};
-  Particles stars = two_stars(orbit.at(), 0.75);
+  StarTable stars = two_stars(orbit.at(), 0.75);
   for (Vec3& v : stars.velocity) v += {0, 0, 2};
   EXPECT_EQ(run(stars, "--radius 0.0049 --until 20")["n"], 2);
   stars.radius = {0.0021, 0.008};
@@ -219,7 +219,7 @@ TEST_F(Galaxy, StarsMergeWhereTheyTouch) {
   EXPECT_EQ(run(stars, "--until 3.2")["merged"], 1);
   EXPECT_THAT(events("merger", "time"), ElementsAre(testing::DoubleNear(orbit.period() / 2, 1e-3)));
   EXPECT_NEAR(events("merger", "energy").at(0), -0.75 * 0.25 / 2, 1e-9);
-  const Particles end = last_stars();
+  const StarTable end = last_stars();
   EXPECT_THAT(end.id, ElementsAre(2));
   EXPECT_THAT(end.mass, ElementsAre(1));
   EXPECT_NEAR(end.radius.at(0), std::cbrt(std::pow(0.0021, 3) + std::pow(0.008, 3)), 1e-15);
@@ -252,7 +252,7 @@ TEST_F(Galaxy, InspiralsTakePetersTime) {
   EXPECT_LT(worst("energy_error"), 1e-8);
 
   // Five billion orbits.
-  Particles holes{.units = Units::parse("Msun,au,au/yr")};
+  StarTable holes{.units = Units::parse("Msun,au,au/yr")};
   holes.add(20, {}, {});
   split_star(holes, 0, Kepler{20 * holes.units.gravitational_constant(), 0.01, 0.5}.at());
   EXPECT_EQ(run(holes, "--pn 1,2,2.5 --until 1Myr")["n"], 1);
@@ -275,7 +275,7 @@ TEST_F(Galaxy, ExampleHasCollisions) {
                              "/data/collisions.toml -n 300 --half-mass-radius 0.001pc --until 0.3kyr -o run");
   EXPECT_GE(report["merged"], 2);
   EXPECT_LT(worst("cluster_energy_error"), 1e-4);
-  const Particles start = read_particles(snapshots(scratch / "run").front()).stars, end = last_stars();
+  const StarTable start = read_particles(snapshots(scratch / "run").front()).stars, end = last_stars();
   EXPECT_EQ(end.size() + events("merger", "time").size() + report["escaped"].get<std::size_t>(), 300);
   const std::vector<double> escaped = events("escape", "mass");
   EXPECT_NEAR(std::accumulate(escaped.begin(), escaped.end(), moments(end).mass), moments(start).mass, 1e-9);

@@ -10,10 +10,10 @@ namespace {
 
 using testing::HasSubstr;
 
-double potential_energy_of(const Particles& stars) {
+double potential_energy_of(const StarTable& stars) {
   return potential_energy(stars, potentials_on_host(stars, 0));
 }
-double energy_of(const Particles& stars) { return moments(stars).kinetic + potential_energy_of(stars); }
+double energy_of(const StarTable& stars) { return moments(stars).kinetic + potential_energy_of(stars); }
 
 class Make : public testing::Test {
  protected:
@@ -21,7 +21,7 @@ class Make : public testing::Test {
     return run_tucana(words("make " + std::string(arguments)),
                       {.folder = folder.path(), .environment = std::move(environment)});
   }
-  Particles read(std::string_view name) const { return read_particles(folder / name).stars; }
+  StarTable read(std::string_view name) const { return read_particles(folder / name).stars; }
 
   Scratch folder;
 };
@@ -32,7 +32,7 @@ TEST_F(Make, EveryFormatHoldsTheSamePhysicalCluster) {
     ASSERT_EQ(outcome.status, 0) << outcome;
     EXPECT_TRUE(read(name) == read("a.txt")) << name;
   }
-  const Particles stars = read("a.txt");
+  const StarTable stars = read("a.txt");
   EXPECT_EQ(stars.units.name(), "Msun,pc,km/s");
   EXPECT_NEAR(moments(stars).kinetic / potential_energy_of(stars), -0.5, 1e-12);
 }

@@ -23,14 +23,14 @@ namespace fs = std::filesystem;
 fs::path format1(const std::string& name) { return fs::path(TUCANA_SOURCE_DIR) / "tests/app/format1" / name; }
 
 template <class T>
-std::vector<T> column(const Particles& stars, const std::string& name) {
+std::vector<T> column(const StarTable& stars, const std::string& name) {
   const auto found = std::ranges::find(stars.extra, name, &Column::name);
   if (found == stars.extra.end()) throw std::runtime_error("there is no column " + name);
   return std::get<std::vector<T>>(found->values);
 }
 
 TEST(Format1, SnapshotOpensWhole) {
-  const Particles stars = read_particles(format1("snapshot.hdf5")).stars;
+  const StarTable stars = read_particles(format1("snapshot.hdf5")).stars;
   ASSERT_EQ(stars.size(), 150);
   EXPECT_EQ(stars.time, 1.4);
   EXPECT_EQ(stars.units, Units::astronomical());
@@ -71,8 +71,8 @@ TEST(Format1, CheckpointResumes) {
   EXPECT_THAT(contents(scratch / "run/run.toml"),
               testing::Not(testing::HasSubstr("\nradius")));  // so none merge
 
-  const Particles stars = read_particles(scratch / "run/snap_0002.hdf5").stars;
-  const Particles expected = read_particles(format1("snapshot.hdf5")).stars;
+  const StarTable stars = read_particles(scratch / "run/snap_0002.hdf5").stars;
+  const StarTable expected = read_particles(format1("snapshot.hdf5")).stars;
   ASSERT_EQ(stars.id, expected.id);
   EXPECT_EQ(stars.mass, expected.mass);
   EXPECT_EQ(stars.radius, expected.radius);

@@ -25,12 +25,12 @@ using namespace std::chrono_literals;
 using testing::AllOf;
 using testing::HasSubstr;
 
-Particles plummer(std::size_t n) {
+StarTable plummer(std::size_t n) {
   return make_model({.n = n},
-                    [](const Particles& stars, std::size_t) { return potentials_on_host(stars, 0); });
+                    [](const StarTable& stars, std::size_t) { return potentials_on_host(stars, 0); });
 }
 
-double total_energy(const Particles& stars) {
+double total_energy(const StarTable& stars) {
   return moments(stars).kinetic + potential_energy(stars, potentials_on_host(stars, 0));
 }
 
@@ -53,7 +53,7 @@ class RunCommand : public testing::Test {
   }
 
   fs::path last_snapshot(const std::string& folder) const { return snapshots(scratch / folder).back(); }
-  Particles last_stars(const std::string& folder) const {
+  StarTable last_stars(const std::string& folder) const {
     return read_particles(last_snapshot(folder)).stars;
   }
 
@@ -103,7 +103,7 @@ TEST_F(RunCommand, SnapshotsAreAtTheTimesAskedFor) {
   ASSERT_EQ(snapshots(scratch / "short").size(), 11);
   for (int k = 0; k <= 10; ++k) {
     EXPECT_EQ(read_particles(snapshots(scratch / "long")[k]).stars.time, 5 * k);
-    const Particles stars = read_particles(snapshots(scratch / "short")[k]).stars;
+    const StarTable stars = read_particles(snapshots(scratch / "short")[k]).stars;
     EXPECT_EQ(stars.time, k / 10.0);
     EXPECT_NEAR(total_energy(stars), -0.25, 1e-5);  // so all stars are at one time
   }
@@ -122,16 +122,16 @@ TEST_F(RunCommand, SameClusterGivesSamePhysicsInAnyUnitsAndFrame) {
     double mass, length;
     Vec3 place, speed;  // in N-body units
   };
-  const Particles model = plummer(256);
+  const StarTable model = plummer(256);
   write_particles(scratch / "model.txt", model);
   const auto expected = succeed("run model.txt --until 0.25 -o model");
-  const Particles end = last_stars("model");
+  const StarTable end = last_stars("model");
 
   for (const Variant& variant :
        {Variant{"nbody", 4, 1.0 / 1024}, Variant{"Msun,pc,km/s", 1e4, 3}, Variant{"kg,m,m/s", 2e34, 1e17},
         Variant{"nbody", 1, 1, {1e5, -2e4, 0}, {0, 300, 40}}}) {
     SCOPED_TRACE(variant.units);
-    Particles stars = model;
+    StarTable stars = model;
     stars.units = Units::parse(variant.units);
     const double speed = std::sqrt(stars.units.gravitational_constant() * variant.mass / variant.length);
     for (std::size_t i = 0; i < stars.size(); ++i) {
@@ -144,10 +144,10 @@ TEST_F(RunCommand, SameClusterGivesSamePhysicsInAnyUnitsAndFrame) {
         succeed(fmt::format("run variant.txt --overwrite --until {}", 0.25 * variant.length / speed));
     EXPECT_LT(std::abs(report["cluster_energy_error"].get<double>()), 1e-5);
     EXPECT_NEAR(report["steps"].get<double>() / expected["steps"].get<double>(), 1, 0.3);
-    const Particles first = read_particles(scratch / "tucana-run/snap_0000.hdf5").stars;
+    const StarTable first = read_particles(scratch / "tucana-run/snap_0000.hdf5").stars;
     EXPECT_TRUE(first.position == stars.position && first.velocity == stars.velocity &&
                 first.units == stars.units);
-    const Particles moved = last_stars("tucana-run");
+    const StarTable moved = last_stars("tucana-run");
     for (std::size_t i = 0; i < stars.size(); ++i) {
       const Vec3 scaled_back = moved.position[i] / variant.length - variant.place - 0.25 * variant.speed;
       ASSERT_LT(norm(scaled_back - end.position[i]), 1e-4) << "star " << i;
@@ -189,7 +189,7 @@ TEST_F(RunCommand, BadInputLeavesNoFolder) {
 }
 
 TEST_F(RunCommand, UnmarkedPhysicalUnitsAreRefused) {
-  const Particles stars = plummer(64);
+  const StarTable stars = plummer(64);
   std::string table;
   for (std::size_t i = 0; i < stars.size(); ++i) {
     const Vec3 x = stars.position[i];
@@ -263,7 +263,7 @@ TEST_F(RunCommand, UnwritableCacheWorksOrIsExplained) {
 }
 
 TEST_F(RunCommand, ExtendedRunEqualsAnUnbrokenOneWithoutItsInput) {
-  Particles stars = plummer(127);
+  StarTable stars = plummer(127);
   const Vec3 offset{5e-4, 0, 0};
   const Vec3 orbit{0, std::sqrt(stars.mass[0] / 1e-3) / 2, 0};
   stars.add(stars.mass[0] /= 2, stars.position[0] + offset, stars.velocity[0] + orbit);

@@ -49,10 +49,10 @@ TEST(ProgramSource, LetsAFolderReplaceEveryFile) {
 TEST(ProgramSource, ReplacesAnIncludedFileAndKeepsTheRest) {
   const Scratch folder;
   folder.write("pair.cl", "my own pair force\n");
-  const std::string source = program_source("direct_sum.cl", {}, folder.path());
+  const std::string source = program_source("force/direct_sum.cl", {}, folder.path());
   EXPECT_THAT(source, HasSubstr("my own pair force"));
   EXPECT_THAT(source, HasSubstr("void sum_pairs("));
-  EXPECT_THAT(program_source("direct_sum.cl", {}, {}), HasSubstr("void add_pair("));
+  EXPECT_THAT(program_source("force/direct_sum.cl", {}, {}), HasSubstr("void add_pair("));
   EXPECT_THAT(source, Not(HasSubstr("void add_pair(")));
 }
 
@@ -173,7 +173,7 @@ TEST_F(Programs, ShowTheCompilersLogWithFileAndLine) {
 }
 
 int count_launches(Device& device, int launches) {
-  Kernel<Mirror<int>> count_launch(Program(device, "count_launch.cl", {}), "count_launch");
+  Kernel<Mirror<int>> count_launch(Program(device, "platform/count_launch.cl", {}), "count_launch");
   Mirror<int> count(device, "count", 1);
   count_launch({0, 1}, count);
   for (int i = 0; i < launches; ++i) count_launch({1, 1}, count);
@@ -260,7 +260,7 @@ TEST(Profiler, CountsKernelsAndEachDirectionOfTransfer) {
 TEST(Profiler, DividesAKernelsTimeAmongItsPhases) {
   Device device({.timing = true});
   count_launches(device, 10);
-  RawKernel kernel(Program(device, "count_launch.cl", {}), "count_launch");
+  RawKernel kernel(Program(device, "platform/count_launch.cl", {}), "count_launch");
   kernel.count_interactions(1e6);
   kernel.add_phase({.name = "first", .calls = 2, .seconds = 100});
   kernel.add_phase({.name = "second", .calls = 1, .seconds = 100});

@@ -5,8 +5,8 @@
 
 #include <sstream>
 
+#include "engine/engine.hpp"
 #include "fuzz.hpp"
-#include "integrate/integrator.hpp"
 #include "run/config.hpp"
 #include "run/record_file.hpp"
 
@@ -83,8 +83,8 @@ void try_input(Choices choices) {
   static const std::vector<Record> sound = sound_records();
   static const Checkpoint original = read(sound, "");
   // Never closed, since at exit the driver may be gone before them.
-  static Integrator* const integrator =
-      make_integrator(*new Device, *original.stars, original.settings.integrator()).release();
+  static Engine* const integrator =
+      make_engine(*new Device, *original.stars, original.settings.integrator()).release();
 
   std::vector<Record> records = sound;
   while (!choices.at_end() && !choices.rarely()) edit(records[choices.below(records.size())], choices);

@@ -8,7 +8,7 @@ namespace tucana::fuzz {
 void try_input(Choices choices) {
   const OptionValues config = read_config(file_with("given.toml", choices.bytes()));
   RunSettings settings = choose_settings({}, config);
-  Particles stars{.units = settings.input.empty()           ? settings.model.units()
+  StarTable stars{.units = settings.input.empty()           ? settings.model.units()
                            : settings.reading.units.empty() ? Units()
                                                             : Units::parse(settings.reading.units)};
   stars.add(1, {1, 0, 0}, {0, 1, 0});

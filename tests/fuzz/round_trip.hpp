@@ -7,13 +7,13 @@
 namespace tucana::fuzz {
 
 /// Whatever was read can be written in any format, and then gives the same stars.
-inline void require_round_trip(const Particles& stars, std::size_t format) {
+inline void require_round_trip(const StarTable& stars, std::size_t format) {
   const std::filesystem::path file =
       scratch() / std::array{"copy.txt", "copy.csv", "copy.hdf5"}.at(format % 3);
   require("the stars read back", [&] {
     write_particles(file, stars);
-    const Particles copy = read_particles(file).stars;
-    const Particles a = select(stars, rows_by_id(stars)), b = select(copy, rows_by_id(copy));
+    const StarTable copy = read_particles(file).stars;
+    const StarTable a = select(stars, rows_by_id(stars)), b = select(copy, rows_by_id(copy));
     return a.time == b.time && a.units.name() == b.units.name() && a.id == b.id && a.mass == b.mass &&
            a.position == b.position && a.velocity == b.velocity && a.radius == b.radius &&
            a.extra.size() == b.extra.size();

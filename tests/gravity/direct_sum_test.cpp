@@ -149,7 +149,7 @@ TEST_P(Sums, RepeatToTheBit) {
 }
 
 TEST(Potentials, AreInTheStarsUnits) {
-  Particles stars{.units = Units::astronomical()};
+  StarTable stars{.units = Units::astronomical()};
   stars.add(1, {0, 0, 0}, {});
   stars.add(10, {1, 0, 0}, {});
   stars.add(100, {0, 2, 0}, {});
@@ -166,7 +166,7 @@ TEST(Potentials, MatchTheHostAtAnyScaleAndOverSeveralBatches) {
   for (const Layout layout : {Layout::native, Layout::portable}) {
     Potentials on_device(shared_device(layout));
     for (const auto& [n, length] : {std::pair{1, 1.0}, {301, 3e22}, {301, 1e-25}, {9001, 1.0}}) {
-      Particles stars;
+      StarTable stars;
       for (int i = 0; i < n; ++i)
         stars.add(2e30, length * Vec3{normal(engine), normal(engine), normal(engine)}, {});
       const double softening = n == 301 ? 0 : 0.01;

@@ -50,7 +50,7 @@ class Hdf5 : public testing::Test {
 
   test::Scratch scratch;
   std::filesystem::path file = scratch / "stars.hdf5";
-  Particles stars{2.5, Units::astronomical()};
+  StarTable stars{2.5, Units::astronomical()};
 };
 
 TEST_F(Hdf5, SnapshotHasTheLayoutThatYtAndPynbodyNeed) {
@@ -82,7 +82,7 @@ TEST_F(Hdf5, SnapshotHasTheLayoutThatYtAndPynbodyNeed) {
 TEST_F(Hdf5, AFreshPotentialReplacesTheOneThatWasRead) {
   write_snapshot(file, stars, Reals{-9, -4});
   write_snapshot(file, read_particles(file).stars, Reals{-1, -2});
-  const Particles again = read_particles(file).stars;
+  const StarTable again = read_particles(file).stars;
   ASSERT_EQ(again.extra.size(), 3);
   EXPECT_EQ(again.extra.back(), (Column{"Potential", Reals{-1, -2}}));
 }
@@ -232,7 +232,7 @@ TEST_F(Hdf5, AsksWhichOfAmusesSetsIsMeant) {
   };
   EXPECT_ERROR(InputError, read(fill), "--format amuse:2");
   EXPECT_ERROR(InputError, read(fill, {.format = "amuse:3"}), "no set 3");
-  const Particles first = read(fill, {.format = "amuse:1"}).stars;
+  const StarTable first = read(fill, {.format = "amuse:1"}).stars;
   EXPECT_TRUE(first.units.is_nbody());
   EXPECT_THAT(first.id, ElementsAre(1, 2));
   EXPECT_EQ(first.position[0], (Vec3{3000, 500, 3000}));

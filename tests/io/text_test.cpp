@@ -27,8 +27,8 @@ const std::string row_b = "1.5 -1 0 0.25 0 1 0";
 const std::string rows = row_a + '\n' + row_b + '\n';
 const std::string csv_rows = "0.5,1,2,3,-4,5,6\n1.5,-1,0,0.25,0,1,0\n";
 
-Particles two_stars(const Units& units = {}, double time = 0) {
-  Particles stars{time, units};
+StarTable two_stars(const Units& units = {}, double time = 0) {
+  StarTable stars{time, units};
   stars.add(0.5, {1, 2, 3}, {-4, 5, 6});
   stars.add(1.5, {-1, 0, 0.25}, {0, 1, 0});
   return stars;
@@ -105,7 +105,7 @@ TEST(Text, RecognisesEachLayout) {
 }
 
 TEST(Text, AddsPetarsCentreToEveryStar) {
-  const Particles stars = read("0 1 0 8000 0 0 0 220 0\n" + row_a + " 0 0 17" + zeros(11)).stars;
+  const StarTable stars = read("0 1 0 8000 0 0 0 220 0\n" + row_a + " 0 0 17" + zeros(11)).stars;
   EXPECT_EQ(stars.position[0], (Vec3{8001, 2, 3}));
   EXPECT_EQ(stars.velocity[0], (Vec3{-4, 225, 6}));
   EXPECT_THAT(stars.id, ElementsAre(17));
@@ -140,7 +140,7 @@ TEST(Text, UnitsInWordsAreNbodyOrNeedTheOption) {
 }
 
 TEST(Text, BringsColumnsToCommonUnits) {
-  const Particles stars = read("m[Msun] x[pc] y[kpc] z[pc] vx[km/s] vy[m/s] vz[km/s] radius[au] t[Myr]\n" +
+  const StarTable stars = read("m[Msun] x[pc] y[kpc] z[pc] vx[km/s] vy[m/s] vz[km/s] radius[au] t[Myr]\n" +
                                row_a + " 206264.806 1")
                               .stars;
   EXPECT_DOUBLE_EQ(stars.position[0].y, 2000);
@@ -198,7 +198,7 @@ TEST(Text, KeepsIdsThatCannotServeAsAColumn) {
 }
 
 TEST(Text, CellsBetweenTabsMayBeEmptyOrHaveBlanks) {
-  const Particles stars =
+  const StarTable stars =
       read("name\tm\tx\ty\tz\tvx\tvy\tvz\n47 Tuc\t1\t0\t0\t0\t0\t0\t0\n\t2\t1\t0\t0\t0\t0\t0\n").stars;
   EXPECT_THAT(stars.extra, ElementsAre(Column{"name", Texts{"47 Tuc", ""}}));
   EXPECT_THAT(stars.mass, ElementsAre(1, 2));
@@ -262,7 +262,7 @@ TEST(Text, NamesTheLineAndTheCause) {
 }
 
 /// Values from random bits, and text made of everything that means something in a table.
-Particles awkward_stars(std::mt19937_64& random, const Units& units) {
+StarTable awkward_stars(std::mt19937_64& random, const Units& units) {
   const auto real = [&] { return std::bit_cast<double>(random() & ~(std::uint64_t{1} << 52)); };
   const auto text = [&] {
     constexpr std::string_view marks = "a1.e ,;\t\n\r\"'#=+-@0";
@@ -270,7 +270,7 @@ Particles awkward_stars(std::mt19937_64& random, const Units& units) {
     for (auto length = random() % 5; length > 0; --length) cell += marks[random() % marks.size()];
     return cell;
   };
-  Particles stars{random() % 2 == 0 ? 0 : real(), units};
+  StarTable stars{random() % 2 == 0 ? 0 : real(), units};
   Texts names;
   std::vector<double> ages;
   std::vector<std::int64_t> sources;
@@ -295,7 +295,7 @@ TEST(Writing, EveryFormatReadsBackExactly) {
   std::mt19937_64 random(1);
   const Units units[] = {{}, Units::astronomical(), Units::parse("1.989e30kg,kpc,km/s,G=4.3e-6")};
   for (int trial = 0; trial < 150; ++trial) {
-    const Particles stars = awkward_stars(random, units[trial % 3]);
+    const StarTable stars = awkward_stars(random, units[trial % 3]);
     for (const char* name : {"stars.txt", "stars.csv", "stars.hdf5"}) {
       write_particles(scratch / name, stars);
       const Input input = read_particles(scratch / name);
@@ -307,7 +307,7 @@ TEST(Writing, EveryFormatReadsBackExactly) {
 
 TEST(Writing, TextStaysTextInASpreadsheet) {
   const test::Scratch scratch;
-  Particles stars = two_stars();
+  StarTable stars = two_stars();
   stars.extra = {{"@label", Texts{"=1+1", "007"}}};
   write_particles(scratch / "stars.csv", stars, true);
   EXPECT_EQ(test::contents(scratch / "stars.csv"),

@@ -12,7 +12,7 @@
 namespace tucana::test {
 
 /// The plainest pair sum.
-inline std::vector<double> pair_sum(const Particles& stars, std::size_t targets) {
+inline std::vector<double> pair_sum(const StarTable& stars, std::size_t targets) {
   std::vector<double> potential(targets);
   for (std::size_t i = 0; i < targets; ++i) {
     for (std::size_t k = 0; k < stars.size(); ++k) {
@@ -23,7 +23,7 @@ inline std::vector<double> pair_sum(const Particles& stars, std::size_t targets)
   return potential;
 }
 
-inline double exact_potential_energy(const Particles& stars) {
+inline double exact_potential_energy(const StarTable& stars) {
   return potential_energy(stars, pair_sum(stars, stars.size()));
 }
 
@@ -44,7 +44,7 @@ inline ModelSettings settings_from(const Typed& typed) {
   return settings;
 }
 
-inline Particles model(const Typed& typed) { return make_model(settings_from(typed), pair_sum); }
+inline StarTable model(const Typed& typed) { return make_model(settings_from(typed), pair_sum); }
 
 /// Kolmogorov's statistic times the root of the count: for values that are uniform from 0 to 1 it is above
 /// `uniform_limit` once in a thousand times.

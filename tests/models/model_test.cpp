@@ -9,8 +9,8 @@ namespace tucana::test {
 namespace {
 
 /// The stars with each of the first `pairs` pairs of rows joined.
-Particles bodies_of(const Particles& stars, std::size_t pairs) {
-  Particles bodies;
+StarTable bodies_of(const StarTable& stars, std::size_t pairs) {
+  StarTable bodies;
   bodies.units = stars.units;
   for (std::size_t i = 0; i < stars.size(); ++i) {
     const Moments body = moments(select(stars, i < 2 * pairs ? std::vector{i, i + 1} : std::vector{i}));
@@ -45,11 +45,11 @@ TEST(Model, AnyMixtureOfOptionsIsInHenonUnitsAndAtRest) {
     const Typed typed = any_options(random);
     SCOPED_TRACE(testing::PrintToString(typed));
     const ModelSettings settings = settings_from(typed);
-    const Particles stars = make_model(settings, pair_sum);
+    const StarTable stars = make_model(settings, pair_sum);
     ASSERT_EQ(stars.size(), settings.n + typed.count("black-hole"));
     const auto pairs =
         static_cast<std::size_t>(settings.binary_fraction * static_cast<double>(settings.n) / 2 + 0.49);
-    const Particles bodies = bodies_of(stars, pairs);
+    const StarTable bodies = bodies_of(stars, pairs);
     const Moments sums = moments(bodies);
     const double U = exact_potential_energy(bodies);
     EXPECT_NEAR(sums.mass, 1, 1e-14);
@@ -93,14 +93,14 @@ TEST(Model, SeedsDifferInAllTheirBits) {
 
 // A published seed must go on giving its cluster, with any compiler and in later releases.
 TEST(Model, ASeedKeepsItsStars) {
-  const Particles stars = model({{"n", "16"}, {"imf", "kroupa"}, {"binary-fraction", "0.5"}});
+  const StarTable stars = model({{"n", "16"}, {"imf", "kroupa"}, {"binary-fraction", "0.5"}});
   EXPECT_NEAR(stars.mass[0], 0.02848618146, 1e-9);
   EXPECT_NEAR(stars.position[0].x, 0.33320402101, 1e-9);
   EXPECT_NEAR(stars.velocity[0].z, -1.57065430139, 1e-9);
 }
 
 TEST(Model, PhysicalModelsHaveTheirMassRadiusAndVirialRatio) {
-  const Particles stars = model({{"n", "1000"},
+  const StarTable stars = model({{"n", "1000"},
                                  {"mass", "1e4Msun"},
                                  {"half-mass-radius", "2pc"},
                                  {"virial-ratio", "1.5"},
@@ -113,13 +113,13 @@ TEST(Model, PhysicalModelsHaveTheirMassRadiusAndVirialRatio) {
   for (std::size_t i = 0; i < 1000; ++i) radii[i] = norm(stars.position[i] - stars.position.back());
   std::sort(radii.begin(), radii.end());
   EXPECT_NEAR(radii[499], 2, 1e-12);
-  Particles bare = stars;
+  StarTable bare = stars;
   bare.units = Units();
   EXPECT_NEAR(moments(stars).kinetic / (-4.300917270e-3 * exact_potential_energy(bare)), 1.5, 1e-8);
 }
 
 TEST(Model, AMassWithAnImfDecidesTheNumberOfStars) {
-  const Particles stars =
+  const StarTable stars =
       model({{"imf", "kroupa"}, {"mass-range", "0.1,2"}, {"mass", "500Msun"}, {"half-mass-radius", "1pc"}});
   EXPECT_NEAR(moments(stars).mass, 500, 1);
   EXPECT_GE(std::ranges::min(stars.mass), 0.1);
@@ -162,7 +162,7 @@ TEST(MassFunction, DefaultRangesGiveTheKnownMeans) {
 TEST(Binaries, OrbitsFollowTheStatedDistributions) {
   for (const std::string eccentricities : {"thermal", "uniform", "circular"}) {
     SCOPED_TRACE(eccentricities);
-    const Particles stars = model({{"n", "8000"},
+    const StarTable stars = model({{"n", "8000"},
                                    {"imf", "kroupa"},
                                    {"half-mass-radius", "1pc"},
                                    {"binary-fraction", "1"},
@@ -198,7 +198,7 @@ TEST(SampledEnergy, IsWithinItsStatedError) {
   std::vector<double> mass(6000);
   for (double& m : mass) m = imf.draw(random);
   for (const Typed& typed : {Typed{}, Typed{{"model", "dehnen"}}, Typed{{"fractal-dimension", "2"}}}) {
-    Particles stars = place_bodies(mass, settings_from(typed), 0.1);
+    StarTable stars = place_bodies(mass, settings_from(typed), 0.1);
     stars.add(300, {}, {});
     const double exact = exact_potential_energy(stars);
     const auto [value, error] = sample_potential_energy(stars, 500, pair_sum, random);
@@ -213,7 +213,7 @@ TEST(SampledEnergy, ALargeModelSumsAllPairsOnlyIfAskedAndSaysWhichItDid) {
     std::size_t summed = 0;
     make_model(
         settings_from({{"n", "70000"}, {"scaling", scaling}}),
-        [&](const Particles& /*stars*/, std::size_t targets) { return std::vector(summed = targets, -0.5); },
+        [&](const StarTable& /*stars*/, std::size_t targets) { return std::vector(summed = targets, -0.5); },
         [&](const std::string& message) { told += message; });
     EXPECT_THAT(told, testing::HasSubstr(scaling == "auto" ? "sampled" : "summing all"));
     EXPECT_NEAR(static_cast<double>(summed), scaling == "auto" ? 2048 : 70'000, 1);

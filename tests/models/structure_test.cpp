@@ -15,12 +15,12 @@ namespace {
 
 constexpr std::size_t many = 100'000;
 
-std::vector<std::size_t> outwards(const Particles& stars) {
+std::vector<std::size_t> outwards(const StarTable& stars) {
   return sorted_indices(stars.size(), [&](std::size_t i) { return norm(stars.position[i]); });
 }
 
 /// The radius that holds `share` of the mass.
-double lagrangian_radius(const Particles& stars, const std::vector<std::size_t>& order, double share) {
+double lagrangian_radius(const StarTable& stars, const std::vector<std::size_t>& order, double share) {
   double missing = share * moments(stars).mass;
   std::size_t k = 0;
   while ((missing -= stars.mass[order[k]]) > 0) ++k;
@@ -28,7 +28,7 @@ double lagrangian_radius(const Particles& stars, const std::vector<std::size_t>&
 }
 
 /// Equal masses that sum to 1, in the sphere's own units.
-Particles unscaled(const Typed& typed, double black_hole = 0) {
+StarTable unscaled(const Typed& typed, double black_hole = 0) {
   return place_bodies(std::vector(many, 1.0 / many), settings_from(typed), black_hole);
 }
 
@@ -61,7 +61,7 @@ TEST(Profiles, KingMatchesTheReferenceRadii) {
 /// Of a whole model in Hénon units, to four times the noise in the count of stars inside.
 void expect_radii(Typed typed, const std::array<double, shares.size()>& radii) {
   typed["n"] = std::to_string(many);
-  const Particles stars = model(typed);
+  const StarTable stars = model(typed);
   const std::vector<std::size_t> order = outwards(stars);
   for (std::size_t k = 0; k < shares.size(); ++k) {
     const double noise = 4 * std::sqrt(shares[k] * (1 - shares[k]) / many) + 0.004 * shares[k];
@@ -94,7 +94,7 @@ TEST(Speeds, PlummerFollowsItsDistributionFunction) {
             22.5 * std::sin(8 * t) - 3 * std::sin(10 * t)) /
            (210 * std::numbers::pi);
   };
-  const Particles stars = unscaled({});
+  const StarTable stars = unscaled({});
   std::vector<double> quantiles(stars.size());
   for (std::size_t i = 0; i < stars.size(); ++i) {
     const double escape = std::sqrt(2 / std::hypot(1.0, norm(stars.position[i])));
@@ -116,7 +116,7 @@ TEST(Speeds, HernquistHasItsKnownDispersion) {
 /// In a steady isotropic sphere, the stars inside any radius R obey
 /// sum of m (v^2 - M(r) / r) = 4 pi R^3 P(R). So for a smooth weight w(r),
 /// sum of m (v^2 (w + r w' / 3) - w M(r) / r) = 0. Returns the first part over the second.
-double jeans_ratio(const Particles& stars, double total_mass, double black_hole, double radius) {
+double jeans_ratio(const StarTable& stars, double total_mass, double black_hole, double radius) {
   const double to_sphere = total_mass / moments(stars).mass;
   double inside = black_hole * total_mass;
   double pressure = 0;
@@ -131,7 +131,7 @@ double jeans_ratio(const Particles& stars, double total_mass, double black_hole,
   return pressure / weight;
 }
 
-void expect_equilibrium(const Particles& stars, double total_mass, double black_hole, double tolerance) {
+void expect_equilibrium(const StarTable& stars, double total_mass, double black_hole, double tolerance) {
   const std::vector<std::size_t> order = outwards(stars);
   for (const double share : {0.05, 0.3, 0.7}) {
     EXPECT_NEAR(jeans_ratio(stars, total_mass, black_hole, lagrangian_radius(stars, order, share)), 1,
@@ -160,7 +160,7 @@ TEST(Speeds, StarsAreInEquilibriumWithABlackHole) {
 TEST(Segregation, KeepsTheProfileAndTheEquilibrium) {
   std::vector<double> mass(many, 1);
   std::fill_n(mass.begin(), many / 10, 4);
-  const Particles stars = place_bodies(mass, settings_from({{"segregation", "1"}}), 0);
+  const StarTable stars = place_bodies(mass, settings_from({{"segregation", "1"}}), 0);
   EXPECT_NEAR(lagrangian_radius(stars, outwards(stars), 0.5), 1.3048, 0.015);
   expect_equilibrium(stars, 1, 0, 0.04);
 
@@ -213,7 +213,7 @@ TEST(Fractal, HasTheDimensionAskedFor) {
 }
 
 TEST(Fractal, NeighboursMoveTogether) {
-  const Particles stars = model({{"model", "uniform"}, {"n", "1000"}, {"fractal-dimension", "1.6"}});
+  const StarTable stars = model({{"model", "uniform"}, {"n", "1000"}, {"fractal-dimension", "1.6"}});
   double mean_square = 0;
   for (std::size_t i = 0; i < stars.size(); ++i) {
     const std::size_t nearest =
@@ -224,13 +224,13 @@ TEST(Fractal, NeighboursMoveTogether) {
 }
 
 TEST(Fractal, TheHalfMassRadiusIsAboutTheCentreOfMass) {
-  const Particles stars =
+  const StarTable stars =
       model({{"n", "301"}, {"fractal-dimension", "1"}, {"mass", "100"}, {"half-mass-radius", "2"}});
   EXPECT_NEAR(lagrangian_radius(stars, outwards(stars), 0.5), 2, 1e-12);
 }
 
 TEST(Fractal, DimensionThreeKeepsTheProfile) {
-  const Particles stars = unscaled({{"fractal-dimension", "3"}});
+  const StarTable stars = unscaled({{"fractal-dimension", "3"}});
   EXPECT_NEAR(lagrangian_radius(stars, outwards(stars), 0.5), 1.3048, 0.015);
 }
 

@@ -6,11 +6,11 @@
 
 #include "core/errors.hpp"
 #include "parallel/bytes.hpp"
-#include "parallel/follower.hpp"
 #include "parallel/mpi_world.hpp"
 #include "parallel/partners.hpp"
 #include "parallel/shares.hpp"
 #include "parallel/thread_messenger.hpp"
+#include "parallel/worker.hpp"
 #include "support/environment.hpp"
 #include "support/errors.hpp"
 
@@ -21,15 +21,13 @@ using Data = std::vector<std::byte>;
 
 class Job {
  public:
-  Job(const std::vector<int>& node_heads, const std::function<void(Follower&, int)>& work,
-      double patience = 60)
+  Job(const std::vector<int>& node_heads, const std::function<void(Worker&, int)>& work, double patience = 60)
       : messengers_(thread_messengers(static_cast<int>(node_heads.size()))),
         partners(*messengers_[0], patience) {
     for (const auto& messenger : messengers_) messenger->node_heads = node_heads;
     for (int rank = 1; rank < partners.ranks(); ++rank) {
       threads_.emplace_back([this, rank, work] {
-        Follower follower(*messengers_[rank], fmt::format("rank {}", rank),
-                          [&] { return signalled == rank; });
+        Worker follower(*messengers_[rank], fmt::format("rank {}", rank), [&] { return signalled == rank; });
         follower.serve([&] { work(follower, rank); });
       });
     }
@@ -86,7 +84,7 @@ TEST(Partners, ReachEveryRankOfEveryMachine) {
   // One machine; a rank on each; ranks in blocks; ranks dealt round.
   for (const std::vector<int>& heads :
        {std::vector{0, 0, 0}, {0, 1, 2, 3}, {0, 0, 2, 2, 2, 5}, {0, 1, 2, 0, 1, 2, 0}}) {
-    Job job(heads, [&](Follower& follower, int /*rank*/) {
+    Job job(heads, [&](Worker& follower, int /*rank*/) {
       Data copy(from_bytes<std::size_t>(follower.await_order()));
       follower.receive_broadcast(copy);
       follower.reply(std::vector{std::span<const std::byte>(copy)});
@@ -108,7 +106,7 @@ TEST(Partners, ReachEveryRankOfEveryMachine) {
 }
 
 TEST(Partners, HearOfAFailureInTheMidstOfWork) {
-  Job job({0, 1, 2, 3}, [](Follower& follower, int rank) {
+  Job job({0, 1, 2, 3}, [](Worker& follower, int rank) {
     follower.await_order();
     if (rank == 2) throw Error("the device is out of memory");
     Data copy(100);
@@ -126,13 +124,13 @@ TEST(Partners, HearOfAFailureInTheMidstOfWork) {
 
 TEST(Partners, DoNotWaitForEverOnASilentRank) {
   Job job(
-      {0, 0}, [](Follower& /*follower*/, int /*rank*/) {}, 0.02);
+      {0, 0}, [](Worker& /*follower*/, int /*rank*/) {}, 0.02);
   EXPECT_ERROR(Error, job.partners.answers(), "has not answered");
   EXPECT_FALSE(job.partners.dismiss());
 }
 
 TEST(Partners, PassOnASignal) {
-  Job job({0, 0, 0}, [](Follower& follower, int /*rank*/) {
+  Job job({0, 0, 0}, [](Worker& follower, int /*rank*/) {
     for (;;) follower.answer(follower.await_order());
   });
   const auto round_trip = [&] {

@@ -4,10 +4,10 @@
 
 #include <cstring>
 
+#include "engine/engine.hpp"
 #include "gravity/device_team.hpp"
 #include "gravity/kernel_shape.hpp"
 #include "gravity/potential.hpp"
-#include "integrate/integrator.hpp"
 #include "models/model.hpp"
 #include "support/environment.hpp"
 
@@ -21,7 +21,7 @@ const ScopedVariable old_thread_count("POCL_MAX_PTHREAD_COUNT", "1"),
 struct Case {
   std::string name;
   ModelSettings model;
-  IntegratorSettings settings;
+  EngineSettings settings;
   double until;
   std::vector<int> team_sizes;
   bool portable = false;
@@ -35,17 +35,17 @@ struct Result {
   std::vector<Traffic> traffic;
 };
 
-Result evolve(const Particles& stars, const Case& test, int devices) {
+Result evolve(const StarTable& stars, const Case& test, int devices) {
   DeviceTeam team(std::vector<std::string>(devices, "cpu"), {.portable_kernels = test.portable});
-  const auto integrator = make_integrator(team.device(), stars, test.settings);
-  while (integrator->advance(test.until) != Integrator::Pause::reached) {
+  const auto engine = make_engine(team.device(), stars, test.settings);
+  while (engine->advance(test.until) != Engine::Pause::reached) {
   }
-  return {integrator->sample(test.until), team.traffic()};
+  return {engine->sample(test.until), team.traffic()};
 }
 
-Particles stars_of(const ModelSettings& model) {
+StarTable stars_of(const ModelSettings& model) {
   DeviceTeam team(std::vector<std::string>{"cpu"}, {});
-  return make_model(model, [&](const Particles& stars, std::size_t targets) {
+  return make_model(model, [&](const StarTable& stars, std::size_t targets) {
     return Potentials(team.device())(stars, 0, targets);
   });
 }
@@ -59,7 +59,7 @@ using Team = testing::TestWithParam<Case>;
 
 TEST_P(Team, GivesTheBitsOfOneDevice) {
   const Case& test = GetParam();
-  Particles stars = stars_of(test.model);
+  StarTable stars = stars_of(test.model);
   for (std::size_t i = 0; test.tracers && i < stars.size(); i += 3) stars.mass[i] = 0;
   const Result alone = evolve(stars, test, 1);
   for (const int devices : test.team_sizes) {

@@ -21,10 +21,10 @@ using Rows = std::vector<std::size_t>;
 /// A new run up to the point where its integrator is made.
 struct Start {
   RunSettings settings;
-  Particles stars;
+  StarTable stars;
   std::string notes;
 
-  Start(OptionValues options, Particles given, const Field& recorded = {}) {
+  Start(OptionValues options, StarTable given, const Field& recorded = {}) {
     options.insert({{"input", "stars.txt"}, {"until", "1"}});
     settings = choose_settings(options);
     settings.resolve(given);
@@ -34,8 +34,8 @@ struct Start {
   }
 };
 
-Particles pair_in(const Units& units = {}, std::vector<double> radii = {}) {
-  Particles stars{.units = units};
+StarTable pair_in(const Units& units = {}, std::vector<double> radii = {}) {
+  StarTable stars{.units = units};
   stars.add(1, {}, {});
   stars.add(10, {1, 0, 0}, {0, 1, 0});
   stars.radius = std::move(radii);
@@ -81,7 +81,7 @@ TEST(Physics, OptionsReachTheStarsAndReadBackFromRunToml) {
   EXPECT_EQ(start.stars.position[1], (Vec3{8001, 0, -10}));
   EXPECT_EQ(start.stars.velocity[1], (Vec3{0, 221, 0}));
   EXPECT_NEAR(start.stars.radius[1], 8.89e-8, 1e-10);
-  const IntegratorSettings settings = start.settings.integrator();
+  const EngineSettings settings = start.settings.integrator();
   EXPECT_TRUE(settings.frequent_checks && settings.relativity.first && !settings.relativity.second &&
               settings.relativity.radiation);
   EXPECT_DOUBLE_EQ(settings.relativity.light_speed, 299792.458);
@@ -118,7 +118,7 @@ TEST(Physics, RadiusColumnTurnsMergersOn) {
             Mergers::none);
 }
 
-Sample sample_of(const Particles& stars) {
+Sample sample_of(const StarTable& stars) {
   Sample sample{.mass = stars.mass,
                 .position = stars.position,
                 .velocity = stars.velocity,
@@ -130,7 +130,7 @@ Sample sample_of(const Particles& stars) {
   return sample;
 }
 
-std::vector<Rows> escaping(const OptionValues& options, const Particles& stars) {
+std::vector<Rows> escaping(const OptionValues& options, const StarTable& stars) {
   const Start start(options, stars);
   std::vector<Rows> rows;
   for (const Escaper& one : find_escapers(start.stars, sample_of(start.stars), start.settings.physics, 0))
@@ -138,8 +138,8 @@ std::vector<Rows> escaping(const OptionValues& options, const Particles& stars) 
   return rows;
 }
 
-Particles cluster_with_strays() {
-  Particles stars = make_cluster({.n = 256});
+StarTable cluster_with_strays() {
+  StarTable stars = make_cluster({.n = 256});
   stars.add(0.004, {20, 0, 0}, {0.34, 0, 0});  // 256: just unbound
   stars.add(0.004, {0, 20, 0}, {0, 0.29, 0});  // bound
   stars.add(0.004, {0, 0, 5}, {0, 0, 3});      // still near
@@ -161,7 +161,7 @@ TEST(Escapers, AreUnboundAndFarInAnyFrame) {
 }
 
 TEST(Escapers, LeaveAtTwiceTheTidalRadius) {
-  Particles stars = make_cluster({.n = 256});
+  StarTable stars = make_cluster({.n = 256});
   stars.add(1e-3, {0, 19, 0}, {0, 1, 0});
   stars.add(1e-3, {0, -21, 0}, {0, 1, 0});
   // The tidal radius is 3000 (1 / 3M)^(1/3) = 10.
@@ -179,7 +179,7 @@ TEST(Escapers, AFieldAroundTheClusterHoldsThem) {
 }
 
 TEST(Escapers, OneOfAFewBodiesStays) {
-  Particles stars;
+  StarTable stars;
   stars.add(1, {-50, 0, 0}, {-1, 0, 0});
   stars.add(1, {50, 0, 0}, {1, 0, 0});
   EXPECT_THAT(escaping({{"escape-radius", "10"}}, stars), ElementsAre(Rows{1}));
@@ -188,7 +188,7 @@ TEST(Escapers, OneOfAFewBodiesStays) {
 }
 
 TEST(Escapers, AGroupGoesWholeAndTheBooksShowNoJump) {
-  Particles stars = cluster_with_strays();
+  StarTable stars = cluster_with_strays();
   stars.add(0.01, {-20, 0.01, 0}, {-1, 9, 0});  // flies past the pair, in one group with it
   const Start start({{"escape-radius", "10"}}, stars);
   Sample sample = sample_of(stars);
@@ -234,7 +234,7 @@ TEST(Ledger, TailsWidenTheScaleOnlyOnceTheyDwarfTheCluster) {
 TEST(Tails, NeitherMoveNorHeatTheClusterNorCountAsBound) {
   const Field field = Field::parse("log:speed=100,core=0,flattening=1", {});
   const double orbit = 5000;
-  Particles stars =
+  StarTable stars =
       Start({{"position", "5000,0,0"}, {"velocity", "0,100,0"}}, make_cluster({.n = 200})).stars;
   const auto measure = [&] {
     const Cluster cluster = find_cluster(stars, 0, field);

@@ -86,7 +86,7 @@ TEST(Config, SettingsFileReadsBackToTheBit) {
                                             {"wall-limit", number()},
                                             {"device", "1.50\nA, \"B\"\n2"},
                                             {"out", "it's \"a\"\\b\n# é"}});
-    const Particles stars{.units = Units::astronomical()};
+    const StarTable stars{.units = Units::astronomical()};
     settings.resolve(stars);
     const auto file = scratch.write("run.toml", settings_file(Checkpoint::at_start(settings, stars)));
     const RunSettings again = choose_settings({}, read_config(file));
@@ -188,15 +188,15 @@ TEST(Ledger, RoundingIsNoJump) {
 }
 
 TEST(Guard, ErrorsThatTheSettingsExplainAreLeftAlone) {
-  const auto verdict = [](const IntegratorSettings& settings, double jump, double max_error = 1e-3) {
+  const auto verdict = [](const EngineSettings& settings, double jump, double max_error = 1e-3) {
     return Guard().judge(jump, jump_limits(settings, max_error));
   };
-  const IntegratorSettings usual{.scheme = Scheme::hermite4, .eta = 0.1};
+  const EngineSettings usual{.scheme = Scheme::hermite4, .eta = 0.1};
   EXPECT_EQ(verdict(usual, 1e-6), Guard::Verdict::keep);
   EXPECT_EQ(verdict(usual, 1e-4), Guard::Verdict::redo);
   EXPECT_EQ(verdict(usual, 1e-6, 1e-7), Guard::Verdict::redo);
-  for (const IntegratorSettings& coarse :
-       {IntegratorSettings{.scheme = Scheme::hermite4, .eta = 1},
+  for (const EngineSettings& coarse :
+       {EngineSettings{.scheme = Scheme::hermite4, .eta = 1},
         {.scheme = Scheme::hermite4, .precision = Precision::single, .eta = 0.1},
         {.scheme = Scheme::leapfrog, .dt = 1}}) {
     EXPECT_EQ(verdict(coarse, 1e-4), Guard::Verdict::keep);

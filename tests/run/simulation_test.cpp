@@ -5,7 +5,7 @@
 #include "io/read.hpp"
 #include "io/write.hpp"
 #include "run/record_file.hpp"
-#include "scripted_integrator.hpp"
+#include "scripted_engine.hpp"
 #include "support/errors.hpp"
 #include "support/run_files.hpp"
 #include "support/scratch.hpp"
@@ -34,11 +34,11 @@ class Runs : public testing::Test {
     monitor.notify = [this](const std::string& message) { messages += message + '\n'; };
   }
 
-  Checkpoint start(const std::string& name, OptionValues options, Particles stars = scripted_stars()) {
+  Checkpoint start(const std::string& name, OptionValues options, StarTable stars = scripted_stars()) {
     options["input"] = "/stars.txt";
     RunSettings settings = choose_settings(options);
     settings.resolve(stars);
-    ScriptedIntegrator integrator(script);
+    ScriptedEngine integrator(script);
     return simulate(Checkpoint::at_start(settings, std::move(stars)), integrator,
                     RunFolder::create(scratch / name, false), monitor);
   }
@@ -48,7 +48,7 @@ class Runs : public testing::Test {
     Checkpoint run = read_checkpoint(folder, monitor.notify);
     run.settings.set(changes, "the test");
     run.move_end();
-    ScriptedIntegrator integrator(script);
+    ScriptedEngine integrator(script);
     return simulate(std::move(run), integrator, folder, monitor);
   }
 
@@ -92,7 +92,7 @@ TEST_F(Runs, WatcherGetsItsPausesAndChangesNoOutput) {
   start("plain", {{"until", "3"}, {"every", "0.4"}});
   int calls = 0, pauses_without_a_step = 0;
   double before = -1;
-  monitor.watch = [&](const Checkpoint& /*run*/, Integrator& integrator) {
+  monitor.watch = [&](const Checkpoint& /*run*/, Engine& integrator) {
     pauses_without_a_step += std::exchange(before, integrator.time()) == integrator.time() ? 1 : 0;
     return integrator.time() + 0.02 * (calls++ % 7);
   };
@@ -288,7 +288,7 @@ TEST_F(Runs, LostLogDoesNotLoseTheRun) {
 }
 
 TEST_F(Runs, CheckpointHoldsEveryColumn) {
-  Particles stars = scripted_stars();
+  StarTable stars = scripted_stars();
   stars.units = Units::parse("1e10Msun,kpc,km/s,G=43007.1");
   stars.id = {~0ULL, 7};
   stars.radius = {0.1, 0.2};
@@ -333,14 +333,14 @@ TEST_F(Runs, CheckpointWhoseRecordsDisagreeIsRefused) {
   const Checkpoint sound = read_checkpoint(folder);
   const auto with_stars = [&](const auto& change) {
     return [=](Checkpoint& run) {
-      Particles stars = *run.stars;
+      StarTable stars = *run.stars;
       change(stars);
-      run.stars = std::make_shared<const Particles>(stars);
+      run.stars = std::make_shared<const StarTable>(stars);
     };
   };
   const std::function<void(Checkpoint&)> faults[] = {
-      with_stars([](Particles& stars) { stars.position.pop_back(); }),
-      with_stars([](Particles& stars) {
+      with_stars([](StarTable& stars) { stars.position.pop_back(); }),
+      with_stars([](StarTable& stars) {
         stars.extra.push_back({"age", std::vector<double>()});
       }),
       [](Checkpoint& run) { run.schedule.ends.clear(); },

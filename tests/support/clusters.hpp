@@ -5,13 +5,13 @@
 
 namespace tucana::test {
 
-inline Particles make_cluster(const ModelSettings& settings) {
+inline StarTable make_cluster(const ModelSettings& settings) {
   return make_model(settings,
-                    [](const Particles& stars, std::size_t) { return potentials_on_host(stars, 0); });
+                    [](const StarTable& stars, std::size_t) { return potentials_on_host(stars, 0); });
 }
 
 /// Appends two stars at the pericentre of an orbit in the xy plane, for G = 1.
-inline void add_binary(Particles& stars, double m1, double m2, double a, double e, Vec3 x = {}, Vec3 v = {}) {
+inline void add_binary(StarTable& stars, double m1, double m2, double a, double e, Vec3 x = {}, Vec3 v = {}) {
   const double mass = m1 + m2;
   const Vec3 r{a * (1 - e), 0, 0};
   const Vec3 w{0, std::sqrt(mass / a * (1 + e) / (1 - e)), 0};

@@ -3,7 +3,7 @@
 
 #include <numbers>
 
-#include "core/particles.hpp"
+#include "core/star_table.hpp"
 
 namespace tucana::test {
 
@@ -41,7 +41,7 @@ struct Kepler {
 
 /// Makes two stars of the one at `row`, with the same centre of mass. The second has `share` of the mass and
 /// is appended; returns its row.
-inline std::size_t split_star(Particles& stars, std::size_t row, Relative second, double share = 0.5) {
+inline std::size_t split_star(StarTable& stars, std::size_t row, Relative second, double share = 0.5) {
   stars.add(share * stars.mass[row], stars.position[row] + (1 - share) * second.r,
             stars.velocity[row] + (1 - share) * second.v);
   stars.mass[row] *= 1 - share;
@@ -51,16 +51,16 @@ inline std::size_t split_star(Particles& stars, std::size_t row, Relative second
 }
 
 /// Two stars with a mass of 1 in all.
-inline Particles two_stars(Relative second, double share = 0.5, Vec3 place = {}) {
-  Particles stars;
+inline StarTable two_stars(Relative second, double share = 0.5, Vec3 place = {}) {
+  StarTable stars;
   stars.add(1, place, {});
   split_star(stars, 0, second, share);
   return stars;
 }
 
 /// Chenciner and Montgomery's three equal masses on one curve.
-inline Particles figure_eight() {
-  Particles stars;
+inline StarTable figure_eight() {
+  StarTable stars;
   const Vec3 x{0.97000436, -0.24308753, 0}, v{-0.93240737, -0.86473146, 0};
   stars.add(1, x, -v / 2);
   stars.add(1, -x, -v / 2);
@@ -68,7 +68,7 @@ inline Particles figure_eight() {
   return stars;
 }
 
-inline Relative relative(const Particles& stars, std::size_t first, std::size_t second) {
+inline Relative relative(const StarTable& stars, std::size_t first, std::size_t second) {
   return {stars.position[second] - stars.position[first], stars.velocity[second] - stars.velocity[first]};
 }
 
@@ -77,7 +77,7 @@ struct Elements {
   Vec3 e;
 };
 
-inline Elements elements(const Particles& stars, std::size_t first, std::size_t second) {
+inline Elements elements(const StarTable& stars, std::size_t first, std::size_t second) {
   const auto [r, v] = relative(stars, first, second);
   const double mass = stars.mass[first] + stars.mass[second];
   return {1 / (2 / norm(r) - dot(v, v) / mass), cross(v, cross(r, v)) / mass - r / norm(r)};
@@ -86,7 +86,7 @@ inline Elements elements(const Particles& stars, std::size_t first, std::size_t 
 /// Makes the star at `row` a triple: two quarters of its mass with semi-major axis `a` and e = 0.1, inclined
 /// by 70 degrees to the circle of radius 20 a on which the other half moves. The star and the last one are
 /// the pair. Returns the pair's period over 2 pi.
-inline double split_into_kozai_triple(Particles& stars, std::size_t row, double a) {
+inline double split_into_kozai_triple(StarTable& stars, std::size_t row, double a) {
   const double speed = std::sqrt(stars.mass[row] / 2 / a);
   split_star(stars, row, {{20 * a, 0, 0}, {0, 0.316227766 * speed, 0}});
   split_star(stars, row, {a * Vec3{0, 0.307818129, 0.845723359}, {-1.105541597 * speed, 0, 0}});
@@ -96,7 +96,7 @@ inline double split_into_kozai_triple(Particles& stars, std::size_t row, double 
 /// Makes the star at `row` a circular pair of semi-major axis `a`, and an intruder twice as heavy that falls
 /// on it from 30 a. The star and the last one are the pair, and the one before that is the intruder. `miss`
 /// is in units of a. Returns the pair's period.
-inline double split_into_collision(Particles& stars, std::size_t row, double a, Vec3 miss, double tilt) {
+inline double split_into_collision(StarTable& stars, std::size_t row, double a, Vec3 miss, double tilt) {
   const Kepler pair{stars.mass[row] / 3, a};
   split_star(stars, row, {a * (Vec3{30, 0, 0} + miss), {-0.6 * std::sqrt(pair.mass / a), 0, 0}}, 2.0 / 3);
   split_star(stars, row, tilted(pair.at(), tilt));

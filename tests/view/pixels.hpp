@@ -6,8 +6,8 @@
 #include <filesystem>
 #include <stdexcept>
 
+#include "pictures/view/picture.hpp"
 #include "support/scratch.hpp"
-#include "view/picture.hpp"
 
 namespace tucana::test {
 

@@ -46,7 +46,7 @@ class Pictures : public testing::Test {
     fs::create_directory(scratch / "run");
     for (int number = 0; number < 5; ++number) {
       const double t = number;
-      Particles stars{.time = t};
+      StarTable stars{.time = t};
       stars.add(1e4, {t, 0, 0}, {1, 0, 0});
       stars.add(1, {t + 1, 0.5, 0}, {1, 0, 0});
       write_snapshot(scratch / fmt::format("run/snap_{:04}.hdf5", number), stars);

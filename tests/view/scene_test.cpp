@@ -4,8 +4,8 @@
 
 #include <random>
 
-#include "view/labels.hpp"
-#include "view/shot.hpp"
+#include "pictures/view/labels.hpp"
+#include "pictures/view/shot.hpp"
 
 namespace tucana::view {
 namespace {
@@ -13,11 +13,11 @@ namespace {
 using testing::Contains;
 using testing::IsSupersetOf;
 
-Particles gaussian_cloud(std::size_t count, unsigned seed) {
+StarTable gaussian_cloud(std::size_t count, unsigned seed) {
   std::mt19937 engine(seed);
   std::normal_distribution<double> normal;
   const auto draw = [&] { return Vec3{normal(engine), normal(engine), normal(engine)}; };
-  Particles stars;
+  StarTable stars;
   for (std::size_t i = 0; i < count; ++i) {
     const Vec3 position = draw();
     stars.add(1 / static_cast<double>(count), position, 0.3 * draw());
@@ -25,7 +25,7 @@ Particles gaussian_cloud(std::size_t count, unsigned seed) {
   return stars;
 }
 
-Sky sky_of(Particles stars, std::optional<Colouring> colouring = {}, std::optional<double> error = {}) {
+Sky sky_of(StarTable stars, std::optional<Colouring> colouring = {}, std::optional<double> error = {}) {
   return make_sky(std::make_shared<const Moment>(Moment{std::move(stars), error}), {}, colouring);
 }
 
@@ -39,7 +39,7 @@ std::vector<std::string> words_of(const Sky& sky) {
 
 TEST(Sky, CentreIsTheClustersHoweverFarAwayAndWhateverElseThereIs) {
   constexpr Vec3 far{1e9, -2e9, 0};
-  Particles stars = gaussian_cloud(2000, 1);
+  StarTable stars = gaussian_cloud(2000, 1);
   const Sky at_home = sky_of(stars);
   for (Vec3& position : stars.position) position += far;
   const Sky away = sky_of(stars);
@@ -52,7 +52,7 @@ TEST(Sky, CentreIsTheClustersHoweverFarAwayAndWhateverElseThereIs) {
 }
 
 TEST(Sky, ColoursByMassUnlessMassesAreEqual) {
-  Particles stars = gaussian_cloud(50, 2);
+  StarTable stars = gaussian_cloud(50, 2);
   stars.velocity[3] = {9, 0, 0};
   const Sky equal = sky_of(stars);
   EXPECT_EQ(equal.colouring, Colouring::speed);
@@ -66,7 +66,7 @@ TEST(Sky, ColoursByMassUnlessMassesAreEqual) {
 }
 
 TEST(Sky, MarksBothStarsOfABinary) {
-  Particles stars = gaussian_cloud(40, 3);
+  StarTable stars = gaussian_cloud(40, 3);
   for (Vec3& velocity : stars.velocity) velocity *= 100;
   stars.add(0.025, stars.position[0] + Vec3{1e-4, 0, 0}, stars.velocity[0]);
   const Sky sky = sky_of(stars, Colouring::binary);
@@ -76,14 +76,14 @@ TEST(Sky, MarksBothStarsOfABinary) {
 }
 
 TEST(Sky, DegenerateSystemsGiveFiniteNumbers) {
-  std::vector<Particles> systems(4);
+  std::vector<StarTable> systems(4);
   systems[0].add(1, {5, 5, 5}, {});
   for (int i = 0; i < 100; ++i) {
     systems[1].add(0, {1.0 * i, 0, 0}, {});
     systems[2].add(1, {}, {});
     systems[3].add(i == 0 ? 1e30 : 0, {1e-3 * i * std::pow(10, i), 0, 0}, {0, 1e4, 0});
   }
-  for (const Particles& stars : systems) {
+  for (const StarTable& stars : systems) {
     for (const Colouring colouring : {Colouring::mass, Colouring::speed, Colouring::binary}) {
       const Sky sky = sky_of(stars, colouring);
       const Shot shot = compose(sky, Camera({}, sky), {640, 480}, {});
@@ -95,7 +95,7 @@ TEST(Sky, DegenerateSystemsGiveFiniteNumbers) {
 }
 
 TEST(Labels, StateTimeCountErrorAndUnits) {
-  Particles stars = gaussian_cloud(1024, 4);
+  StarTable stars = gaussian_cloud(1024, 4);
   stars.time = 2.5;
   EXPECT_THAT(words_of(sky_of(stars)), IsSupersetOf({"t = 2.5", "N = 1,024", "speed"}));
   stars.units = Units::astronomical();  // 1 pc/(km/s) is 0.977792 Myr

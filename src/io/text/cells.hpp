@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/particles.hpp"
+#include "core/star_table.hpp"
 
 /// What the text in one cell of a table means.
 namespace tucana::text {

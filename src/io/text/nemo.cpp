@@ -65,7 +65,7 @@ void read_nemo_blocks(Input& input, const std::vector<NumberLine>& header) {
   const auto n = static_cast<std::size_t>(count);
   const auto width = static_cast<std::size_t>(dimensions);
 
-  Particles& stars = input.stars;
+  StarTable& stars = input.stars;
   Blocks blocks(input, header[2].start, n);
   blocks.take(1, "the time");
   for (std::size_t i = 0; i < n; ++i) {

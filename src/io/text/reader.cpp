@@ -233,7 +233,7 @@ class TextReader {
 
   /// Columns without names are taken in the usual order, unless their values speak against it.
   void check_guessed_columns() const {
-    const Particles& stars = input_.stars;
+    const StarTable& stars = input_.stars;
     if (table_.names.front().role == Role::id) {
       if (stars.extra.empty() && are_distinct(stars.id)) return;
       input_.fail(

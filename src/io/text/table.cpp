@@ -66,7 +66,7 @@ class TableReader {
       fail(fmt::format("found {} columns, but expected {} ({})", filled_width(cells), names_.size(),
                        describe(names_)));
     }
-    Particles& stars = input_.stars;
+    StarTable& stars = input_.stars;
     if (stars.size() == limits::stars) fail(fmt::format("more than the limit of {} stars", limits::stars));
     if (!is_quantity(names_.front().role) && lower_case(cells.front()) == "total") {
       fail("this row is a total, not a star; remove it, or put # before it");

@@ -73,7 +73,7 @@ std::string extra_name(std::string name) {
   return !parsed.is_known() || outranked ? name : "input_" + name;
 }
 
-void write_table(TableWriter& table, const Particles& stars, bool units_in_names, bool time_column) {
+void write_table(TableWriter& table, const StarTable& stars, bool units_in_names, bool time_column) {
   table.cell(std::string(role_names[index(Role::id)]));
   for (std::size_t r = 0; r < index(Role::id); ++r) {
     const auto role = static_cast<Role>(r);
@@ -108,7 +108,7 @@ std::string units_comment(const Units& units) { return fmt::format("# units: {}\
 
 }  // namespace
 
-void write_txt(const std::filesystem::path& file, const Particles& stars, bool units_assumed) {
+void write_txt(const std::filesystem::path& file, const StarTable& stars, bool units_assumed) {
   TableWriter table(file, ' ');
   table.verbatim(units_assumed ? "# The input stated no units, so nbody (G = 1) is assumed.\n"
                                : units_comment(stars.units));
@@ -116,7 +116,7 @@ void write_txt(const std::filesystem::path& file, const Particles& stars, bool u
   write_table(table, stars, false, false);
 }
 
-void write_csv(const std::filesystem::path& file, const Particles& stars, bool units_assumed) {
+void write_csv(const std::filesystem::path& file, const StarTable& stars, bool units_assumed) {
   TableWriter table(file, ',');
   if (stars.units.states_g()) table.verbatim(units_comment(stars.units));  // the names cannot carry a G
   write_table(table, stars, !units_assumed, stars.time != 0);

@@ -2,14 +2,14 @@
 
 #include <filesystem>
 
-#include "core/particles.hpp"
+#include "core/star_table.hpp"
 
 namespace tucana::text {
 
 /// Columns with blanks between, below comments that give the units, the time and the names.
-void write_txt(const std::filesystem::path& file, const Particles& stars, bool units_assumed);
+void write_txt(const std::filesystem::path& file, const StarTable& stars, bool units_assumed);
 
 /// A row of names with their units, then the stars. A time other than 0 is a column.
-void write_csv(const std::filesystem::path& file, const Particles& stars, bool units_assumed);
+void write_csv(const std::filesystem::path& file, const StarTable& stars, bool units_assumed);
 
 }  // namespace tucana::text

@@ -1,0 +1,79 @@
+// An external field (see field.h). The host defines:
+//   FIELD   1 if there is one
+//   GUIDED  1 if the stars' origin follows a guiding centre through it, so that they feel only its tide
+#pragma once
+#include "force/near_force.cl"
+#include "shared/field_tide.h"
+
+/// The tide of a galaxy changes slowly. A field that is centred among the stars does not.
+#define FIELD_IS_FAR (GUIDED && NEIGHBOURS)
+
+INLINE GuidingCentreMotion guiding_centre_at(const StepBuffers* buffers, const local Plan* plan) {
+  if (!GUIDED) return (GuidingCentreMotion){0};
+  return guiding_centre_motion(buffers->guiding_centre,
+                               (plan->sync_time - buffers->guiding_centre->start) + plan->now);
+}
+
+/// The stars' potential psi = Phi(P + x) + P'^2 / 2 + P''.x changes with time as the guiding centre P moves.
+/// This integrates that change, and the force, along the path of a star that feels `f`, and of the others in
+/// its subsystem.
+INLINE void book_tidal_work(const StepBuffers* buffers, const local Plan* plan, int star,
+                            GuidingCentreMotion P, Motion m, Force f) {
+  const double4 rate = (double4)(f.a, dot(P.jerk, m.x) - dot(P.velocity, f.a));
+  const double4 change =
+      (double4)(f.j, dot(P.snap, m.x) + dot(P.jerk, m.v) - dot(P.acceleration, f.a) - dot(P.velocity, f.j));
+  for (; star >= 0; star = SUBSYSTEMS ? buffers->links[star].next_member : -1) {
+    global TidalWork* work = buffers->tidal_work + star;
+    const double h = plan->now - work->time;
+    const double4 part =
+        buffers->motion[star].mass * h *
+        (0.5 * (vload4(0, work->rate) + rate) - h * (1.0 / 12) * (change - vload4(0, work->change)));
+    work->sampled = part.w;
+    if (plan->kind == sampling_block) continue;
+    vstore4(vload4(0, work->done) + part, 0, work->done);
+    vstore4(rate, 0, work->rate);
+    vstore4(change, 0, work->change);
+    work->time = plan->stored_now;
+  }
+}
+
+/// The exponent of the longest step for a star in a guided frame. Its integrals must be as accurate as the
+/// steps, and the field's centre must not take it by surprise.
+INLINE int field_step(const StepBuffers* buffers, const local Plan* plan, Motion m) {
+  if (!GUIDED || ORDER == 2) return plan->longest_exponent;
+  const Parameters* p = &buffers->p;
+  const GuidingCentreMotion P = guiding_centre_at(buffers, plan);
+  const double radians = p->eta * (ORDER == 6 ? 0.05 : 0.25);
+  const double time2 =
+      min(p->field_time * p->field_time, square(P.position + m.x) / square(P.velocity + m.v));
+  return root_exponent(radians * radians * time2, 2);
+}
+
+/// `force` and that of the field, on a star that ends a step of that kind of force.
+INLINE Force with_field(const StepBuffers* buffers, const local Plan* plan, int star, Force force,
+                        const bool far) {
+  if (!FIELD || far != FIELD_IS_FAR) return force;
+  const Motion m = predicted(buffers, star, plan->now, far);
+  const GuidingCentreMotion P = guiding_centre_at(buffers, plan);
+  const int order = far || ORDER < 6 ? 4 : 6;
+  Force f = {0};
+#pragma unroll 1
+  for (int k = 0; k < buffers->p.field_components; ++k) {
+    const FieldForce part =
+        field_force(buffers->field[k], P.position + m.x, P.velocity + m.v, P.acceleration + m.a, order);
+    f = add_forces(f, (Force){part.acceleration, part.jerk, part.snap});
+  }
+  f = (Force){f.a - P.acceleration, f.j - P.jerk, order == 6 ? f.s - P.snap : 0};
+  if (GUIDED) book_tidal_work(buffers, plan, star, P, m, f);
+  return add_forces(force, f);
+}
+
+/// Whether the field's tide, which a subsystem at x leaves out, has come to matter to it.
+INLINE bool field_disturbs(const StepBuffers* buffers, const local Plan* plan,
+                           const global SubsystemRecord* subsystem, double3 x) {
+  if (!FIELD || FIELD_IS_FAR) return false;
+  const double size = subsystem->a * (1 + sqrt(square(load3(subsystem->e))));
+  const double pull = field_pull(buffers->field, buffers->p.field_components,
+                                 guiding_centre_at(buffers, plan).position + x, size);
+  return pull * size * size * size > subsystem->tolerance.sudden;
+}

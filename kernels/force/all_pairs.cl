@@ -1,0 +1,175 @@
+// The inner loop of tucana: one job of a pass (see pass.h). The items and lanes of a warp take different
+// sources, so a single target keeps them all busy. The host defines:
+//   SUM_POTENTIAL  1 to sum the potential too
+//   NEIGHBOURS     1 to list neighbours and leave them out
+//   BUNDLE         targets in a job
+//   TILES_PER_TURN of the loop, so that loads are under way early
+// Where the targets are not among the sources, grape_probes.cl comes first and defines PROBES.
+#pragma once
+#include "force/neighbour_search.cl"
+#include "force/sources.cl"
+#include "shared/pass.h"
+
+#define BITS SUM_BITS
+
+/// A sixth-order sum without the potential has the encounter rate in its place.
+#define SUM_EXTRA (SUM_POTENTIAL || SUM_ORDER == 6)
+#define SUM_TERMS (3 * SUM_ORDER / 2 + SUM_EXTRA)
+/// Tiles between two looks at the neighbours seen: the bits of an int.
+#define RUN 32
+
+typedef struct {
+  Pass pass;
+  const global Piece* sources;
+  const global int* targets;  ///< the stars of the batch
+  global scalar* partials;    ///< [target][chunk][term]
+  double softening2;
+  bool needs_remainders;  ///< false where double-single would give what single does
+  FoundLists found;
+#ifdef PROBES
+  Probes probes;
+#endif
+} Batch;
+
+typedef struct {
+  int star;
+  Vector x, remainder, v, a;
+  real radius2, twice_look_ahead;
+  Mask seen;
+  Sums sum;
+#ifdef PROBES
+  NearestSearch nearest_search;
+#endif
+} Target;
+
+INLINE Target load_target(const Batch* batch, int index) {
+  Target target = {batch->targets[index]};
+  target.x = load_target_vector(batch->sources, target.star, position_and_mass);
+  if (SPLIT_POSITIONS) target.remainder = load_target_vector(batch->sources, target.star, position_remainder);
+  if (SUM_ORDER >= 4) target.v = load_target_vector(batch->sources, target.star, velocity_and_weight);
+  if (SUM_ORDER >= 6) target.a = load_target_vector(batch->sources, target.star, acceleration_quad);
+  if (NEIGHBOURS) {
+    const Search search = batch->found.searches[index];
+    target.radius2 = search.radius * search.radius;
+    target.twice_look_ahead = 2 * search.look_ahead;
+  }
+#ifdef PROBES
+  target.nearest_search = start_nearest_search(batch->probes, index);
+#endif
+  return target;
+}
+
+/// This item's sources of one tile act on the targets. `bit` marks a neighbour among them.
+INLINE void sum_tile(const global Piece* pieces, int tile, Mask bit, real softening2, Target* targets,
+                     const bool split, const bool skip_self) {
+  const Quad x = load_quad(pieces, position_and_mass);
+  const Quad v = SUM_ORDER >= 4 ? load_quad(pieces, velocity_and_weight) : x;
+  const Quad a = SUM_ORDER >= 6 ? load_quad(pieces, acceleration_quad) : x;
+  const Quad remainder = split ? load_quad(pieces, position_remainder) : x;
+  UNROLLED
+  for (int t = 0; t < BUNDLE; ++t) {
+    Target* target = targets + t;
+    Vector r = minus(xyz_of(x), target->x);
+    if (split) r = plus(r, 1, minus(xyz_of(remainder), target->remainder));
+    const Vector dv = minus(xyz_of(v), target->v);
+    real mass = x.w;
+#ifdef PROBES
+    const real r2 = search_pair(&target->nearest_search, r, v.w, &mass, skip_self);
+#else
+    const real r2 = inner(r, r, softening2);
+    if (skip_self) mass = lane_numbers() == target->star - tile * TILE - item_in_warp() * LANES ? 0 : mass;
+#endif
+    if (NEIGHBOURS) {
+      const real reach2 = target->radius2 * v.w + softening2;
+      const Mask near = is_neighbour(r2, inner(r, dv, -0.0f), target->twice_look_ahead, reach2);
+      target->seen = near ? target->seen | bit : target->seen;
+      mass = near ? 0 : mass;
+    }
+    add_pair(&target->sum, SUM_ORDER, mass, r2, r, dv, minus(xyz_of(a), target->a));
+  }
+}
+
+INLINE void sum_run(const Batch* batch, Target* targets, int first_tile, int end_tile, const bool split,
+                    const bool skip_self) {
+  const real softening2 = softened(batch->softening2);
+  const global Piece* pieces = batch->sources + first_tile * PIECES_PER_TILE + item_in_warp();
+  Mask bit = 1;
+#pragma unroll 1
+  for (int tile = first_tile; tile < end_tile; tile += TILES_PER_TURN) {
+    UNROLLED
+    for (int k = 0; k < TILES_PER_TURN; ++k, bit += bit, pieces += PIECES_PER_TILE) {
+      sum_tile(pieces, tile + k, bit, softening2, targets, split, skip_self);
+    }
+  }
+}
+
+/// Every warp of the group must call this; one with nothing to do passes a job past the last.
+INLINE void sum_job(const Batch* batch, uint job, local Scratch* scratch) {
+  const Pass pass = batch->pass;
+  const int chunk = job / pass.bundles;
+  const int first_target = (job - chunk * pass.bundles) * BUNDLE;
+  const int real_targets = chunk < pass.chunks ? pass.count - first_target : 0;
+  const int first_tile = chunk * pass.chunk_tiles;
+  const int end_tile = min(first_tile + pass.chunk_tiles, pass.tiles);
+
+  Target targets[BUNDLE];
+  UNROLLED
+  for (int t = 0; t < BUNDLE; ++t) targets[t] = load_target(batch, min(first_target + t, pass.count - 1));
+
+  for (int run = first_tile; run < end_tile; run += RUN) {
+    const int run_end = min(run + RUN, end_tile);
+    bool meets_self = false;  // which only the potential would notice
+    UNROLLED
+    for (int t = 0; t < BUNDLE; ++t) {
+#ifdef PROBES
+      meets_self |= search_run(&targets[t].nearest_search, run, run_end);
+#else
+      meets_self |= (uint)targets[t].star / TILE - run < RUN;
+#endif
+    }
+    if (SUM_POTENTIAL && meets_self) {
+      sum_run(batch, targets, run, run_end, SPLIT_POSITIONS, true);
+    } else if (SPLIT_POSITIONS && batch->needs_remainders) {
+      sum_run(batch, targets, run, run_end, true, false);
+    } else {
+      sum_run(batch, targets, run, run_end, false, false);
+    }
+    UNROLLED
+    for (int t = 0; t < BUNDLE; ++t) {
+      if (NEIGHBOURS && t < real_targets) {
+        list_neighbours(batch->found, first_target + t, targets[t].star, run, targets[t].seen,
+                        WARP_SIZE == 1 && pass.chunks == 1);
+      }
+      targets[t].seen = 0;
+    }
+  }
+
+  UNROLLED
+  for (int t = 0; t < BUNDLE; ++t) {
+    if (!SUM_POTENTIAL) targets[t].sum.potential = targets[t].sum.encounter_rate;
+    post_sums(scratch, &targets[t].sum, SUM_ORDER, SUM_EXTRA);
+    warp_barrier();
+    global scalar* partial = batch->partials + ((first_target + t) * pass.chunks + chunk) * SUM_TERMS;
+    for (int term = item_in_warp(); term < SUM_TERMS && t < real_targets; term += WARP_SIZE) {
+      partial[term] = warp_total(scratch, term);
+    }
+    warp_barrier();
+#ifdef PROBES
+    end_nearest_search(&targets[t].nearest_search, batch->probes, (first_target + t) * pass.chunks + chunk,
+                       t < real_targets, scratch);
+#endif
+  }
+}
+
+/// Afterwards, this item's share of the partial sums of one target of the batch.
+INLINE void add_chunks(double* sums, const global scalar* partials, int target, int chunks) {
+  UNROLLED
+  for (int term = 0; term < SUM_TERMS; ++term) sums[term] = 0;
+  for (int chunk = item_in_warp(); chunk < chunks; chunk += WARP_SIZE) {
+    UNROLLED
+    for (int term = 0; term < SUM_TERMS; ++term)
+      sums[term] += partials[(target * chunks + chunk) * SUM_TERMS + term];
+  }
+}
+
+#undef BITS

@@ -1,0 +1,98 @@
+// The force from a list of neighbours, in double precision. Only they are predicted.
+#pragma once
+#include "hermite/step_buffers.cl"
+
+#define BITS 64
+
+/// Turns one row of four numbers for each lane into four numbers with a lane for each row.
+INLINE Quad transpose(const double4* rows) {
+#if LANES == 1
+  return rows[0];
+#else
+#if LANES == 2
+  const real q[4] = {rows[0].lo, rows[0].hi, rows[1].lo, rows[1].hi};
+#elif LANES == 4
+  const real q[4] = {rows[0], rows[1], rows[2], rows[3]};
+#else
+  const real q[4] = {(real)(rows[0], rows[1]), (real)(rows[2], rows[3]), (real)(rows[4], rows[5]),
+                     (real)(rows[6], rows[7])};
+#endif
+  const real xz[2] = {(real)(q[0].even, q[1].even), (real)(q[2].even, q[3].even)};
+  const real yw[2] = {(real)(q[0].odd, q[1].odd), (real)(q[2].odd, q[3].odd)};
+  return (Quad){(real)(xz[0].even, xz[1].even), (real)(yw[0].even, yw[1].even), (real)(xz[0].odd, xz[1].odd),
+                (real)(yw[0].odd, yw[1].odd)};
+#endif
+}
+
+INLINE Vector in_every_lane(double3 v) { return (Vector){(real)v.x, (real)v.y, (real)v.z}; }
+
+/// A star at the time of the block. A small block predicts only the stars that it needs.
+INLINE Motion predicted(const StepBuffers* buffers, uint star, double now, const bool all_predicted) {
+  if (!all_predicted) return predict(load_motion(buffers->motion + star), now);
+  const global Prediction* p = buffers->predictions + star;
+  return (Motion){.x = LOAD_VECTOR(p->x), .v = LOAD_VECTOR(p->v), .a = LOAD_VECTOR(p->a), .mass = p->mass};
+}
+
+/// Members of one subsystem lie at one point, but for the rounding of a prediction: this, squared.
+INLINE double coincident2(double3 x) { return 1e-30 * square(x); }
+
+typedef struct {
+  Sums sums;  ///< with the encounter rate, or for a far step the sum of the squared relative speeds, as the
+              ///< potential
+  bool may_collide;
+} NearSums;
+
+/// This item's share of a list. A list has room for a whole number of warp loads, and holds valid stars
+/// beyond its count too.
+INLINE NearSums sum_list(const StepBuffers* buffers, double now, int star, const global int* list, int count,
+                         const bool all_predicted, const bool far_step) {
+  const real softening2 = softened(buffers->p.softening2);
+  // On a GPU, each entry is fetched before it is known to be needed.
+  int entry = list[item_in_warp() * LANES];
+  const Motion own = predicted(buffers, star, now, all_predicted);
+  const real coincident = SUBSYSTEMS ? coincident2(own.x) : 0;
+  Sums sum = {0};
+  real speed2 = 0, suspects = 0;
+  for (int k = item_in_warp() * LANES; k < count; k += WARP_SIZE * LANES) {
+    double4 x[LANES], v[LANES], a[LANES];
+    UNROLLED
+    for (int lane = 0; lane < LANES; ++lane) {
+      const int neighbour = LANES == 1 ? entry : list[k + lane];
+      const Motion other = predicted(buffers, neighbour, now, all_predicted);
+      x[lane] = (double4)(other.x, other.mass);
+      v[lane] = CONTACTS ? (double4)(other.v, buffers->radii[neighbour]) : other.v.xyzz;
+      a[lane] = other.a.xyzz;
+    }
+    if (LANES == 1) entry = list[min(k + WARP_SIZE, buffers->p.list_capacity - 1)];
+    const Quad position = transpose(x), velocity = transpose(v);
+    const Vector r = minus(xyz_of(position), in_every_lane(own.x));
+    const Vector dv = minus(xyz_of(velocity), in_every_lane(own.v));
+    const Vector da = minus(xyz_of(transpose(a)), in_every_lane(own.a));
+    const real r2 = inner(r, r, softening2);
+    const Mask listed = (lane_numbers() < count - k) & !(r2 <= coincident);
+    add_pair(&sum, ORDER, listed ? position.w : 0, listed ? r2 : 1, r, dv, da);
+    const real v2 = inner(dv, dv, -0.0f);
+    speed2 += listed ? v2 : 0;
+    if (CONTACTS) {
+      const real R = 1.001 * (velocity.w + buffers->radii[star]), rv = inner(r, dv, -0.0f), one = 1;
+      suspects +=
+          inner(r, r, -0.0f) * v2 - rv * rv <= R * (R * v2 + 2 * (position.w + own.mass)) & listed ? one : 0;
+    }
+  }
+  sum.potential = far_step ? speed2 : sum.encounter_rate;
+  return (NearSums){sum, lane_sum(suspects) > 0};
+}
+
+/// Each warp sums the force on its star, for warp_force() to find under `near_totals`. A far step also gets
+/// the speeds, and knows that all stars are predicted. Returns whether this item saw a possible collision.
+INLINE bool sum_neighbours(const StepBuffers* buffers, local Workspace* w, int star, const global int* list,
+                           int count, const bool far_step) {
+  const local Plan* plan = &w->clock.plan;
+  const NearSums own = far_step || plan->predicted
+                           ? sum_list(buffers, plan->now, star, list, count, true, far_step)
+                           : sum_list(buffers, plan->now, star, list, count, false, far_step);
+  total_sums(w, near_totals, &own.sums, ORDER, far_step || ORDER == 6);
+  return own.may_collide;
+}
+
+#undef BITS

@@ -1,0 +1,62 @@
+// Newtonian gravity between two stars, and its time derivatives (Nitadori & Makino 2008).
+// Included once for each precision.
+
+typedef struct {
+  Vector a, j, s;
+  real potential;
+  real encounter_rate;  ///< at sixth order, the sum of (v / r)^4 over the sources that have mass
+} Sums;
+
+/// The squared softening length as the sums use it. Its floor is far below any distance that the precision
+/// resolves. It keeps 1/r^3 finite, so that a star's force on itself is a plain zero and needs no test.
+INLINE scalar softened(double softening2) {
+  const double least = BITS == 32 ? 1e-24 : 1e-200;
+  return (scalar)(softening2 > least ? softening2 : least);
+}
+
+/// Adds the terms of one source. r, v, a are the source's position, velocity and acceleration minus the
+/// target's; r2 is r . r plus the squared softening. Order 0 is the potential alone, 2 adds the acceleration,
+/// 4 the jerk and 6 the snap.
+INLINE void add_pair(Sums* sum, const int order, real mass, real r2, Vector r, Vector v, Vector a) {
+  const real inverse_r = inverse_root(r2);
+  const real inverse_r2 = inverse_r * inverse_r;
+  const real w = (mass * inverse_r) * inverse_r2;
+  sum->potential -= mass * inverse_r;
+  if (order < 2) return;
+  sum->a = plus(sum->a, w, r);
+  if (order < 4) return;
+  const real alpha = inner(r, v, -0.0f) * inverse_r2;
+  const Vector jerk = plus(v, -3 * alpha, r);
+  sum->j = plus(sum->j, w, jerk);
+  if (order < 6) return;
+  const real v2 = inner(v, v, -0.0f), rate2 = mass > 0 ? v2 * inverse_r2 : 0;
+  sum->encounter_rate += rate2 * rate2;
+  const real beta = inner(r, a, v2) * inverse_r2 + alpha * alpha;
+  const Vector snap = plus(plus(a, -6 * alpha, jerk), -3 * beta, r);
+  sum->s = plus(sum->s, w, snap);
+}
+
+/// Puts this item's sums on its warp's scratch, for warp_total() to read after a barrier.
+INLINE void post_sums(local Scratch* scratch, const Sums* sum, const int order, const bool with_potential) {
+  const Vector vectors[3] = {sum->a, sum->j, sum->s};
+  const int item = item_in_warp();
+  UNROLLED
+  for (int k = 0; k < order / 2; ++k) {
+    scratch->TYPED(sums_)[3 * k][item] = lane_sum(vectors[k].x);
+    scratch->TYPED(sums_)[3 * k + 1][item] = lane_sum(vectors[k].y);
+    scratch->TYPED(sums_)[3 * k + 2][item] = lane_sum(vectors[k].z);
+  }
+  if (with_potential) scratch->TYPED(sums_)[3 * order / 2][item] = lane_sum(sum->potential);
+}
+
+INLINE scalar warp_total(const local Scratch* scratch, int term) {
+  const local scalar* row = scratch->TYPED(sums_)[term];
+#if WARP_SIZE == 1
+  return row[0];
+#else
+  scalar4 sum = vload4(0, row);
+  UNROLLED
+  for (int k = 1; k < WARP_SIZE / 4; ++k) sum += vload4(k, row);
+  return (sum.x + sum.y) + (sum.z + sum.w);
+#endif
+}

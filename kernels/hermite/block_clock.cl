@@ -1,0 +1,204 @@
+// Decides what comes next. One item of the scheduling work-group runs this between phases. A block goes
+//   predict -> near steps -> [sum -> finish] for each batch of each pass -> commit.
+// The host defines NEAR_GRAIN, STAR_GRAIN and PREDICT_GRAIN, the least work that is worth a ticket.
+#pragma once
+#include "hermite/levels.cl"
+
+#define TICKS_PER_LONGEST_STEP (1L << last_level)
+
+/// How many of `items` go on a ticket: a multiple of `unit`, and at least `grain`.
+INLINE int share_of(const Parameters* p, int items, int grain, const int unit) {
+  return items <= grain * p->work_groups ? grain : divide_up(items, p->work_groups * unit) * unit;
+}
+
+INLINE void plan_phase(const Parameters* p, local Plan* plan, int phase, int items, int grain,
+                       const int unit) {
+  plan->phase = phase;
+  plan->share = share_of(p, items, grain, unit);
+  plan->tickets = items <= grain ? 1 : divide_up(items, plan->share);
+}
+
+INLINE void pause_with(local Clock* clock, int status) {
+  clock->status = status;
+  clock->plan.phase = idle_phase;
+}
+
+INLINE void plan_sums(const Parameters* p, local Plan* plan) {
+  const int grain = WARPS * divide_up(SUM_GRAIN, plan->pass.chunk_tiles);
+  plan_phase(p, plan, sum_phase, plan->pass.bundles * plan->pass.chunks, grain, WARPS);
+}
+
+INLINE void plan_pass(const StepBuffers* buffers, local Clock* clock, int targets, int target_list) {
+  const Parameters* p = &buffers->p;
+  local Plan* plan = &clock->plan;
+  const double pairs = (double)targets * p->sources;
+  plan->wide = pairs > p->wide_pairs;
+  plan->pass = first_batch(targets, plan->wide ? p->wide : p->narrow);
+  plan->target_list = target_list;
+  plan_sums(p, plan);
+  if (NEIGHBOURS) {
+    buffers->counters->targets = 0;
+    buffers->counters->needs_remainders = ((volatile global Counters*)buffers->counters)->wants_remainders;
+  }
+  *(plan->wide ? &clock->wide_pairs : &clock->narrow_pairs) += pairs;
+}
+
+INLINE void plan_block(const StepBuffers* buffers, local Workspace* w) {
+  const Parameters* p = &buffers->p;
+  local Clock* clock = &w->clock;
+  local Plan* plan = &clock->plan;
+  plan->kind = p->request == take_sample                             ? sampling_block
+               : !clock->started                                     ? first_forces
+               : clock->recomputes > 0                               ? recompute_block
+               : clock->far_step_for_all && p->request == take_steps ? far_step_for_all_block
+                                                                     : ordinary_block;
+  long tick = clock->tick;
+  if (plan->kind == ordinary_block) {
+    if (p->request == only_recompute) return pause_with(clock, request_done);
+    if (tick == 0 && clock->work >= p->work_between_checks) {
+      clock->work = 0;
+      return pause_with(clock, check_due);
+    }
+    tick += TICKS_PER_LONGEST_STEP >> clock->deepest_level;
+  }
+  if (GUIDED) plan->sync_time = clock->origin + clock->longest_steps * clock->longest_step;
+  plan->longest_exponent = root_exponent(clock->longest_step, 1);
+  plan->now = plan->kind == sampling_block ? p->until : tick * (clock->longest_step / TICKS_PER_LONGEST_STEP);
+  plan->stored_now = tick == TICKS_PER_LONGEST_STEP ? 0 : plan->now;
+  plan->top_level = tick == 0 || plan->kind == sampling_block || plan->kind == far_step_for_all_block
+                        ? 0
+                        : last_level - (63 - clz(tick & -tick));
+  if (plan->kind == ordinary_block &&
+      plan->now > p->until - (clock->origin + clock->longest_steps * clock->longest_step)) {
+    return pause_with(clock, reached);
+  }
+  plan->active = clock->at_or_below[plan->top_level];
+
+  plan->far_targets = NEIGHBOURS ? 0 : plan->active;
+  if (NEIGHBOURS && plan->kind != recompute_block) {
+    for (int level = plan->top_level; level <= w->deepest_far; ++level) {
+      plan->far_targets += w->far_population[level];
+    }
+  }
+  plan->predicted = plan->far_targets > 0 || plan->active > p->most_unpredicted;
+  if (plan->predicted) {
+    plan_phase(p, plan, predict_phase, items_to_predict(p, plan), PREDICT_GRAIN, TILE);
+  } else {
+    plan_phase(p, plan, near_phase, plan->active, NEAR_GRAIN, WARPS);
+  }
+}
+
+/// When every star takes the longest step there is, longest steps become twice as long.
+INLINE void end_longest_step(const StepBuffers* buffers, local Workspace* w) {
+  local Clock* clock = &w->clock;
+  clock->tick = 0;
+  clock->longest_steps += 1;
+  if (buffers->p.frequent_checks) {
+    const double time = clock->origin + clock->longest_steps * clock->longest_step;
+    if (floor(time) > floor(time - clock->longest_step)) clock->work = buffers->p.work_between_checks;
+    if (clock->longest_step >= 1) return;
+  }
+  if (ORDER == 2 || clock->deepest_level > 0) return;
+  clock->origin += clock->longest_steps * clock->longest_step;
+  clock->longest_steps = 0;
+  clock->longest_step *= 2;
+  clock->deepest_level = w->deepest_far = 1;
+  clock->at_or_below[1] = clock->at_or_below[0];
+  if (!NEIGHBOURS) return;
+  buffers->counters->far_population[0] = w->far_population[0] = 0;
+  buffers->counters->far_population[1] = w->far_population[1] = clock->at_or_below[0];
+}
+
+/// Books the block that was just committed.
+INLINE void end_block(const StepBuffers* buffers, local Workspace* w) {
+  const Parameters* p = &buffers->p;
+  local Clock* clock = &w->clock;
+  const local Plan* plan = &clock->plan;
+  const int step_level = clock->deepest_level;
+  if (plan->kind == recompute_block) {
+    clock->recomputes -= 1;
+  } else if (plan->kind == far_step_for_all_block) {
+    clock->far_step_for_all = 0;
+  } else {
+    int stars = 0;
+    for (int level = max(w->deepest_arrival, step_level); level >= plan->top_level; --level) {
+      stars += w->arrivals[level];
+      clock->at_or_below[level] = stars;
+      buffers->counters->arrivals[level] = 0;
+    }
+    clock->deepest_level = w->deepest_arrival;
+  }
+  if (NEIGHBOURS && plan->far_targets > 0) buffers->counters->wants_remainders = 0;
+
+  const double work =
+      p->costs.block + p->costs.step * plan->active + p->costs.pair * p->sources * plan->far_targets;
+  clock->work += work;
+  clock->call_work += work;
+  if (plan->kind == first_forces) {
+    clock->started = 1;
+    clock->recomputes = ORDER == 6 || CONTACTS;
+    clock->work = 0;
+  }
+  if (plan->kind == ordinary_block) {
+    clock->tick += TICKS_PER_LONGEST_STEP >> step_level;
+    clock->blocks += 1;
+    clock->steps += plan->active;
+    clock->far_steps += plan->far_targets;
+  }
+  if (clock->deepest_level > last_level) return pause_with(clock, failed);
+  if (clock->tick == TICKS_PER_LONGEST_STEP) end_longest_step(buffers, w);
+  if (w->far_step_for_all) {
+    clock->far_step_for_all = plan->far_targets < clock->at_or_below[0];
+    buffers->counters->far_step_for_all = 0;
+  }
+  if (w->interrupts > 0) {
+    clock->interrupts = w->interrupts;
+    buffers->counters->interrupts = 0;
+    return pause_with(clock, interrupt_due);
+  }
+  if (p->request != take_steps) return;
+  const double longest_call = 0.1;
+  if (clock->call_work > longest_call) pause_with(clock, yield);
+}
+
+/// Whether what follows a phase can be planned while other groups are still at work on it.
+INLINE bool is_foreseen(const local Plan* plan) {
+  const bool leads_to_pass =
+      NEIGHBOURS && plan->far_targets > 0 && (plan->phase == near_phase || plan->phase == finish_phase);
+  return plan->phase != commit_phase && !leads_to_pass;
+}
+
+/// Replaces the plan, whose phase is done or foreseen, by the next. Its phase is idle if the host is needed.
+INLINE void plan_next_phase(const StepBuffers* buffers, local Workspace* w) {
+  const Parameters* p = &buffers->p;
+  local Clock* clock = &w->clock;
+  local Plan* plan = &clock->plan;
+  int targets = 0, target_list = 0;
+  switch (plan->phase) {
+    case commit_phase:
+      end_block(buffers, w);  // and on to the next
+    case idle_phase:
+      if (clock->status == running) plan_block(buffers, w);
+      return;
+    case sum_phase:
+      return plan_phase(p, plan, finish_phase, plan->pass.count, NEAR_GRAIN, WARPS);
+    case predict_phase:
+      if (NEIGHBOURS) return plan_phase(p, plan, near_phase, plan->active, NEAR_GRAIN, WARPS);
+    case near_phase:
+      targets = plan->far_targets;
+      break;
+    case finish_phase:
+      if (plan->pass.first + plan->pass.count < plan->pass.targets) {
+        plan->pass = next_batch(plan->pass, plan->wide ? p->wide : p->narrow);
+        return plan_sums(p, plan);
+      }
+      // The targets whose lists overflowed.
+      if (NEIGHBOURS) targets = ((volatile global Counters*)buffers->counters)->targets;
+      target_list = p->stars - plan->target_list;
+  }
+  if (targets > 0) return plan_pass(buffers, clock, targets, target_list);
+  if (plan->kind != sampling_block)
+    return plan_phase(p, plan, commit_phase, plan->active, STAR_GRAIN, GROUP_SIZE);
+  if (NEIGHBOURS) buffers->counters->wants_remainders = 0;
+  pause_with(clock, request_done);
+}

@@ -1,0 +1,114 @@
+// The order of the stars by level, which makes every block a prefix of it. A block reorders only itself, by
+// a counting sort, so finding the next one costs nothing in proportion to N.
+#pragma once
+#include "hermite/step_buffers.cl"
+
+/// A step may shrink freely, but it doubles only once, and only at a multiple of the doubled step.
+INLINE int next_level(const local Plan* plan, int wanted_level, int level) {
+  return max(max(wanted_level, level - 1), plan->top_level);
+}
+
+/// Takes a star through this block, given the whole force at its end. `rough` is the part of that force
+/// which sets the step, and `encounter_rate` is as in pair.cl. The outcome has yet to arrive on its level.
+INLINE Motion take_step(const StepBuffers* buffers, const local Plan* plan, Motion m0, Force whole,
+                        Force rough, double encounter_rate, int* level, int* wanted_level) {
+  const Parameters* p = &buffers->p;
+  const double h = plan->now - m0.time;
+  Motion m1 = ORDER == 6 && plan->kind == recompute_block ? correct_without_snap(m0, whole, h)
+                                                          : correct(m0, whole, h);
+  m1.time = plan->stored_now;
+  if (ORDER == 2) {
+    // The step is fixed. What it should have been is kept for the report of a failed run.
+    *level = p->leapfrog_level;
+    *wanted_level = level_of(plan, root_exponent(1e-4 * h * h * square(m1.a) / square(m1.a - m0.a), 2));
+  } else if (plan->kind != ordinary_block) {
+    // Such a step can be too short for a fit, so the crackle stays as it was.
+    *level = min(level_of(plan, first_step(p, m1)), (int)last_level);
+    *wanted_level = 0;
+  } else {
+    const Derivatives d = ORDER == 6 ? fit_quintic(m0, m1, h) : fit_cubic(m1.a - m0.a, m0.j, m1.j, h);
+    m1.c = d.c;
+    *wanted_level = level_of(plan, wanted_step(p, m1, rough, d, encounter_rate));
+    *level = next_level(plan, *wanted_level, level_of(plan, root_exponent(h, 1)));
+  }
+  return m1;
+}
+
+/// Records the outcome of a star's step, and counts it on its level.
+INLINE void arrive(const StepBuffers* buffers, const local Plan* plan, int active_index, int star, Motion m,
+                   int level, int wanted_level) {
+  global Outcome* outcome = buffers->outcomes + active_index;
+  if (!(square(m.x) + square(m.v) + square(m.a) < INFINITY)) level = not_finite_level;
+  const int rank = keeps_levels(plan) ? active_index : atomic_inc(buffers->counters->arrivals + level);
+  store_motion(&outcome->motion, m);
+  outcome->star = star;
+  outcome->level = level;
+  outcome->rank = rank;
+  outcome->wanted_level = wanted_level;
+}
+
+/// Brings the counts by level into the group's workspace.
+INLINE void read_counts(const StepBuffers* buffers, local Workspace* w) {
+  const volatile global Counters* counters = buffers->counters;
+  const int interrupts = SUBSYSTEMS ? counters->interrupts : 0,
+            far_step_for_all = NEIGHBOURS ? counters->far_step_for_all : 0;
+  if (item_in_group() == 0) w->deepest_arrival = w->deepest_far = 0;
+  group_barrier();
+  for (int level = item_in_group(); level < level_count; level += GROUP_SIZE) {
+    const int arrivals = counters->arrivals[level], far = NEIGHBOURS ? counters->far_population[level] : 0;
+    w->arrivals[level] = arrivals;
+    w->far_population[level] = far;
+    if (arrivals > 0) raise_to(&w->deepest_arrival, level);
+    if (far > 0) raise_to(&w->deepest_far, level);
+  }
+  if (item_in_group() == 0) {
+    w->interrupts = interrupts;
+    w->far_step_for_all = far_step_for_all;
+  }
+  group_barrier();
+}
+
+/// What a step changes in a subsystem, beside its times.
+INLINE void store_orbit(global SubsystemRecord* subsystem, Ellipse orbit, Ellipse rates, Tide tide) {
+  store3(subsystem->e, orbit.e);
+  store3(subsystem->j, orbit.j);
+  store3(subsystem->de, rates.e);
+  store3(subsystem->dj, rates.j);
+  store3(subsystem->tide, tide.diagonal);
+  store3(subsystem->tide + 3, tide.others);
+}
+
+INLINE void commit_subsystem(const StepBuffers* buffers, int index, int leader, StoredMotion motion) {
+  const global SubsystemRecord* next = buffers->subsystem_outcomes + index;
+  global SubsystemRecord* subsystem = buffers->subsystems + index;
+  // All loads come first, so that they are under way together.
+  const Ellipse orbit = {load3(next->e), load3(next->j)}, rates = {load3(next->de), load3(next->dj)};
+  const Tide tide = {load3(next->tide), load3(next->tide + 3)};
+  subsystem->wake = next->wake;
+  subsystem->time = motion.time;
+  store_orbit(subsystem, orbit, rates, tide);
+  for (int star = buffers->links[leader].next_member; star >= 0; star = buffers->links[star].next_member) {
+    motion.mass = buffers->motion[star].mass;
+    buffers->motion[star] = motion;
+  }
+}
+
+/// The outcomes in active indices `first` to `end` replace their stars' old state, and take their new places.
+INLINE void commit(const StepBuffers* buffers, local Workspace* w, int first, int end) {
+  // The first outcome is on its way while the counts are read.
+  int active_index = first + item_in_group();
+  Outcome outcome;
+  if (active_index < end) outcome = buffers->outcomes[active_index];
+  read_counts(buffers, w);
+  while (active_index < end) {
+    int place = outcome.rank;
+    for (int level = outcome.level + 1; level <= w->deepest_arrival; ++level) place += w->arrivals[level];
+    active_stars(buffers)[place] = outcome.star;
+    buffers->motion[outcome.star] = outcome.motion;
+    if (SUBSYSTEMS && outcome.subsystem >= 0)
+      commit_subsystem(buffers, outcome.subsystem, outcome.star, outcome.motion);
+    lower_to(buffers->shortest_step + outcome.star, w->clock.plan.longest_exponent - outcome.wanted_level);
+    active_index += GROUP_SIZE;
+    if (active_index < end) outcome = buffers->outcomes[active_index];
+  }
+}

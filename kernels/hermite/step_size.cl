@@ -1,0 +1,91 @@
+// How long a step should be. Steps are powers of 2, so each criterion gives an exponent and needs no root.
+#pragma once
+#include "hermite/hermite.cl"
+
+/// The exponent of the greatest power of 2 that is at most x^(1/n). It is huge if x is infinite or 0/0.
+INLINE int root_exponent(double x, const uint n) {
+  const uint biased = (uint)(as_ulong(x) >> 52) & 0x7ff;
+  return (int)((biased + 1200 - 1023) / n) - (int)(1200 / n);
+}
+
+INLINE double power_of_two(int exponent) { return as_double((long)(exponent + 1023) << 52); }
+
+/// The square of the rounding in an acceleration  at x. Where the forces on a star cancel, it is still that
+/// of the cluster's usual pull.
+INLINE double noise2(const Parameters* p, double3 a, double3 x) {
+  const double a2 = square(a), x2 = square(x);
+  const double usual = 0.3 / (1 + x2), inverse_distance2 = sqrt(a2) * p->inverse_mean_mass;
+  return p->rounding.sum2 * (a2 + usual * usual) + p->rounding.position2 * x2 * inverse_distance2 * a2 +
+         (GUIDED ? p->field_noise2 : 0);
+}
+
+/// The squared change of velocity that a force brings about in its own time scale: the speed of the orbit
+/// that the star is on, in an encounter or about a centre.
+INLINE double orbital_speed2(double3 a, double3 j, double3 s) {
+  const double a2 = square(a);
+  return a2 * a2 / (sqrt(a2 * square(s)) + square(j) + DBL_MIN);
+}
+
+/// Aarseth's criterion, h^2 = eta^2 (|a||s| + |j|^2) / (|j||c| + |s|^2). The error goes as h^4, which is
+/// divided by `error_weight`.
+INLINE int aarseth_step(double eta, double error_weight, Force f, Derivatives d) {
+  const double j2 = square(f.j), s2 = square(d.s);
+  const double h2 = eta * eta * (sqrt(square(f.a) * s2) + j2) / (sqrt(j2 * square(d.c)) + s2);
+  return root_exponent(h2 * h2 / error_weight, 4);
+}
+
+/// A fit magnifies noise by 12 / h^3, which would drive h to zero. At this step the cubic term stands well
+/// clear of the noise, and a shorter one would gain nothing.
+INLINE int clear_of_noise(double noise2, Derivatives d) {
+  return root_exponent(1e5 * noise2 / square(d.c), 6);
+}
+
+/// h^6 = eta^6 (|a||s| + |j|^2) / (|c||q| + |p|^2), divided by `error_weight`.
+INLINE int sixth_order_step(double eta, double error_weight, Force f, Derivatives d) {
+  const double eta2 = eta * eta;
+  const double low = sqrt(square(f.a) * square(f.s)) + square(f.j);
+  const double high = sqrt(square(d.c) * square(d.q)) + square(d.p);
+  return root_exponent(eta2 * eta2 * eta2 * low / (high * error_weight), 6);
+}
+
+/// The next step of a star in motion `m`. `rough` is the part of its force that changes fast, `d` the fit to
+/// its last step, and `encounter_rate` is as in pair.cl.
+INLINE int wanted_step(const Parameters* p, Motion m, Force rough, Derivatives d, double encounter_rate) {
+  // Errors on a smooth orbit all have one sign, and those of a tight, heavy pair are a large share of the
+  // energy.
+  const double speed2 = orbital_speed2(m.a, m.j, ORDER == 6 ? m.s : d.s);
+  const double error_weight =
+      1 + (ORDER == 6 ? 300 : 15) * (speed2 < 4 ? speed2 : 4) + m.mass * speed2 * p->inverse_energy_scale;
+  const Force changing = {m.a, rough.j, rough.s};
+
+  const double noise = noise2(p, m.a, m.x);
+  if (ORDER == 4) return max(aarseth_step(p->eta, error_weight, changing, d), clear_of_noise(noise, d));
+  // As clear_of_noise(), for the quintic.
+  const int smooth =
+      max(sixth_order_step(p->eta, error_weight, changing, d), root_exponent(2e9 * noise / square(d.q), 10));
+  // The derivatives of a force give little warning of a light body that comes fast.
+  return min(smooth, root_exponent(p->eta * p->eta * p->eta * p->eta / encounter_rate, 4));
+}
+
+/// The time in which stars of this squared speed cross a set part of a neighbour sphere.
+INLINE double crossing_step(const Parameters* p, double radius, double speed2) {
+  return 2.5 * p->far_eta * radius * rsqrt(speed2);
+}
+
+/// The next far step as the far force's own derivatives have it. A heavy star holds more of the energy.
+INLINE int smooth_far_step(const Parameters* p, double mass, Force far, Derivatives d) {
+  const double noise = (SUM_BITS == 32 ? 0x1p-46 * square(far.a) : 0) + (GUIDED ? p->field_noise2 : 0);
+  const double excess_mass = max(mass - 0.9 / p->inverse_mean_mass, 0.0);
+  const double error_weight =
+      1 + 10 * orbital_speed2(far.a, far.j, d.s) + 2 * excess_mass * p->inverse_energy_scale;
+  return max(aarseth_step(p->far_eta, error_weight, far, d), clear_of_noise(noise, d));
+}
+
+/// A first step, from a and j alone; later steps double quickly if it is too short. A cold start has no j,
+/// and a star between two others no a, so each also bounds the time scale of the pair that could cause it.
+INLINE int first_step(const Parameters* p, Motion m) {
+  const double a = sqrt(square(m.a)), j = sqrt(square(m.j)), v = 2 * p->greatest_speed;
+  const int change = max(root_exponent(a / j, 1), root_exponent(p->least_mass / (j * v * v), 3));
+  const int free_fall = root_exponent(p->least_mass / (a * a * a), 4);
+  return min(min(change - 2, free_fall), -2) + root_exponent(p->eta * (ORDER == 6 ? 0.125 : 0.25), 1);
+}

@@ -1,0 +1,147 @@
+// The step loop. The host enqueues `spread` and `advance` in turn, far ahead, and reads nothing in between.
+// `advance` runs phase after phase until one is better off with a launch of its own, which `spread` is.
+// Once the clock has paused, both return at once. So they do while a batch waits for several devices to sum
+// it.
+#include "hermite/block_clock.cl"
+#include "hermite/direct_steps.cl"
+#include "hermite/neighbour_steps.cl"
+#include "platform/work_queue.cl"
+#include "shared/sharing.h"
+#include "subsystems/interrupt.cl"
+
+INLINE void run_ticket(const StepBuffers* buffers, local Workspace* w, int ticket) {
+  const local Plan* plan = &w->clock.plan;
+  const int first = ticket * plan->share, end = first + plan->share;
+  if (plan->phase == commit_phase) {
+    commit(buffers, w, first, min(end, plan->active));
+  } else if (NEIGHBOURS && plan->phase == near_phase) {
+    near_steps(buffers, w, first, min(end, plan->active));
+  } else if (plan->phase == predict_phase) {
+    predict_stars(buffers, plan, first, min(end, items_to_predict(&buffers->p, plan)));
+  } else if (plan->phase == sum_phase) {
+    const Batch batch = batch_of(buffers, plan->pass, plan->target_list);
+    for (int job = first; job < min(end, batch.pass.bundles * batch.pass.chunks); job += WARPS) {
+      sum_job(&batch, job + warp_in_group(), &w->warp[warp_in_group()].scratch);
+    }
+  } else if (NEIGHBOURS) {
+    finish_far_steps(buffers, w, first, min(end, plan->pass.count));
+  } else {
+    finish_direct_steps(buffers, w, first, min(end, plan->pass.count));
+  }
+}
+
+INLINE bool needs_own_launch(const local Plan* plan, Sharing sharing) {
+  return (plan->phase == sum_phase && plan->wide) || is_shared(*plan, sharing) ||
+         (!RESIDENT && plan->tickets > 2);
+}
+
+/// What the scheduler remembers of the phase in hand.
+typedef struct {
+  int own_tickets;  ///< 0 before the first phase of a launch
+  long began;
+} Schedule;
+
+INLINE void time_phase(local Clock* clock, int phase, Schedule* state) {
+  const long now = device_clock();
+  if (state->own_tickets > 0) {
+    clock->phase_calls[phase] += 1;
+    clock->phase_time[phase] += now - state->began;
+  }
+  state->began = now;
+}
+
+/// The scheduler's next ticket, of this phase or the next; NO_TICKET ends the launch.
+INLINE int next_ticket(const StepBuffers* buffers, Sharing sharing, local Workspace* w, Schedule* state) {
+  local Clock* clock = &w->clock;
+  local Plan* plan = &clock->plan;
+  if (clock->status == handed_over) return NO_TICKET;
+  const int others_tickets = state->own_tickets > 0 ? plan->tickets - state->own_tickets : 0;
+  if (others_tickets > 0) {
+    const int ticket = RESIDENT ? claim(buffers->counters) : state->own_tickets;
+    state->own_tickets += 1;
+    if (ticket != NO_TICKET) return ticket;
+  }
+
+  const int phase = plan->phase;
+  const bool plans_ahead = others_tickets > 0 && is_foreseen(plan);
+  if (!plans_ahead) await_others(buffers->counters, others_tickets);
+  plan_next_phase(buffers, w);
+  if (plans_ahead) await_others(buffers->counters, others_tickets);
+  if (buffers->p.timed) time_phase(clock, phase, state);
+  if (plan->phase == idle_phase) return NO_TICKET;
+
+  // A large block is worth a new launch, to which the groups that have gone home come back.
+  const bool calls_back = VECTOR_BYTES && RESIDENT && plan->phase == predict_phase &&
+                          plan->active > STAR_GRAIN && state->own_tickets > 0 &&
+                          has_lost_a_group(buffers->counters);
+  if (calls_back) plan->phase = idle_phase;
+  if (calls_back || needs_own_launch(plan, sharing)) {
+    clock->status = handed_over;
+    return NO_TICKET;
+  }
+  if (RESIDENT && plan->tickets > 1) {
+    buffers->clock->plan = *plan;
+    offer(buffers->counters, plan->tickets);
+  }
+  state->own_tickets = 1;
+  return 0;
+}
+
+#define CLOCK_WORDS (sizeof(Clock) / sizeof(int4))
+
+KERNEL void advance(Parameters parameters, Sharing sharing STEP_BUFFERS(AS_PARAMETER)) {
+  local Workspace w;
+  const StepBuffers buffers = {parameters STEP_BUFFERS(AS_VALUE)};
+  const bool speaks = item_in_group() == 0;
+
+  if (speaks) w.ticket = join(counters);
+  group_barrier();
+  const bool schedules = w.ticket;
+  for (int k = item_in_group(); schedules && k < CLOCK_WORDS; k += GROUP_SIZE) {
+    ((local int4*)&w.clock)[k] = ((global int4*)clock)[k];
+  }
+  read_counts(&buffers, &w);
+  if (speaks && schedules) {
+    if (w.clock.call != parameters.call) w.clock.call_work = 0;
+    const bool is_back =
+        w.clock.status == handed_over && (sharing.is_summed || !is_shared(w.clock.plan, sharing));
+    if (w.clock.call != parameters.call || is_back) w.clock.status = running;
+    w.clock.call = parameters.call;
+  }
+
+  Schedule state = {0};
+  for (;;) {
+    if (speaks) {
+      w.ticket = schedules ? next_ticket(&buffers, sharing, &w, &state) : wait_for_ticket(counters);
+      if (!schedules && w.ticket != NO_TICKET) w.clock.plan = clock->plan;
+    }
+    group_barrier();
+    const int ticket = w.ticket;
+    if (ticket == NO_TICKET) break;
+    run_ticket(&buffers, &w, ticket);
+    group_barrier();
+    if (speaks && !schedules) report_finished(counters);
+  }
+
+  if (speaks) leave(counters, schedules);
+  for (int k = item_in_group(); schedules && k < CLOCK_WORDS; k += GROUP_SIZE) {
+    ((global int4*)clock)[k] = ((local int4*)&w.clock)[k];
+  }
+}
+
+#if !RESIDENT
+
+KERNEL void spread(Parameters parameters, Sharing sharing STEP_BUFFERS(AS_PARAMETER)) {
+  local Workspace w;
+  const StepBuffers buffers = {parameters STEP_BUFFERS(AS_VALUE)};
+  if (item_in_group() == 0) w.clock.plan = clock->plan;
+  group_barrier();
+  const int tickets =
+      clock->status == handed_over && !is_shared(w.clock.plan, sharing) ? w.clock.plan.tickets : 0;
+  for (int ticket = get_group_id(0); ticket < tickets; ticket += get_num_groups(0)) {
+    run_ticket(&buffers, &w, ticket);
+    group_barrier();
+  }
+}
+
+#endif

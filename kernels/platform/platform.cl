@@ -1,0 +1,119 @@
+// All that differs between devices. The host defines (see gravity/kernel_shape.hpp):
+//   GROUP_SIZE, WARP_SIZE  work-items in a group, and in the warp that shares one sum; both 1 on a CPU
+//   VECTOR_BYTES           width of a CPU's vectors; 0 on a GPU
+//   NVIDIA                 1 where inline PTX may be used
+//   RESIDENT               1 where groups of one launch can pass data to each other
+#pragma once
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+
+#define INLINE static inline __attribute__((always_inline))
+#define UNROLLED _Pragma("unroll")
+#define KERNEL kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
+
+#define WARPS (GROUP_SIZE / WARP_SIZE)
+
+INLINE int item_in_group(void) { return GROUP_SIZE == 1 ? 0 : (int)get_local_id(0); }
+INLINE int warp_in_group(void) { return (uint)item_in_group() / WARP_SIZE; }
+INLINE int item_in_warp(void) { return (uint)item_in_group() % WARP_SIZE; }
+
+INLINE void group_barrier(void) {
+#if GROUP_SIZE > 1
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+#endif
+}
+
+/// Every warp of the group must come here, although only each warp's own items may be waited for.
+INLINE void warp_barrier(void) {
+#if NVIDIA
+  __asm__ volatile("bar.warp.sync 0xffffffff;" ::: "memory");
+#else
+  group_barrier();
+#endif
+}
+
+/// Orders this item's memory accesses as other groups see them.
+INLINE void device_fence(void) {
+#if RESIDENT && NVIDIA
+  __asm__ volatile("fence.acq_rel.gpu;" ::: "memory");
+#elif RESIDENT
+  __atomic_thread_fence(__ATOMIC_ACQ_REL);
+#endif
+}
+
+/// Reads x, and from then on sees all that its writer did before a fence. On a GPU, a fence in its place
+/// would be one more trip to memory.
+INLINE int acquire(volatile global int* x) {
+  int value;
+#if NVIDIA
+  __asm__ volatile("ld.acquire.gpu.global.s32 %0, [%1];" : "=r"(value) : "l"(x) : "memory");
+#else
+  value = *x;
+  device_fence();
+#endif
+  return value;
+}
+
+/// Likewise, for atomic_dec().
+INLINE int acquire_and_decrement(volatile global int* x) {
+  int value;
+#if NVIDIA
+  __asm__ volatile("atom.acquire.gpu.global.add.s32 %0, [%1], -1;" : "=r"(value) : "l"(x) : "memory");
+#else
+  value = atomic_dec(x);
+  device_fence();
+#endif
+  return value;
+}
+
+INLINE void spin_pause(void) {
+#if VECTOR_BYTES && defined(__SSE2__)
+  __builtin_ia32_pause();
+#endif
+}
+
+/// Asks a CPU to bring these bytes into its cache.
+INLINE void fetch_early(const global void* first, const int bytes) {
+#if VECTOR_BYTES
+  for (int offset = 0; offset < bytes + 48; offset += 64)
+    __builtin_prefetch((const global char*)first + min(offset, bytes - 1));
+#endif
+}
+
+/// A time in no fixed unit; always 0 where a kernel cannot read a clock.
+INLINE long device_clock(void) {
+  long time = 0;
+#if NVIDIA
+  __asm__ volatile("mov.u64 %0, %%globaltimer;" : "=l"(time));
+#elif VECTOR_BYTES && defined(__x86_64__)
+  time = __builtin_readcyclecounter();
+#endif
+  return time;
+}
+
+INLINE double3 load3(const global double* v) { return (double3)(v[0], v[1], v[2]); }
+
+INLINE void store3(global double* to, double3 v) {
+  to[0] = v.x;
+  to[1] = v.y;
+  to[2] = v.z;
+}
+
+INLINE double square(double3 v) { return v.x * v.x + v.y * v.y + v.z * v.z; }
+
+/// A maximum that the items of a group may all contribute to.
+INLINE void raise_to(local int* x, int value) {
+#if GROUP_SIZE > 1
+  atomic_max(x, value);
+#else
+  if (value > *x) *x = value;
+#endif
+}
+
+/// A minimum that only this item contributes to. On a GPU the atomic saves waiting for the old value.
+INLINE void lower_to(global int* x, int value) {
+#if GROUP_SIZE > 1
+  atomic_min(x, value);
+#else
+  if (value < *x) *x = value;
+#endif
+}

@@ -1,0 +1,18 @@
+// Shared by host and device.
+#pragma once
+
+#ifdef __cplusplus
+namespace tucana::shared {
+#endif
+
+/// What a pass needs to know to tell one target's neighbours from the rest.
+typedef struct __attribute__((aligned(16))) {
+  float radius;
+  float look_ahead;  ///< a time
+  int active_index;  ///< of the target in its block
+  int unused;
+} Search;
+
+#ifdef __cplusplus
+}  // namespace tucana::shared
+#endif

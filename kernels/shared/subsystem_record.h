@@ -1,0 +1,86 @@
+// What the device knows of a subsystem of stars, and the tides on it. Shared by host and device.
+//
+// One member of a subsystem, its leader, steps with the centre of mass. The others follow: they keep their
+// masses and their places in all neighbour lists, and are given the leader's motion. What goes on inside is
+// the host's business, except that tides turn and stretch the outermost orbit. That is followed here,
+// averaged over the orbit, and the neighbours feel the orbit's mean quadrupole in return.
+#pragma once
+#include "shared/vec3.h"
+
+#ifdef __cplusplus
+namespace tucana::shared {
+#endif
+
+/// When another body is too close for the subsystem to be one.
+typedef struct {
+  double clearance;  ///< it must keep this many of the subsystem's sizes away
+  double strongest;  ///< limit of m (size / d)^3
+  double sudden;     ///< a lower one, for a body that passes within two orbits
+} Tolerance;
+
+typedef struct __attribute__((aligned(16))) {
+  /// The eccentricity vector, and the angular momentum over that of a circular orbit; and their rates.
+  double e[3], j[3], de[3], dj[3];
+  double tide[6];
+  double time;
+  double a;  ///< the semi-major axis, or the radius of a subsystem that is not one orbit
+  double mass, reduced_mass;
+  double mean_motion;  ///< 0 if the subsystem is not one orbit
+  double greatest_e;   ///< beyond it, the orbits within are not stable
+  double wake;  ///< the host wants to see the subsystem at this time after the longest step's beginning
+  Tolerance tolerance;
+  int leader;
+  int unused;
+} SubsystemRecord;
+
+/// The second derivatives of the potential: xx, yy, zz and yz, zx, xy.
+typedef struct {
+  Vec3 diagonal, others;
+} Tide;
+
+typedef struct {
+  Vec3 e, j;
+} Ellipse;
+
+/// From a mass m at r, of which `pull` is m / |r|^3.
+static inline Tide tide_from(double pull, Vec3 r) {
+  const double k = -3 * pull / dot(r, r);
+  const Tide tide = {VEC3(pull + k * r.x * r.x, pull + k * r.y * r.y, pull + k * r.z * r.z),
+                     k * VEC3(r.y * r.z, r.z * r.x, r.x * r.y)};
+  return tide;
+}
+
+static inline Vec3 times(Tide t, Vec3 r) {
+  return VEC3(t.diagonal.x * r.x + t.others.z * r.y + t.others.y * r.z,
+              t.others.z * r.x + t.diagonal.y * r.y + t.others.x * r.z,
+              t.others.y * r.x + t.others.x * r.y + t.diagonal.z * r.z);
+}
+
+/// Milankovitch's equations for the mean tidal potential (a^2 / 4)(5 e.Te - j.Tj); n is the mean motion.
+static inline Ellipse secular_rates(Ellipse orbit, Tide tide, double n) {
+  const Vec3 Te = times(tide, orbit.e), Tj = times(tide, orbit.j);
+  const Ellipse rates = {(cross(orbit.e, Tj) - 5.0 * cross(orbit.j, Te)) * (0.5 / n),
+                         (cross(orbit.j, Tj) - 5.0 * cross(orbit.e, Te)) * (0.5 / n)};
+  return rates;
+}
+
+/// Restores e.j = 0 and e^2 + j^2 = 1, which say that j + e and j - e are unit vectors.
+static inline Ellipse normalised(Ellipse orbit) {
+  const Vec3 sum = orbit.j + orbit.e, difference = orbit.j - orbit.e;
+  const Vec3 p = sum * (0.5 / sqrt(dot(sum, sum))),
+             q = difference * (0.5 / sqrt(dot(difference, difference)));
+  const Ellipse result = {p - q, p + q};
+  return result;
+}
+
+/// For a body at squared distance d2, with m / d^3 = `pull`, that covers a squared distance `stride2` while
+/// the subsystem's orbit turns by a radian.
+static inline bool disturbs(Tolerance tolerance, double size, double pull, double d2, double stride2) {
+  const double clearance = tolerance.clearance * size, radians = 12;
+  const double limit = d2 > radians * radians * stride2 ? tolerance.strongest : tolerance.sudden;
+  return d2 < clearance * clearance || pull * size * size * size > limit;
+}
+
+#ifdef __cplusplus
+}  // namespace tucana::shared
+#endif

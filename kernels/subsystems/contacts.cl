@@ -1,0 +1,32 @@
+// The watch for stars that touch. CONTACTS, from the host, says whether they have radii. The leader of a
+// subsystem has the radius of the whole subsystem.
+#pragma once
+#include "force/near_force.cl"
+#include "shared/contact.h"
+
+/// In a sum of squared rates, it stands for a star that is touched.
+#define TOUCHED 1e300
+
+/// Each warp sums 1 / time_before_contact^2 over its star's list. An item looks at its share only if it is
+/// `suspicious` of it.
+INLINE void sum_contacts(const StepBuffers* buffers, local Workspace* w, int star, const global int* list,
+                         int count, bool suspicious) {
+  if (!CONTACTS) return;
+  const local Plan* plan = &w->clock.plan;
+  const bool all_predicted = NEIGHBOURS && plan->predicted;
+  double rate2 = 0;
+  for (int k = item_in_warp(); suspicious && k < count; k += WARP_SIZE) {
+    const Motion here = predicted(buffers, star, plan->now, all_predicted);
+    const Motion other = predicted(buffers, list[k], plan->now, all_predicted);
+    const double3 r = other.x - here.x, v = other.v - here.v;
+    const double mass = here.mass + other.mass, R = buffers->radii[star] + buffers->radii[list[k]];
+    if (square(r) <= coincident2(here.x) || !on_collision_course(r, v, mass, R)) continue;
+    const double time = time_before_contact(r, v, mass, R);
+    rate2 += square(r) <= R * R ? TOUCHED : 1 / (time * time);
+  }
+  total_numbers(w, contact_totals, &rate2, 1);
+}
+
+INLINE double contact_rate2(const local Workspace* w) {
+  return CONTACTS ? w->totals[contact_totals][item_in_group()][0] : 0;
+}

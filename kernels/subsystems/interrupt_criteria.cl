@@ -1,0 +1,60 @@
+// The watch for stars that the host should interrupt: those that may form a subsystem, or that touch.
+#pragma once
+#include "fields/field.cl"
+#include "subsystems/contacts.cl"
+#include "subsystems/tides.cl"
+
+/// The pull of one body stays in the plane of the orbit, as that of a crowd does not.
+INLINE bool has_one_partner(Force f) {
+  const double volume = dot(f.a, cross(f.j, f.s)), flatness = 0.05;
+  return volume * volume <= flatness * flatness * square(f.a) * square(f.j) * square(f.s);
+}
+
+/// A star that goes on taking short steps may be in a subsystem, and one whose force is so strong that its
+/// rounded position spoils the energy must be. After an interrupt that changed nothing, it waits long unless
+/// its steps become much shorter still.
+INLINE int next_steps_to_interrupt(const Parameters* p, const local Plan* plan, Link link, Motion m,
+                                   Force rough, int level) {
+  const int first = first_steps_to_interrupt, steps_to_interrupt = link.steps_to_interrupt;
+  const bool deeper = level > link.refused_level + 1;
+  if (level > last_level - 8 ||
+      (deeper && m.mass * m.mass * square(rough.a) * square(m.x) > p->rounding_matters)) {
+    return min(steps_to_interrupt, first) - first / 4;
+  }
+  // A subsystem for a tracer is no use while many stars take the same steps.
+  if (power_of_two(plan->longest_exponent - level) >= p->short_step ||
+      (INDEXED_SOURCES && m.mass == 0 && plan->active > 16))
+    return clamp(first, steps_to_interrupt - steps_to_interrupt / 32, steps_to_interrupt + 2);
+  // In a dense core, steps are short without any partner.
+  if (p->short_step < INFINITY && !has_one_partner(rough)) return steps_to_interrupt;
+  return steps_to_interrupt - (deeper ? 1 + steps_to_interrupt / first : 1);
+}
+
+/// For a star that has taken its step, on the way to `level`.
+INLINE int check_for_interrupt(const StepBuffers* buffers, const local Workspace* w, int active_index,
+                               int star, Link link, Motion m, Force rough, int level) {
+  if (!SUBSYSTEMS) return level;
+  const local Plan* plan = &w->clock.plan;
+  buffers->outcomes[active_index].subsystem = link.subsystem;
+  if (plan->kind == ordinary_block && link.subsystem >= 0 &&
+      field_disturbs(buffers, plan, buffers->subsystems + link.subsystem, m.x)) {
+    ask_for_interrupt(buffers, star, 0);
+  }
+  if (contact_rate2(w) >= TOUCHED / 2) {
+    // Stars that overlap at the start, or after a merger, do so before they take a step.
+    if (plan->kind == ordinary_block || (plan->kind == recompute_block && buffers->p.request == take_steps))
+      ask_for_interrupt(buffers, star, 0);
+  } else if (contact_rate2(w) > 0) {
+    level = max(level, min(level_of(plan, root_exponent(1 / contact_rate2(w), 2)), (int)last_level));
+  }
+  const int steps_to_interrupt = plan->kind == ordinary_block
+                                     ? next_steps_to_interrupt(&buffers->p, plan, link, m, rough, level)
+                                     : link.steps_to_interrupt;
+  if (steps_to_interrupt != link.steps_to_interrupt) {
+    buffers->links[star].steps_to_interrupt = steps_to_interrupt;
+    if (steps_to_interrupt == first_steps_to_interrupt && link.steps_to_interrupt > steps_to_interrupt)
+      buffers->links[star].refused_level = 0;
+    if (steps_to_interrupt <= 0) ask_for_interrupt(buffers, star, level);
+  }
+  return link.subsystem < 0 ? level : max(level, step_subsystem(buffers, w, link.subsystem));
+}

@@ -1,0 +1,61 @@
+#include "engine/external_frame.hpp"
+
+#include "core/moments.hpp"
+#include "shared/field_tide.h"
+
+namespace tucana {
+
+ExternalFrame::ExternalFrame(Field field, const Frame& frame)
+    : field_(std::move(field)), start_(frame.origin()) {
+  if (frame.is_guided()) guiding_centre_.emplace(field_, start_.position, start_.velocity, 2);
+  mark();
+}
+
+void ExternalFrame::go_to(double time) {
+  if (guiding_centre_ && time <= guiding_centre_->segment().start) guiding_centre_ = marked_;
+  while (guiding_centre_ && guiding_centre_->end() < time) guiding_centre_->next();
+}
+
+shared::GuidingCentreMotion ExternalFrame::origin(double time) const {
+  if (guiding_centre_) return guiding_centre_->motion(time);
+  return {.position = start_.position + time * start_.velocity, .velocity = start_.velocity};
+}
+
+double ExternalFrame::energy_of(const StarTable& bodies, double time) const {
+  if (field_.empty()) return 0;
+  const shared::GuidingCentreMotion P = origin(time);
+  // The guiding centre's own energy at the start would only take digits from the rest.
+  const double zero =
+      guiding_centre_ ? field_.potential(start_.position) + dot(start_.velocity, start_.velocity) / 2 : 0;
+  const double kinetic = dot(P.velocity, P.velocity) / 2 - zero;
+  const Moments whole = moments(bodies);
+  double energy = whole.mass * dot(whole.mean_velocity, whole.mean_velocity) / 2;
+  for (std::size_t i = 0; i < bodies.size(); ++i) {
+    if (bodies.mass[i] == 0) continue;
+    const Vec3 x = bodies.position[i];
+    energy += bodies.mass[i] * (field_.potential(P.position + x) + kinetic + dot(P.acceleration, x));
+  }
+  return energy;
+}
+
+double ExternalFrame::pull_at(Vec3 x, double size, double time) const {
+  const auto components = field_.components();
+  return shared::field_pull(components.data(), static_cast<int>(components.size()), origin(time).position + x,
+                            size);
+}
+
+shared::Parameters ExternalFrame::complete(shared::Parameters parameters) const {
+  if (!guiding_centre_) return parameters;
+  const shared::GuidingCentreMotion P = origin(guiding_centre_->segment().start);
+  // Along a tidal tail, speeds reach about twice the orbit's frequency times the distance.
+  const double frequency2 = pull_at({}, 1, guiding_centre_->segment().start);
+  const double distance2 = dot(P.position, P.position) + 1;
+  const double turning2 = std::max(frequency2, dot(P.velocity, P.velocity) / distance2);
+  parameters.shear2 = 9 * turning2;
+  // Segments are short where the field changes fast, as in a disc.
+  parameters.field_time = std::min(1 / std::sqrt(turning2), 8 * guiding_centre_->segment().length);
+  parameters.field_noise2 = 0x1p-96 * frequency2 * frequency2 * distance2;
+  return parameters;
+}
+
+}  // namespace tucana

@@ -1,0 +1,68 @@
+#include "engine/frame.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/median.hpp"
+#include "core/moments.hpp"
+
+namespace tucana {
+namespace {
+
+/// Within a factor of root 2; 1 if `x` is no scale at all.
+double nearest_power_of_two(double x) {
+  return x > 0 && std::isfinite(x) ? std::ldexp(1.0, std::ilogb(x * std::sqrt(2.0))) : 1;
+}
+
+}  // namespace
+
+Frame::Frame(const StarTable& stars, const EngineSettings& settings) : start_(stars.time) {
+  const Moments whole = moments(stars);
+  const double G = stars.units.gravitational_constant();
+  const Vec3 centre = median(stars.position);
+  double size = std::max(median_distance(stars.position, centre), settings.softening);
+  const Vec3 flow = whole.mass > 0 || settings.field.empty() ? whole.mean_velocity : median(stars.velocity);
+  const double spread = median_distance(stars.velocity, flow);
+  const bool far_away = norm(centre) > 4 * size;
+
+  double orbit_time = INFINITY;
+  if (settings.field.empty()) {
+    if (far_away) origin_ = centre;
+    if (norm(flow) > spread / 4) drift_ = flow;
+  } else {
+    guided_ = far_away;
+    if (guided_) {
+      const bool compact = whole.mass > 0 && norm(whole.centre_of_mass - centre) < size;
+      origin_ = compact ? whole.centre_of_mass : centre;
+      drift_ = flow;
+    }
+    if (size == 0) size = norm(centre) / 1024;
+    const Vec3 typical = origin_ + Vec3{nearest_power_of_two(size), 0, 0};
+    orbit_time = std::sqrt(norm(typical) / norm(settings.field.acceleration(typical)));
+  }
+  length_ = nearest_power_of_two(size);
+  const double free_fall = length_ * std::sqrt(length_ / (G * whole.mass));
+  time_ = nearest_power_of_two(std::min({free_fall, 2 * length_ / spread, orbit_time}));
+  mass_inward_ = G / (length_ * speed() * speed());
+}
+
+StarTable Frame::inward(const StarTable& stars) const {
+  StarTable inner{.id = stars.id};
+  for (std::size_t i = 0; i < stars.size(); ++i) {
+    inner.mass.push_back(mass_inward_ * stars.mass[i]);
+    inner.position.push_back((stars.position[i] - origin_) / length_);
+    inner.velocity.push_back((stars.velocity[i] - drift_) / speed());
+  }
+  for (const double radius : stars.radius) inner.radius.push_back(radius / length_);
+  return inner;
+}
+
+EngineSettings Frame::inward(EngineSettings settings) const {
+  settings.dt /= time_;
+  settings.softening /= length_;
+  settings.relativity.light_speed /= speed();
+  settings.field = settings.field.scaled(length_, time_);
+  return settings;
+}
+
+}  // namespace tucana

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "core/body.hpp"
+#include "core/star_table.hpp"
+#include "engine/settings.hpp"
+
+namespace tucana {
+
+/// The engine's own coordinates, in which G = 1 and the system has a size and a crossing time of order 1,
+/// so that no float overflows. The scales are powers of two and cost no digit. The origin is moved, and set
+/// in motion, only if the stars are far from it or fast.
+class Frame {
+ public:
+  Frame(const StarTable& stars, const EngineSettings& settings);
+
+  /// The stars in this frame, at time 0.
+  StarTable inward(const StarTable& stars) const;
+  EngineSettings inward(EngineSettings settings) const;
+  double length_inward(double length) const { return length / length_; }
+  double time_inward(double time) const { return (time - start_) / time_; }
+
+  double length_outward(double length) const { return length * length_; }
+  Vec3 position_outward(Vec3 x) const { return length_ * x; }
+  Vec3 velocity_outward(Vec3 v) const { return speed() * v; }
+  double mass_outward(double mass) const { return mass / mass_inward_; }
+  double duration_outward(double duration) const { return duration * time_; }
+  double time_outward(double time) const { return start_ + time * time_; }
+  double potential_outward(double potential) const { return potential * speed() * speed(); }
+  double energy_outward(double energy) const { return mass_outward(potential_outward(energy)); }
+  Vec3 angular_momentum_outward(Vec3 L) const { return mass_outward(length_ * speed()) * L; }
+
+  /// Where this frame's origin starts, in its own units. Positions and velocities go outward with it added.
+  Body origin() const { return {.position = origin_ / length_, .velocity = drift_ / speed()}; }
+  bool is_shifted() const { return origin_ != Vec3{} || drift_ != Vec3{}; }
+  /// Whether the origin goes on an orbit in the field, far from whose centre the stars are.
+  bool is_guided() const { return guided_; }
+
+ private:
+  double speed() const { return length_ / time_; }
+
+  double start_;
+  Vec3 origin_, drift_;
+  bool guided_ = false;
+  double length_ = 1, time_ = 1;
+  double mass_inward_ = 1;
+};
+
+}  // namespace tucana

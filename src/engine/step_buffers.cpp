@@ -1,0 +1,229 @@
+#include "engine/step_buffers.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "core/median.hpp"
+#include "engine/neighbour_guess.hpp"
+
+namespace tucana {
+
+StepBuffers::StepBuffers(Device& owner, const StepDesign& design)
+    : device(owner), design_(design), sources_(design.parameters(1).sources) {
+  const shared::Parameters p = design.parameters(1);
+  const PairSum& sum = design.shape.sum;
+  const std::size_t n = p.stars;
+  clock.resize(1);
+  counters.resize(1);
+  motion.resize(n);
+  order.resize(n);
+  shortest_step.resize(n);
+  outcomes.resize(n);
+  // Tracers come after the padding of the sources.
+  const std::size_t source_count = n + (design.indexed_sources ? design.shape.padded(1) : 0);
+  sources.resize(design.shape.source_bytes(source_count));
+  partials.resize(sum.scalar_bytes() * sum.terms() * std::max(p.narrow.most_partials, p.wide.most_partials));
+  links.resize(n);
+  interrupts.resize(n);
+  field.resize(p.field_components);
+  if (design.contacts) radii.resize(n);
+  if (design.guided) {
+    guiding_centre.resize(1);
+    tidal_work.resize(n);
+  }
+  if (design.indexed_sources) {
+    source_indices.resize(n);
+    source_stars.resize(source_count);
+    targets.resize(n);
+  }
+  if (!sum.neighbours) return;
+  predictions.resize(n + 1);  // a vector load may reach past the last
+  far.resize(n);
+  targets.resize(2 * n);
+  searches.resize(2 * n);
+  found_counts.resize(p.wide.most_targets);
+  size_lists(p.list_capacity);
+}
+
+void StepBuffers::size_lists(std::size_t capacity) {
+  list_capacity = capacity;
+  neighbours.resize(far.size() * capacity);
+  found_members.resize(found_counts.size() * capacity);
+}
+
+void StepBuffers::start(const StarTable& stars, const SubsystemTable& table, double longest_step) {
+  Clock& now = host_clock();
+  now = {.longest_step = longest_step,
+         .origin = stars.time,
+         .steps = now.steps,
+         .far_steps = now.far_steps,
+         .blocks = now.blocks};
+
+  std::vector<StoredMotion> motions(stars.size());
+  std::vector<int> levels(stars.size());
+  for (std::size_t i = 0; i < stars.size(); ++i) {
+    const Vec3 x = stars.position[i], v = stars.velocity[i];
+    motions[i] = {.x = {x.x, x.y, x.z}, .v = {v.x, v.y, v.z}, .mass = table.masses()[i]};
+    if (table.is_gone(static_cast<int>(i))) levels[i] = off_the_clock;
+  }
+  motion.write(motions);
+  tidal_work.write(std::vector<TidalWork>(tidal_work.size()));
+  index_sources(table);
+  write_radii(table);
+  std::vector<Link> all_links(
+      stars.size(),
+      {.subsystem = -1, .next_member = -1, .steps_to_interrupt = shared::first_steps_to_interrupt});
+  std::vector<SubsystemRecord> records(table.record_count());
+  for (const auto& [number, subsystem] : table.subsystems()) {
+    const std::vector<int> rows = subsystem.rows();
+    const std::vector<Link> chain = table.links(subsystem);
+    for (std::size_t k = 0; k < rows.size(); ++k) {
+      all_links[rows[k]] = chain[k];
+      if (k > 0) levels[rows[k]] = off_the_clock;
+    }
+    records[number] = subsystem.record;
+  }
+  links.write(all_links);
+  make_room(table.record_count());
+  subsystems.write(records);
+  forget_shortest_steps();
+  write_levels(levels, first_searches(stars, table, longest_step));
+}
+
+std::vector<shared::FarForce> StepBuffers::first_searches(const StarTable& stars, const SubsystemTable& table,
+                                                          double longest_step) const {
+  std::vector<FarForce> forces(far.size(), {.step_exponent = std::ilogb(longest_step)});
+  if (forces.empty()) return forces;
+  const std::vector<std::size_t> rows = table.present();
+  const double speed = median_distance(select<Vec3>(stars.velocity, rows), {});
+  const std::size_t wanted = design_.parameters(1).wanted_neighbours * rows.size() / std::max(sources_, 1);
+  const std::vector<double> guesses = guess_neighbour_radii(select<Vec3>(stars.position, rows),
+                                                            static_cast<int>(std::min(wanted, rows.size())));
+  for (std::size_t k = 0; k < rows.size(); ++k) {
+    const double crossing = guesses[k] / std::hypot(speed, norm(stars.velocity[rows[k]]));
+    forces[rows[k]].radius = guesses[k];
+    forces[rows[k]].look_ahead = std::min(crossing, longest_step) / 4;
+  }
+  return forces;
+}
+
+void StepBuffers::index_sources(const SubsystemTable& table) {
+  if (!design_.indexed_sources) return;
+  std::vector<int> by_star(source_indices.size()), by_place;
+  const auto add = [&](bool with_mass) {
+    for (int star = 0; star < std::ssize(by_star); ++star) {
+      if (table.is_gone(star) || (table.masses()[star] > 0) != with_mass) continue;
+      by_star[star] = static_cast<int>(by_place.size());
+      by_place.push_back(star);
+    }
+  };
+  add(true);
+  sources_ = static_cast<int>(by_place.size());
+  by_place.resize(design_.shape.padded(std::max(sources_, 1)));
+  add(false);
+  source_indices.write(by_star);
+  source_stars.write(by_place);
+}
+
+void StepBuffers::write_radii(const SubsystemTable& table) {
+  if (!design_.contacts) return;
+  std::vector<double> reaches = table.radii();
+  for (const auto& [number, subsystem] : table.subsystems()) reaches[subsystem.leader()] = subsystem.reach();
+  radii.write(reaches);
+}
+
+void StepBuffers::forget_shortest_steps() {
+  shortest_step.write(std::vector<int>(shortest_step.size(), std::ilogb(host_clock().longest_step)));
+}
+
+/// And the counters, which between blocks hold nothing but how many far steps are on each level.
+void StepBuffers::write_levels(const std::vector<int>& levels, const std::vector<FarForce>& forces) {
+  std::vector<int> stars(levels.size());
+  std::iota(stars.begin(), stars.end(), 0);
+  off_clock_ = 0;
+  host_clock().at_or_below[0] = static_cast<int>(stars.size());
+  write_order(stars, levels, 0);
+
+  Counters counts{};
+  for (std::size_t star = 0; star < forces.size(); ++star) {
+    if (levels[star] == off_the_clock) continue;
+    counts.far_population[std::ilogb(host_clock().longest_step) - forces[star].step_exponent] += 1;
+  }
+  counters.write({&counts, 1});
+  far.write(forces);
+}
+
+/// Replaces the stars from level `top` down by `stars`, on `levels`. The order ends where it did, so that the
+/// stars on higher levels keep their places.
+void StepBuffers::write_order(std::span<const int> stars, std::span<const int> levels, int top) {
+  Clock& now = host_clock();
+  std::array<int, shared::level_count + 1> below{};
+  for (const int level : levels) below[level + 1] += 1;
+  below[0] = 0;  // off the clock
+  // Now below[level + 1] becomes the number on this level or a deeper one.
+  for (int level = shared::level_count - 1; level > 0; --level) below[level] += below[level + 1];
+  const int joined = below[1] - now.at_or_below[top];
+  now.deepest_level = 0;
+  for (int level = 0; level < shared::level_count; ++level) {
+    now.at_or_below[level] = level < top ? now.at_or_below[level] + joined : below[level + 1];
+    if (now.at_or_below[level] > 0) now.deepest_level = level;
+  }
+  off_clock_ -= joined;
+
+  std::vector<int> sorted(below[1]);
+  for (std::size_t k = 0; k < stars.size(); ++k) {
+    if (levels[k] != off_the_clock) sorted[--below[levels[k] + 1]] = stars[k];
+  }
+  order.write(sorted, off_clock_);
+  clock.upload();
+}
+
+std::vector<int> StepBuffers::stars_from_level(int level) {
+  return order.read(
+      {static_cast<std::size_t>(off_clock_), static_cast<std::size_t>(host_clock().at_or_below[level])});
+}
+
+void StepBuffers::reorder(const std::map<int, int>& new_levels, int top) {
+  const Clock& now = host_clock();
+  if (new_levels.empty()) return clock.upload();
+  std::vector<int> stars = stars_from_level(top);
+  std::vector<int> levels(stars.size());
+  for (int level = top; level <= now.deepest_level; ++level)
+    std::fill_n(levels.begin(), now.at_or_below[level], level);
+  std::map<int, int> missing = new_levels;
+  for (std::size_t active_index = 0; active_index < stars.size(); ++active_index) {
+    if (const auto change = missing.extract(stars[active_index])) levels[active_index] = change.mapped();
+  }
+  for (const auto& [star, level] : missing) {
+    stars.push_back(star);
+    levels.push_back(level);
+  }
+  write_order(stars, levels, top);
+}
+
+void StepBuffers::make_room(int subsystem_records) {
+  subsystem_records_ = subsystem_records;
+  if (std::cmp_less_equal(subsystem_records, subsystems.size())) return;
+  const std::size_t room = subsystem_records + subsystem_records / 4 + 16;
+  subsystems.resize(room);
+  subsystem_outcomes.resize(room);
+}
+
+shared::Parameters StepBuffers::complete(shared::Parameters parameters) const {
+  if (design_.indexed_sources) {
+    parameters.sources = sources_;
+    parameters.narrow = design_.shape.limits(sources_, motion.size());
+    parameters.wide = design_.wide_shape.limits(sources_, motion.size());
+  }
+  parameters.off_clock = off_clock_;
+  parameters.list_capacity = static_cast<int>(list_capacity);
+  parameters.subsystem_count = subsystem_records_;
+  return parameters;
+}
+
+std::vector<shared::SubsystemRecord> StepBuffers::read_records(Mirror<SubsystemRecord>& from) const {
+  return from.read({0, static_cast<std::size_t>(subsystem_records_)});
+}
+
+}  // namespace tucana

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <bit>
+#include <map>
+
+#include "core/state.hpp"
+#include "device/mirror.hpp"
+#include "engine/step_design.hpp"
+#include "gravity/sum_buffers.hpp"
+#include "shared/step_state.h"
+#include "subsystems/subsystem_table.hpp"
+
+namespace tucana {
+
+inline Instant instant_of(const shared::Clock& clock) {
+  return {clock.origin + static_cast<double>(clock.longest_steps) * clock.longest_step,
+          static_cast<double>(clock.tick) * std::ldexp(clock.longest_step, -shared::last_level)};
+}
+
+/// Where a star that is gone lies, with no mass.
+constexpr Vec3 nowhere{1e15, 1e15, 1e15};
+
+/// Of the longest step that ends at the clock's time.
+inline int top_level(const shared::Clock& clock) {
+  return clock.tick == 0 ? 0 : shared::last_level - std::countr_zero(static_cast<std::uint64_t>(clock.tick));
+}
+
+/// The device's side of an integration.
+struct StepBuffers {
+  using Clock = shared::Clock;
+  using Counters = shared::Counters;
+  using FarForce = shared::FarForce;
+  using FieldComponent = shared::FieldComponent;
+  using GuidingCentreSegment = shared::GuidingCentreSegment;
+  using TidalWork = shared::TidalWork;
+  using Link = shared::Link;
+  using SubsystemRecord = shared::SubsystemRecord;
+  using Outcome = shared::Outcome;
+  using Prediction = shared::Prediction;
+  using Search = shared::Search;
+  using Piece = shared::Piece;
+  using StoredMotion = shared::StoredMotion;
+  using SumScalar = shared::SumScalar;
+
+  StepBuffers(Device& owner, const StepDesign& design);
+
+  /// The clock as the device last reported it.
+  Clock& host_clock() { return clock.host().front(); }
+
+  /// Puts the stars there, with no forces yet, at the start of a longest step. The counts of steps go on.
+  void start(const StarTable& stars, const SubsystemTable& table, double longest_step);
+  void forget_shortest_steps();
+  /// After masses have changed: see kernels/hermite/step_buffers.cl.
+  void index_sources(const SubsystemTable& table);
+
+  static constexpr int off_the_clock = -1;
+  /// Puts stars on other levels, or on or off the clock, and uploads the clock. Those that are on
+  /// it must be on level `top` or deeper, and only the stars there cost time.
+  void reorder(const std::map<int, int>& new_levels, int top);
+  /// The stars on this level or a deeper one, deepest first.
+  std::vector<int> stars_from_level(int level);
+  void make_room(int subsystem_records);
+  /// With what only the buffers know.
+  shared::Parameters complete(shared::Parameters parameters) const;
+  std::vector<SubsystemRecord> read_records(Mirror<SubsystemRecord>& from) const;
+
+  /// Between blocks. The arrays have the same form on every device.
+  void save(State& state);
+  void restore(const State& state, const SubsystemTable& table);
+
+  /// In the order of the kernels' parameters.
+  void for_each(const auto& visit) const {
+#define VISIT(Type, name) visit(name);
+    STEP_BUFFERS(VISIT)
+#undef VISIT
+  }
+
+  Device& device;
+  std::size_t list_capacity = 0;
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `name` is being declared, and is no expression
+#define DECLARE(Type, name) Mirror<Type> name{device, #name, 0, host_memory<Type>};
+  template <class T>
+  static constexpr HostMemory host_memory =
+      std::is_same_v<T, Clock> ? HostMemory::pinned : HostMemory::pageable;
+  STEP_BUFFERS(DECLARE)
+#undef DECLARE
+
+ private:
+  void write_radii(const SubsystemTable& table);
+  std::vector<FarForce> first_searches(const StarTable& stars, const SubsystemTable& table,
+                                       double longest_step) const;
+  void size_lists(std::size_t capacity);
+  void write_order(std::span<const int> stars, std::span<const int> levels, int top);
+  void write_levels(const std::vector<int>& levels, const std::vector<FarForce>& forces);
+
+  const StepDesign& design_;
+  int sources_;
+  int off_clock_ = 0, subsystem_records_ = 0;
+};
+
+}  // namespace tucana

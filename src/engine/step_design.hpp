@@ -1,0 +1,46 @@
+#pragma once
+
+#include "core/star_table.hpp"
+#include "engine/settings.hpp"
+#include "gravity/kernel_shape.hpp"
+#include "shared/step_state.h"
+#include "subsystems/subsystem.hpp"
+
+namespace tucana {
+
+/// The settings with every automatic choice made, for these stars on this device.
+EngineSettings resolve(EngineSettings settings, const DeviceInfo& device, const StarTable& stars);
+
+/// All that the step kernels are built and called with. `settings` are resolved, and they and `stars` are in
+/// the engine's frame.
+struct StepDesign {
+  StepDesign(const Device& device, const StarTable& stars, const EngineSettings& settings, bool guided_frame);
+
+  /// The parameters with steps shortened by `factor`.
+  shared::Parameters parameters(double factor) const;
+
+  SubsystemRules rules(double factor) const;
+  /// Of the program with this shape.
+  Defines defines(const KernelShape& program) const;
+
+  KernelShape shape, wide_shape;
+  int order;
+  bool subsystems;
+  bool tracers;          ///< whether any star has no mass
+  bool contacts;         ///< whether the stars have radii
+  bool indexed_sources;  ///< whether there are tracers, or stars may go: see kernels/hermite/step_buffers.cl
+  bool field, guided;
+  double first_longest_step;
+  int advance_groups;
+  int spread_groups;  ///< 0 if no phase ever gets a launch of its own
+
+ private:
+  void describe_stars(const StarTable& stars);
+  void choose_accuracy(const StarTable& stars, const EngineSettings& settings, bool cpu);
+  void lay_out_work(const Device& device);
+
+  shared::Parameters parameters_{};
+  SubsystemRules rules_;
+};
+
+}  // namespace tucana

@@ -1,0 +1,123 @@
+#include "engine/step_loop.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace tucana {
+
+StepLoop::StepLoop(Device& device, const StepDesign& design)
+    : buffers(device, design),
+      design_(design),
+      timed_(device.options().timing),
+      shared_(device, shares_wide_passes() ? design.wide_shape : design.shape,
+              {&buffers.sources, lists_targets() ? &buffers.targets : &buffers.order, &buffers.partials,
+               &buffers.searches, &buffers.found_counts, &buffers.found_members}),
+      program_(device, "hermite/steps.cl", design.defines(design.shape)),
+      advance_(program_, "advance") {
+  if (!design.shape.resident) {
+    spread_.emplace(program_, "spread");
+  } else if (design.spread_groups > 0) {
+    spread_.emplace(Program(device, "force/wide_pass.cl", design.defines(design.wide_shape)), "spread");
+  }
+
+  // Some drivers finish compiling at the first launch. That is build time, so spend it now, on a paused
+  // clock.
+  const Stopwatch stopwatch;
+  buffers.host_clock().status = shared::reached;
+  buffers.clock.upload();
+  const shared::Parameters parameters = design.parameters(1);
+  const shared::Sharing how = sharing(parameters);
+  enqueue_spread(parameters, how);
+  enqueue_advance(parameters, how);
+  device.context().finish();
+  device.context().profiler.add_build(stopwatch.seconds());
+}
+
+void StepLoop::enqueue_spread(const shared::Parameters& parameters, shared::Sharing sharing) {
+  const Grid wide{static_cast<std::size_t>(design_.spread_groups),
+                  static_cast<std::size_t>(design_.wide_shape.group_size)};
+  if (spread_) (*spread_)(wide, parameters, sharing, buffers);
+}
+
+void StepLoop::enqueue_advance(const shared::Parameters& parameters, shared::Sharing sharing) {
+  advance_(grid(design_.advance_groups), parameters, sharing, buffers);
+}
+
+SharedPass::Setting StepLoop::setting(const shared::Parameters& parameters) const {
+  // The far step that follows a target's sum costs about four near steps.
+  const shared::Costs& costs = parameters.costs;
+  return {.limits = shares_wide_passes() ? parameters.wide : parameters.narrow,
+          .softening2 = parameters.softening2,
+          .list_capacity = parameters.list_capacity,
+          .chores = 4 * costs.step / (costs.pair * std::max(parameters.sources, 1))};
+}
+
+shared::Sharing StepLoop::sharing(const shared::Parameters& parameters) {
+  return {.least_targets = shared_.least_targets(setting(parameters)),
+          .only_wide = shares_wide_passes() ? 1 : 0};
+}
+
+/// The batch is that of batch_of() in step_buffers.cl.
+void StepLoop::sum_shared_batch(const shared::Parameters& parameters) {
+  const shared::Plan& plan = buffers.host_clock().plan;
+  if (plan.pass.first == 0) {
+    const bool split = design_.shape.sum.neighbours;
+    shared_.begin(plan.pass, setting(parameters),
+                  plan.target_list + (lists_targets() ? 0 : parameters.off_clock),
+                  !split || buffers.counters.read().front().needs_remainders != 0);
+    shared_pairs_ += static_cast<double>(plan.pass.targets) * parameters.sources;
+  }
+  shared_.sum(plan.pass);
+}
+
+void StepLoop::run(shared::Parameters parameters) {
+  const shared::Clock& clock = buffers.host_clock();
+  parameters = buffers.complete(parameters);
+  parameters.call = clock.call + 1;
+  parameters.timed = timed_ ? 1 : 0;
+
+  const shared::Sharing how = sharing(parameters);
+  enqueue_advance(parameters, how);
+  buffers.clock.download();
+  // Launches past a pause are wasted, and so is the device while the host looks: start with one, then more.
+  const int most_ahead = spread_ ? 64 : 1;
+  for (int ahead = 1; clock.status == shared::handed_over; buffers.clock.download()) {
+    if (shared::is_shared(clock.plan, how)) {
+      sum_shared_batch(parameters);
+      shared::Sharing summed = how;
+      summed.is_summed = 1;
+      enqueue_advance(parameters, summed);
+      ahead = 1;
+      continue;
+    }
+    ahead = std::min(2 * ahead, most_ahead);
+    for (int turn = 0; turn < ahead; ++turn) {
+      enqueue_spread(parameters, how);
+      enqueue_advance(parameters, how);
+    }
+  }
+  if (timed_) report_phases();
+}
+
+void StepLoop::report_phases() {
+  const bool split = design_.shape.sum.neighbours;
+  const std::array<const char*, shared::phase_count> names{"idle",
+                                                           "predict",
+                                                           "near steps",
+                                                           split ? "far force" : "force",
+                                                           split ? "far steps" : "correct",
+                                                           "commit, next block"};
+  shared::Clock& clock = buffers.host_clock();
+  (shares_wide_passes() ? clock.wide_pairs : clock.narrow_pairs) -= std::exchange(shared_pairs_, 0);
+  for (int phase = 0; phase < shared::phase_count; ++phase) {
+    advance_.add_phase(
+        {.name = names[phase],
+         .calls = static_cast<std::uint64_t>(std::exchange(clock.phase_calls[phase], 0)),
+         .seconds = static_cast<double>(std::exchange(clock.phase_time[phase], 0)),
+         .interactions = phase == shared::sum_phase ? std::exchange(clock.narrow_pairs, 0) : 0});
+  }
+  if (spread_) spread_->count_interactions(std::exchange(clock.wide_pairs, 0));
+  buffers.clock.upload();
+}
+
+}  // namespace tucana

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <optional>
+
+#include "device/kernel.hpp"
+#include "engine/step_buffers.hpp"
+#include "engine/step_design.hpp"
+#include "gravity/shared_pass.hpp"
+#include "shared/sharing.h"
+
+namespace tucana {
+
+/// Keeps the device busy with the kernels of steps.cl until its clock pauses.
+class StepLoop {
+ public:
+  StepLoop(Device& device, const StepDesign& design);
+
+  /// Afterwards `buffers.host_clock()` says where the clock stands, and why it paused.
+  void run(shared::Parameters parameters);
+
+  const Program& program() const { return program_; }
+  Grid grid(std::size_t groups) const { return {groups, static_cast<std::size_t>(design_.shape.group_size)}; }
+  /// The snap needs a second refresh, once every acceleration is right.
+  int recomputes_after_change() const { return design_.order == 6 ? 2 : 1; }
+
+  StepBuffers buffers;
+
+ private:
+  using StepKernel = Kernel<shared::Parameters, shared::Sharing, StepBuffers>;
+
+  void enqueue_spread(const shared::Parameters& parameters, shared::Sharing sharing);
+  void enqueue_advance(const shared::Parameters& parameters, shared::Sharing sharing);
+  /// A device with no wide passes shares narrow ones.
+  bool shares_wide_passes() const { return !design_.shape.vectors; }
+  /// Otherwise the targets of a pass are the first stars in the order.
+  bool lists_targets() const { return design_.shape.sum.neighbours || design_.indexed_sources; }
+  SharedPass::Setting setting(const shared::Parameters& parameters) const;
+  shared::Sharing sharing(const shared::Parameters& parameters);
+  void sum_shared_batch(const shared::Parameters& parameters);
+  void report_phases();
+
+  const StepDesign& design_;
+  bool timed_;
+  SharedPass shared_;
+  double shared_pairs_ = 0;  ///< since the last report
+  Program program_;
+  StepKernel advance_;
+  std::optional<StepKernel> spread_;
+};
+
+}  // namespace tucana

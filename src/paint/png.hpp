@@ -1,9 +1,0 @@
-#pragma once
-
-#include "view/picture.hpp"
-
-namespace tucana::view {
-
-std::string encode_png(const Image& image);
-
-}  // namespace tucana::view

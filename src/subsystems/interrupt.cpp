@@ -1,0 +1,224 @@
+#include "subsystems/interrupt.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "subsystems/break_up.hpp"
+#include "subsystems/formation.hpp"
+#include "subsystems/regularised.hpp"
+
+namespace tucana {
+namespace {
+
+/// Some of the nodes, paired off so that the fastest orbits come first.
+struct Branch {
+  std::vector<std::size_t> nodes;
+  Body body;
+  std::vector<Branch> halves;  ///< none or two
+};
+
+class Interrupt {
+ public:
+  Interrupt(Neighbourhood& neighbourhood, const SubsystemRules& rules)
+      : neighbourhood_(neighbourhood), nodes_(neighbourhood.nodes), rules_(rules) {}
+
+  InterruptResult run() {
+    break_up(neighbourhood_, rules_, result_);
+    const Branch tree = grow_tree();
+    find_partners(tree);
+    find_binaries(tree);
+    form_averaged(tree);
+    form_regularised(tree);
+    for (std::size_t k = 0; k < nodes_.size(); ++k) {
+      if (!is_taken(k)) formed_.push_back(std::move(nodes_[k]));
+    }
+    nodes_ = std::move(formed_);
+    return result_;
+  }
+
+ private:
+  /// All nodes but the given ones, with the subsystems that this interrupt has formed.
+  std::vector<Placed> all_but(std::vector<std::size_t> these) const {
+    these.insert(these.end(), taken_.begin(), taken_.end());
+    std::vector<Placed> others = neighbourhood_.all_but(these);
+    for (const Node& node : formed_) others.push_back(node.placed());
+    return others;
+  }
+
+  bool is_taken(std::size_t k) const { return std::ranges::count(taken_, k) > 0; }
+
+  /// Of the concerned nodes and the nearest others.
+  Branch grow_tree() const {
+    std::vector<Branch> branches;
+    for (std::size_t k = 0; k < nodes_.size(); ++k) {
+      const Node& node = nodes_[k];
+      if (!node.passive && !node.subsystem.is_regularised()) branches.push_back({{k}, node.placed().body()});
+    }
+    std::ranges::stable_sort(branches, {}, [this](const Branch& branch) {
+      return is_concerned(branch) ? -1 : norm(branch.body.position);
+    });
+    constexpr std::size_t onlookers = 4;
+    const auto concerned = static_cast<std::size_t>(std::ranges::count(nodes_, true, &Node::concerned));
+    branches.resize(
+        std::min({branches.size(), rules_.few_body() ? SubsystemRules::few : concerned + onlookers}));
+
+    while (branches.size() > 1) {
+      const auto slowness = [&](std::size_t i, std::size_t k) {
+        const Body &one = branches[i].body, &other = branches[k].body;
+        return one.mass + other.mass > 0 ? cube(norm(one.position - other.position)) / (one.mass + other.mass)
+                                         : INFINITY;
+      };
+      std::pair<std::size_t, std::size_t> fastest{0, 1};
+      for (std::size_t k = 0; k < branches.size(); ++k) {
+        for (std::size_t i = 0; i < k; ++i) {
+          if (slowness(i, k) < slowness(fastest.first, fastest.second)) fastest = {i, k};
+        }
+      }
+      Branch &first = branches[fastest.first], &second = branches[fastest.second];
+      if (first.body.mass == 0) std::swap(first, second);  // a leader must be in the lists of its neighbours
+      Branch both{first.nodes, centre_of_mass(std::array{first.body, second.body})};
+      both.nodes.insert(both.nodes.end(), second.nodes.begin(), second.nodes.end());
+      both.halves = {std::move(first), std::move(second)};
+      first = std::move(both);
+      branches.erase(branches.begin() + static_cast<std::ptrdiff_t>(fastest.second));
+    }
+    return branches.empty() ? Branch{} : std::move(branches.front());
+  }
+
+  bool is_concerned(const Branch& branch) const {
+    return std::ranges::any_of(branch.nodes, [this](std::size_t k) { return nodes_[k].concerned; });
+  }
+
+  /// What goes for one star of a pair goes for the other, which need not ask.
+  void find_partners(const Branch& branch) {
+    for (const Branch& half : branch.halves) find_partners(half);
+    if (branch.halves.empty() || !is_concerned(branch)) return;
+    const Body &one = branch.halves[0].body, &other = branch.halves[1].body;
+    if (!Orbit::through({other.position - one.position, other.velocity - one.velocity}, branch.body.mass))
+      return;
+    for (const Branch& half : branch.halves) {
+      if (half.halves.empty()) nodes_[half.nodes.front()].paired = true;
+    }
+    if (free_stars(branch).size() != 2) return;
+    for (const std::size_t k : branch.nodes) nodes_[k].concerned = true;
+  }
+
+  /// Nothing unless all of them are single stars that no new subsystem has taken.
+  std::vector<Member> free_stars(const Branch& branch) const {
+    std::vector<Member> stars;
+    for (const std::size_t k : branch.nodes) {
+      if (is_taken(k) || !nodes_[k].subsystem.is_star()) return {};
+      stars.push_back(
+          {nodes_[k].placed().body(), nodes_[k].subsystem.leader(), nodes_[k].subsystem.hierarchy.radius});
+    }
+    return stars;
+  }
+
+  void find_binaries(const Branch& branch) {
+    for (const Branch& half : branch.halves) find_binaries(half);
+    const std::vector<Member> stars = free_stars(branch);
+    if (stars.size() != 2 || !is_concerned(branch)) return;
+    const Separation state{stars[1].position - stars[0].position, stars[1].velocity - stars[0].velocity};
+    const std::optional<Orbit> orbit = Orbit::through(state, branch.body.mass);
+    const auto disturbs = [&](const Placed& other) {
+      const double d = norm(other.position - branch.body.position);
+      return 2 * other.hierarchy->mass * cube(orbit->apocentre() / d) > 0.03 * orbit->mass;
+    };
+    if (!orbit || std::ranges::any_of(all_but(branch.nodes), disturbs)) return;
+    result_.binaries.push_back({stars[0], stars[1], orbit->a, orbit->eccentricity()});
+  }
+
+  /// The branch as a hierarchy, if it is a stable one. Lowers `period` to that of a circular orbit at
+  /// the pericentre of any orbit that it joins.
+  std::optional<Hierarchy> nest(const Branch& branch, std::vector<Placed> others, double& period) const {
+    if (branch.halves.empty()) {
+      const Subsystem& subsystem = nodes_[branch.nodes.front()].subsystem;
+      return subsystem.is_star() ? subsystem.hierarchy
+                                 : subsystem.settled(tide_from(others, branch.body.position));
+    }
+    const Branch &first = branch.halves[0], &second = branch.halves[1];
+    const Separation state{second.body.position - first.body.position,
+                           second.body.velocity - first.body.velocity};
+    if (!Orbit::through(state, branch.body.mass)) return std::nullopt;
+
+    // Each half is joined with the other as it then is, so that no step changes the energy.
+    const std::size_t outsiders = others.size();
+    for (const std::size_t k : second.nodes) others.push_back(nodes_[k].placed());
+    const std::optional<Hierarchy> one = nest(first, others, period);
+    if (!one) return std::nullopt;
+    others.resize(outsiders);
+    others.push_back({&*one, first.body.position, first.body.velocity});
+    const std::optional<Hierarchy> other = nest(second, others, period);
+    if (!other) return std::nullopt;
+    std::optional<Hierarchy> both = join(others.back(), {&*other, second.body.position, second.body.velocity},
+                                         std::span(others).first(outsiders));
+    if (!both || !can_nest(*both, rules_)) return std::nullopt;
+    period =
+        std::min(period, both->orbit.period() * std::pow(std::max(1 - both->orbit.eccentricity(), 0.0), 1.5));
+    return both;
+  }
+
+  void form_averaged(const Branch& branch) {
+    if (branch.halves.empty() || !is_concerned(branch)) return;
+    const std::vector<Placed> others = all_but(branch.nodes);
+    double period = INFINITY;
+    const std::optional<Hierarchy> hierarchy = nest(branch, others, period);
+    if (hierarchy && (period < rules_.longest_period || rules_.few_body())) {
+      Node node = averaged_node({&*hierarchy, branch.body.position, branch.body.velocity}, others,
+                                neighbourhood_, rules_);
+      if (!is_disturbed(node, others, forming_margin, neighbourhood_, rules_) &&
+          stays_clear(*hierarchy, rules_))
+        return form(std::move(node), branch);
+    }
+    for (const Branch& half : branch.halves) form_averaged(half);
+  }
+
+  void form_regularised(const Branch& branch) {
+    if (branch.halves.empty() || !is_concerned(branch)) return;
+    std::vector<Member> stars = free_stars(branch);
+    if (!stars.empty() && stars.size() <= RegularisedSystem::most_stars) {
+      std::optional<Node> node = regularised_node(std::move(stars), all_but(branch.nodes), neighbourhood_,
+                                                  rules_, result_.pair_forces);
+      if (node) return form(std::move(*node), branch);
+    }
+    for (const Branch& half : branch.halves) form_regularised(half);
+  }
+
+  /// Those of a new subsystem, whether or not the interrupt is about them.
+  void find_binaries(const Hierarchy& hierarchy) {
+    if (hierarchy.is_star()) return;
+    const Hierarchy &first = hierarchy.parts[0], &second = hierarchy.parts[1];
+    find_binaries(first);
+    find_binaries(second);
+    if (!first.is_star() || !second.is_star()) return;
+    result_.binaries.push_back({{{first.mass}, first.star},
+                                {{second.mass}, second.star},
+                                hierarchy.orbit.a,
+                                hierarchy.orbit.eccentricity()});
+  }
+
+  void form(Node node, const Branch& branch) {
+    find_binaries(node.subsystem.hierarchy);
+    for (const std::size_t k : branch.nodes) {
+      taken_.push_back(k);
+      node.subsystem.loss = node.subsystem.loss + nodes_[k].subsystem.loss;
+    }
+    node.concerned = node.changed = true;
+    formed_.push_back(std::move(node));
+  }
+
+  Neighbourhood& neighbourhood_;
+  std::vector<Node>& nodes_;
+  const SubsystemRules& rules_;
+  std::vector<std::size_t> taken_;  ///< the nodes that have joined a new subsystem
+  std::vector<Node> formed_;
+  InterruptResult result_;
+};
+
+}  // namespace
+
+InterruptResult interrupt(Neighbourhood& neighbourhood, const SubsystemRules& rules) {
+  return Interrupt(neighbourhood, rules).run();
+}
+
+}  // namespace tucana

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+
+#include "shared/subsystem_record.h"
+
+namespace tucana {
+
+/// A unit vector, turned by `angle` about a unit `normal` to it.
+inline Vec3 turned(Vec3 axis, Vec3 normal, double angle) {
+  const Vec3 result = std::cos(angle) * axis + std::sin(angle) * cross(normal, axis);
+  return result / norm(result);
+}
+
+/// The point mass that pulls as hard at r as a softened one does.
+inline double softened_mass(double mass, Vec3 r, double softening2) {
+  return mass * cube(std::sqrt(dot(r, r) / (dot(r, r) + softening2)));
+}
+
+/// The position and velocity of one body as seen from another.
+struct Separation {
+  Vec3 r, v;
+};
+
+/// A bound Kepler orbit of any eccentricity from 0 to 1. `mass` is that of both bodies, and G = 1.
+struct Orbit {
+  double mass = 0;
+  double a = 0;
+  shared::Ellipse ellipse{};
+  Vec3 axis;           ///< the unit vector to the pericentre, which a circle has too
+  double anomaly = 0;  ///< the mean one
+
+  /// Nothing if the bodies are not bound.
+  static std::optional<Orbit> through(Separation state, double mass);
+
+  Separation separation() const;
+  double eccentricity() const { return norm(ellipse.e); }
+  double pericentre() const { return a * dot(ellipse.j, ellipse.j) / (1 + eccentricity()); }
+  double apocentre() const { return a * (1 + eccentricity()); }
+  double mean_motion() const { return std::sqrt(mass / (a * a * a)); }
+  double period() const;
+
+  void advance(double duration);
+  /// Takes a new shape, and keeps the mean longitude.
+  void reshape(shared::Ellipse next);
+};
+
+}  // namespace tucana

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <cmath>
+#include <span>
+#include <vector>
+
+#include "core/errors.hpp"
+#include "subsystems/hierarchy.hpp"
+#include "subsystems/relativity_terms.hpp"
+
+namespace tucana {
+
+/// Kinetic plus potential, with G = 1.
+double energy_of(std::span<const Member> stars, double softening);
+
+/// The greatest distance between two of them.
+double diameter(std::span<const Member> stars);
+
+/// No step was accurate enough. The stars, by row, are the closest two.
+struct StalledSubsystem : Error {
+  StalledSubsystem(int one, int other) : Error("no regularised step is accurate enough"), stars{one, other} {}
+  std::array<int, 2> stars;
+};
+
+/// A few stars on their own, with G = 1, through any close approach or collision: the leapfrog of the
+/// logarithmic Hamiltonian (Mikkola & Tanikawa 1999; Preto & Tremaine 1999), extrapolated to zero step, in
+/// chain coordinates (Mikkola & Aarseth 1993).
+///
+/// The energy hardly notices the encounters of a light star. So in the time transformation, a link of the
+/// chain that has a small reduced mass and is mostly under its own force gets ballast: it adds the Kepler
+/// energy of that much more reduced mass.
+class RegularisedSystem {
+ public:
+  static constexpr std::size_t most_stars = 16;
+
+  /// `tolerance` is the relative error of a step.
+  RegularisedSystem(std::span<const Member> stars, double softening, double tolerance,
+                    const Relativity& relativity = {});
+
+  /// Forwards only. Throws StalledSubsystem.
+  void advance(double duration);
+  /// Goes on for about `duration`, unless the stars are about to be more than `limit` apart, two are about to
+  /// touch, or they have taken `most_steps`. Returns the time that has passed.
+  double explore(double duration, double limit, int most_steps);
+
+  /// About their centre of mass, in the order in which they were given.
+  std::vector<Member> stars() const;
+  /// What post-Newtonian terms have taken from the Newtonian energy.
+  double lost_energy() const { return state_.lost; }
+  /// How many pair forces have been computed.
+  double pair_forces() const { return pair_forces_; }
+
+ private:
+  /// The time, then the position and the velocity of each star of the chain relative to the one before it.
+  struct Chain {
+    double time = 0;
+    double binding = 0;  ///< minus the energy, that of the ballast included
+    double lost = 0;
+    std::vector<Vec3> links;
+  };
+
+  std::size_t link_count() const { return order_.size() - 1; }
+  double kinetic(const Vec3* velocities) const;
+  double pull(const Vec3* positions);
+  Vec3 own_acceleration(std::size_t link) const;
+  Vec3 perturbation(std::size_t link) const;
+  void set_ballast(std::size_t link, double ballast);
+  void trim_ballast();
+  double pull_relativistically(double dt);
+  double time_before_contact() const;
+  void leapfrog(double sigma, int substeps, Chain& change);
+  bool try_step(double sigma);
+  void accept();
+  bool is_tangled() const;
+  void rechain();
+  double time_rate();
+
+  std::vector<Member> given_;
+  std::vector<std::size_t> order_;  ///< of the chain, as places in `given_`
+  std::vector<double> masses_;      ///< in the chain's order
+  std::vector<double> ballast_;     ///< of each link
+  double mass_ = 0, softening2_, tolerance_;
+  Relativity relativity_;
+  double offset_ = 0;  ///< keeps the time running evenly where the potential is weak
+  double sigma_ = 0;   ///< the step to try next
+  double pair_forces_ = 0;
+  Chain state_;
+  std::vector<Chain> table_;  ///< of the extrapolation; after a good step its first entry is the change
+  std::vector<Vec3> moved_;
+  std::vector<Vec3> link_pulls_;     ///< r / |r|^3 of each link
+  std::vector<Vec3> accelerations_;  ///< of each star, by those that it is not linked to
+  std::vector<Vec3> relativistic_;   ///< what post-Newtonian terms add to each link's acceleration
+};
+
+}  // namespace tucana

@@ -1,0 +1,66 @@
+// What a regularised system has beyond Newtonian points: post-Newtonian terms, and contact.
+#include <algorithm>
+
+#include "shared/contact.h"
+#include "subsystems/regularised.hpp"
+#include "subsystems/relativity.hpp"
+
+namespace tucana {
+
+/// Sets the post-Newtonian accelerations for a kick of `dt`, and returns their power. They depend on the
+/// velocities, which are those in the middle of the kick, so that the leapfrog stays symmetric in time.
+double RegularisedSystem::pull_relativistically(double dt) {
+  const std::size_t n = link_count();
+  std::array<Vec3, most_stars> velocities, of_stars;
+  std::ranges::fill(relativistic_, Vec3{});
+  double power = 0;
+  for (int round = 0, settled = 0; round < 50 && settled == 0; ++round) {
+    for (std::size_t k = 0; k < n; ++k) {
+      velocities[k] = moved_[n + k] + dt / 2 * (own_acceleration(k) + perturbation(k) + relativistic_[k]);
+    }
+    power = 0;
+    std::fill_n(of_stars.begin(), n + 1, Vec3{});
+    for (std::size_t i = 0; i < n; ++i) {
+      Separation state;
+      for (std::size_t k = i + 1; k <= n; ++k) {
+        state = {state.r + moved_[k - 1], state.v + velocities[k - 1]};
+        const double mass = masses_[i] + masses_[k], reduced_mass = masses_[i] * masses_[k] / mass;
+        if (mass == 0) continue;
+        const Vec3 a = post_newtonian(state, mass, reduced_mass / mass, relativity_);
+        of_stars[k] += masses_[i] / mass * a;
+        of_stars[i] -= masses_[k] / mass * a;
+        power += reduced_mass * dot(a, state.v);
+      }
+    }
+    settled = 1;
+    for (std::size_t k = 0; k < n; ++k) {
+      const Vec3 change = of_stars[k + 1] - of_stars[k] - relativistic_[k];
+      relativistic_[k] += change;
+      if (dot(change, change) > 1e-30 * dot(own_acceleration(k), own_acceleration(k))) settled = 0;
+    }
+    pair_forces_ += static_cast<double>(n * (n + 1));
+  }
+  return power;
+}
+
+/// The least of any two stars: infinite if none are on their way to touch, and 0 if two do.
+double RegularisedSystem::time_before_contact() const {
+  double least = INFINITY;
+  for (std::size_t i = 0; i < link_count(); ++i) {
+    Vec3 r, v;
+    for (std::size_t k = i + 1; k <= link_count(); ++k) {
+      r += state_.links[k - 1];
+      v += state_.links[link_count() + k - 1];
+      const double mass = masses_[i] + masses_[k], r2 = dot(r, r);
+      const double R =
+          contact_distance(given_[order_[i]].radius + given_[order_[k]].radius, mass, relativity_);
+      if (mass == 0 || R == 0) continue;
+      const double pull = softened_mass(mass, r, softening2_);
+      if (!shared::on_collision_course(r, v, pull, R)) continue;
+      least = std::min(least, r2 < 1.001 * R * R ? 0 : shared::time_before_contact(r, v, pull, R));
+    }
+  }
+  return least;
+}
+
+}  // namespace tucana

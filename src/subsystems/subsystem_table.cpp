@@ -1,0 +1,161 @@
+#include "subsystems/subsystem_table.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+namespace tucana {
+
+SubsystemTable::SubsystemTable(const StarTable& stars, bool with_radii, double softening)
+    : masses_(stars.mass),
+      radii_(with_radii ? stars.radius : std::vector<double>(stars.size())),
+      merged_into_(stars.size()),
+      softening_(softening),
+      numbers_(stars.size(), -1) {
+  std::iota(merged_into_.begin(), merged_into_.end(), 0);
+}
+
+int SubsystemTable::merged_into(int star) const {
+  while (star != escaped && is_gone(star)) star = merged_into_[star];
+  return star;
+}
+
+std::vector<std::size_t> SubsystemTable::present() const {
+  std::vector<std::size_t> rows;
+  rows.reserve(present_count());
+  for (int star = 0; star < std::ssize(merged_into_); ++star) {
+    if (!is_gone(star)) rows.push_back(star);
+  }
+  return rows;
+}
+
+Loss SubsystemTable::loss() const {
+  Loss sum = loss_;
+  for (const auto& [number, subsystem] : subsystems_) sum = sum + subsystem.loss;
+  return sum;
+}
+
+int SubsystemTable::leader_of(int star) const {
+  const int number = number_of(star);
+  return number < 0 ? star : subsystems_.at(number).leader();
+}
+
+void SubsystemTable::add(int number, const Subsystem& subsystem) {
+  for (const int star : subsystem.rows()) numbers_[star] = number;
+  // The taken and the free numbers together run from 0 without a gap. A saved table lists only the taken.
+  for (auto gap = static_cast<int>(subsystems_.size() + free_numbers_.size()); gap < number; ++gap)
+    free_numbers_.insert(gap);
+  free_numbers_.erase(number);
+  subsystems_[number] = subsystem;
+}
+
+void SubsystemTable::replace(const std::vector<Node>& nodes, const InterruptResult& result) {
+  const auto release = [this](int star) {
+    const int number = std::exchange(numbers_[star], -1);
+    if (subsystems_.erase(number) > 0) free_numbers_.insert(number);
+  };
+  for (const Merger& merger : result.mergers) {
+    masses_[merger.product.star] = merger.product.mass;
+    radii_[merger.product.star] = merger.product.radius;
+    merged_into_[merger.stars[1].star] = merger.product.star;
+  }
+  for (const int star : result.gone) {
+    release(star);
+    binaries.forget(star);
+    masses_[star] = radii_[star] = 0;
+    if (!is_gone(star)) merged_into_[star] = escaped;
+  }
+  gone_ += result.gone.size();
+  book(result.loss);
+  for (const Node& node : nodes) {
+    if (!node.changed) continue;
+    std::ranges::for_each(node.subsystem.rows(), release);
+    book(node.subsystem.loss);
+  }
+  for (const Node& node : nodes) {
+    if (!node.changed || node.subsystem.is_star()) continue;
+    // The least number that is free keeps the records about as many as the subsystems.
+    const int number = free_numbers_.empty() ? record_count() : *free_numbers_.begin();
+    add(number, node.subsystem);
+    subsystems_[number].loss = {};
+  }
+}
+
+std::vector<shared::Link> SubsystemTable::links(const Subsystem& subsystem) const {
+  const std::vector<int> rows = subsystem.rows();
+  std::vector<shared::Link> links;
+  for (std::size_t k = 0; k < rows.size(); ++k) {
+    links.push_back({.subsystem = k == 0 ? number_of(rows[0]) : -1,
+                     .next_member = k + 1 < rows.size() ? rows[k + 1] : -1,
+                     .steps_to_interrupt = shared::first_steps_to_interrupt});
+  }
+  return links;
+}
+
+void SubsystemTable::catch_up(Instant now, std::span<const shared::SubsystemRecord> records,
+                              const SubsystemRules& rules) {
+  for (auto& [number, subsystem] : subsystems_) {
+    const shared::SubsystemRecord& record = records[number];
+    subsystem.catch_up(now, ellipse_in(record), rules);
+    std::ranges::copy(record.de, subsystem.record.de);
+    std::ranges::copy(record.dj, subsystem.record.dj);
+    std::ranges::copy(record.tide, subsystem.record.tide);
+    subsystem.record.time = now.since_sync;
+    subsystem.record.wake = record.wake;
+  }
+}
+
+void SubsystemTable::resolve(StarTable& stars) const {
+  for (const auto& [number, subsystem] : subsystems_) {
+    const Vec3 position = stars.position[subsystem.leader()], velocity = stars.velocity[subsystem.leader()];
+    for (const Member& member : subsystem.stars()) {
+      stars.position[member.star] = position + member.position;
+      stars.velocity[member.star] = velocity + member.velocity;
+    }
+  }
+}
+
+StarTable SubsystemTable::as_bodies(const StarTable& stars) const {
+  std::vector<double> masses = masses_;
+  for (std::size_t i = 0; i < masses.size(); ++i) masses[i] = numbers_[i] < 0 ? masses[i] : 0;
+  for (const auto& [number, subsystem] : subsystems_) masses[subsystem.leader()] = subsystem.hierarchy.mass;
+  StarTable bodies;
+  for (std::size_t i = 0; i < stars.size(); ++i) {
+    if (masses[i] > 0) bodies.add(masses[i], stars.position[i], stars.velocity[i]);
+  }
+  return bodies;
+}
+
+double SubsystemTable::energy() const {
+  double sum = 0;
+  for (const auto& [number, subsystem] : subsystems_) sum += subsystem.energy();
+  return sum;
+}
+
+Neighbourhood make_neighbourhood(const SubsystemTable& table, const std::vector<Member>& stars, Instant now,
+                                 double longest_step) {
+  const Member& focus = stars.front();
+  Neighbourhood neighbourhood{
+      .now = now, .longest_step = longest_step, .origin = focus.position, .all_stars = table.present_count()};
+  neighbourhood.nodes.reserve(stars.size());
+  for (const Member& star : stars) {
+    Node node{.subsystem = {now, table.single(star.star)},
+              .position = star.position - focus.position,
+              .velocity = star.velocity - focus.velocity,
+              .concerned = &star == &focus};
+    if (const int number = table.number_of(star.star); number >= 0) {
+      const Subsystem& subsystem = table.subsystems().at(number);
+      if (subsystem.leader() == star.star) {
+        node.subsystem = subsystem;
+      } else if (std::ranges::count(stars, subsystem.leader(), &Member::star) > 0) {
+        continue;
+      } else {
+        node.passive = true;
+      }
+    }
+    neighbourhood.nodes.push_back(std::move(node));
+  }
+  return neighbourhood;
+}
+
+}  // namespace tucana

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "core/star_table.hpp"
+#include "core/state.hpp"
+#include "shared/step_state.h"
+#include "subsystems/binary_log.hpp"
+
+namespace tucana {
+
+/// All stars as mergers and escapes have left them, and all subsystems, each under the number of its record
+/// on the device.
+class SubsystemTable {
+ public:
+  SubsystemTable() = default;
+  /// With no subsystems. Radii count only if the stars can merge.
+  SubsystemTable(const StarTable& stars, bool with_radii, double softening = 0);
+
+  static constexpr int escaped = -1;
+  /// By row; 0 for a star that is gone.
+  const std::vector<double>& masses() const { return masses_; }
+  const std::vector<double>& radii() const { return radii_; }
+  /// The star that now has the mass of `star`: itself, another, or `escaped`.
+  int merged_into(int star) const;
+  bool is_gone(int star) const { return merged_into_[star] != star; }
+  /// The rows of the others.
+  std::vector<std::size_t> present() const;
+  std::size_t present_count() const { return merged_into_.size() - gone_; }
+  /// One that is in no subsystem.
+  Hierarchy single(int star) const {
+    return {.star = star, .mass = masses_[star], .radius = radii_[star], .softening = softening_};
+  }
+  Loss loss() const;
+  void book(const Loss& loss) { loss_ = loss_ + loss; }
+
+  const std::map<int, Subsystem>& subsystems() const { return subsystems_; }
+  /// Of the subsystem that holds `star`; -1 if there is none.
+  int number_of(int star) const { return numbers_[star]; }
+  /// The star that steps for `star`: its subsystem's leader, or itself.
+  int leader_of(int star) const;
+  /// One more than the greatest number.
+  int record_count() const { return subsystems_.empty() ? 0 : subsystems_.rbegin()->first + 1; }
+
+  /// Takes in the outcome of an interrupt. Changed nodes replace the subsystems that their stars were in.
+  void replace(const std::vector<Node>& nodes, const InterruptResult& result);
+  /// For the stars of one node, in the order of Subsystem::rows().
+  std::vector<shared::Link> links(const Subsystem& subsystem) const;
+
+  /// Brings every subsystem to `now`, when the device has these records.
+  void catch_up(Instant now, std::span<const shared::SubsystemRecord> records, const SubsystemRules& rules);
+  /// Moves the members of every subsystem from its centre of mass, where its leader is, to their own places.
+  void resolve(StarTable& stars) const;
+  /// The stars with each subsystem as one, in its leader's place.
+  StarTable as_bodies(const StarTable& stars) const;
+  double energy() const;
+
+  void save(State& state, const std::string& name) const;
+  /// Into a table of the same stars as they began.
+  void restore(const State& state, const std::string& name);
+
+  BinaryLog binaries;
+
+ private:
+  void add(int number, const Subsystem& subsystem);
+
+  std::vector<double> masses_, radii_;
+  std::vector<std::int32_t> merged_into_;
+  double softening_ = 0;
+  std::size_t gone_ = 0;
+  Loss loss_;  ///< beside that which the subsystems hold
+  std::map<int, Subsystem> subsystems_;
+  std::vector<int> numbers_;    ///< by star
+  std::set<int> free_numbers_;  ///< that subsystems have had before
+};
+
+/// The neighbourhood around the first of `stars`, which is concerned. A subsystem whose leader is not among
+/// them appears as passive stars.
+Neighbourhood make_neighbourhood(const SubsystemTable& table, const std::vector<Member>& stars, Instant now,
+                                 double longest_step);
+
+}  // namespace tucana
