@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -18,13 +20,16 @@ struct Column {
   std::string name;
   Values values;
 
+  std::size_t size() const;
+
   friend bool operator==(const Column&, const Column&) = default;
 };
 
 /// As integers or, if any is too large for that, as text.
 Column::Values unsigned_values(std::span<const std::uint64_t> values);
 
-/// Stars at one time. Every vector and column has one entry per star.
+/// Stars at one time. Every vector and column has one entry for each star, except that an optional property,
+/// which is a row of `star_properties` below, is empty if the stars do not have it.
 struct StarTable {
   double time = 0;
   Units units;
@@ -32,14 +37,14 @@ struct StarTable {
   std::vector<double> mass;
   std::vector<Vec3> position;
   std::vector<Vec3> velocity;
-  std::vector<double> radius;  ///< empty if the stars have none
+  std::vector<double> radius;
   std::vector<Column> extra;
 
   std::size_t size() const { return mass.size(); }
   Body body(std::size_t i) const { return {mass[i], position[i], velocity[i]}; }
   std::vector<Body> bodies() const;
 
-  /// Appends a star, with its row number as its ID, to stars without radii or extra columns.
+  /// Appends a star, with its row number as its ID, to stars without optional properties or extra columns.
   void add(double m, Vec3 x, Vec3 v) {
     id.push_back(size() + 1);
     mass.push_back(m);
@@ -48,6 +53,31 @@ struct StarTable {
   }
 
   friend bool operator==(const StarTable&, const StarTable&) = default;
+};
+
+/// The value that the product of a merger gets.
+enum class MergerRule { heavier, sum, mass_weighted_mean, by_physics };
+
+/// An optional property of stars.
+struct StarProperty {
+  std::string_view name;     ///< of its column in a table
+  std::string_view dataset;  ///< in a snapshot
+  std::vector<double> StarTable::*values;
+  std::optional<Dimension> dimension;  ///< if it is measured in the units of the stars
+  std::string_view fixed_unit;         ///< otherwise its unit, such as Lsun; empty for a pure number
+  bool is_whole = false;               ///< whether files hold it as integers
+  bool is_signed = false;              ///< whether it may be negative
+  MergerRule at_merger = MergerRule::heavier;
+};
+
+/// Whatever copies, converts, reads or writes stars walks this table. So a new property takes one member of
+/// StarTable and one row here.
+inline constexpr StarProperty star_properties[] = {
+    {.name = "radius",
+     .dataset = "Radii",
+     .values = &StarTable::radius,
+     .dimension = Dimension::length,
+     .at_merger = MergerRule::by_physics},
 };
 
 /// The entries at `rows`, in that order; nothing from nothing.
@@ -64,6 +94,18 @@ Column::Values select(const Column::Values& values, std::span<const std::size_t>
 
 /// The stars at `rows`, in that order, with all their columns.
 StarTable select(const StarTable& stars, std::span<const std::size_t> rows);
+
+/// Adds the stars of `more`, whose numbers must be in the same units. Stars that lack a property or a column
+/// that the others have get 0 or empty text. A column whose type differs takes the more general one: reals
+/// before integers, and text before both.
+void append(StarTable& stars, const StarTable& more);
+
+/// What is wrong with the values of a star, such as "the mass is negative"; nothing if they are all valid.
+std::optional<std::string> find_fault(const StarTable& stars, std::size_t row);
+
+/// Throws InputError, naming the star by its ID, unless the columns are of one length, all values are finite
+/// and of an allowed sign, and the IDs are distinct.
+void check_stars(const StarTable& stars);
 
 bool are_distinct(std::span<const std::uint64_t> ids);
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "core/errors.hpp"
+#include "core/text.hpp"
 #include "io/limits.hpp"
 #include "io/particle_group.hpp"
 #include "io/readers.hpp"
@@ -64,11 +65,30 @@ std::optional<Units> snapshot_units(const hdf5::Object& run) {
   }
 }
 
-Field recorded_field(const hdf5::Object& run, const Units& units) {
-  if (!run.has_attribute("Field")) return {};
-  const auto text = run.attribute<std::string>("Field");
+/// Released snapshots have only `Softening` and `Field`. Where `Physics` names the same option, it decides.
+void read_recorded_physics(Input& input, const hdf5::Object& run) {
+  std::map<std::string, std::string>& options = input.recorded_options;
+  if (run.has_attribute(physics_attribute)) {
+    const auto lines = run.attribute<std::string>(physics_attribute);
+    for (const std::string_view line : split(lines, '\n')) {
+      if (line.empty()) continue;
+      const std::size_t mark = line.find('=');
+      if (mark == std::string_view::npos) run.fail("its Physics is not made of lines like name=value");
+      const auto [option, is_new] = options.try_emplace(std::string(line.substr(0, mark)));
+      option->second.append(is_new ? "" : "\n").append(line.substr(mark + 1));
+    }
+  }
+  if (run.has_attribute("Softening")) {
+    input.softening = run.attribute<double>("Softening");
+    if (!std::isfinite(input.softening) || input.softening < 0)
+      run.fail(fmt::format("its Softening, {}, is not a length", input.softening));
+    if (input.softening > 0) options.try_emplace("softening", fmt::format("{}", input.softening));
+  }
+  if (!run.has_attribute("Field")) return;
+  const auto field = run.attribute<std::string>("Field");
+  options.try_emplace("field", field);
   try {
-    return Field::parse(text, units);
+    input.field = Field::parse(field, input.stars.units);
   } catch (const InputError& error) {
     run.fail(fmt::format("Field: {}", error.what()));
   }
@@ -95,8 +115,7 @@ void join(StarTable& stars, const StarTable& more, std::vector<std::string>& lef
     std::visit([&]<class List>(List& list) { append(list, std::get<List>(column.values)); }, same->values);
   }
   std::erase_if(stars.extra, [&](const Column& column) {
-    const bool partial =
-        std::visit([](const auto& list) { return list.size(); }, column.values) != stars.size();
+    const bool partial = column.size() != stars.size();
     if (partial) left_out.push_back(column.name);
     return partial;
   });
@@ -150,13 +169,8 @@ void read_gadget(Input& input, const hdf5::Object& root) {
 
   input.format = ours ? "tucana" : "gadget";
   stars.time = header.has_attribute("Time") ? header.attribute<double>("Time") : 0;
-  if (ours && root.open("Run").has_attribute("Softening")) {
-    input.softening = root.open("Run").attribute<double>("Softening");
-    if (!std::isfinite(input.softening) || input.softening < 0)
-      root.open("Run").fail(fmt::format("its Softening, {}, is not a length", input.softening));
-  }
   if (units) input.state_units(*units);
-  if (ours) input.field = recorded_field(root.open("Run"), stars.units);
+  if (ours) read_recorded_physics(input, root.open("Run"));
 }
 
 }  // namespace tucana

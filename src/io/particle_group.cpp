@@ -59,7 +59,16 @@ void write_particle_group(const hdf5::Object& group, const StarTable& stars,
   write_vectors(group, "Velocities", stars.velocity);
   group.write("Masses", stars.mass);
   group.write("ParticleIDs", stars.id);
-  if (!stars.radius.empty()) group.write("Radii", stars.radius);
+  for (const StarProperty& property : star_properties) {
+    const std::vector<double>& values = stars.*property.values;
+    if (values.empty()) continue;
+    const std::string name(property.dataset);
+    if (property.is_whole) {
+      group.write(name, std::vector<std::int32_t>(values.begin(), values.end()));
+    } else {
+      group.write(name, values);
+    }
+  }
   if (!potential.empty()) group.write("Potential", potential);
 
   // Not every name can be a dataset's, so attributes keep each column's true name and place.
@@ -93,8 +102,11 @@ StarTable read_particle_group(const hdf5::Object& group, std::optional<double> c
     if (is_property(name)) continue;
     const hdf5::Object dataset = group.open(name);
     const bool ours = dataset.has_attribute("ColumnName");
-    const std::int32_t place =
-        ours ? dataset.attribute<std::int32_t>("ColumnIndex") : std::numeric_limits<std::int32_t>::max();
+    // The datasets of optional properties come first, so that no carried column is taken for them.
+    const bool is_optional_property = std::ranges::count(star_properties, name, &StarProperty::dataset) > 0;
+    const std::int32_t place = ours                   ? dataset.attribute<std::int32_t>("ColumnIndex")
+                               : is_optional_property ? -1
+                                                      : std::numeric_limits<std::int32_t>::max();
     std::vector<Column> columns =
         read_columns(dataset, ours ? dataset.attribute<std::string>("ColumnName") : name, n);
     if (columns.empty()) left_out.push_back(name);

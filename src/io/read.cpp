@@ -10,6 +10,7 @@
 #include "core/errors.hpp"
 #include "core/numbers.hpp"
 #include "core/text.hpp"
+#include "io/properties.hpp"
 #include "io/readers.hpp"
 #include "io/text/cells.hpp"
 #include "io/text/column_names.hpp"
@@ -63,8 +64,10 @@ void convert(Input& input, const Units& units) {
   };
   scale(stars.mass, Dimension::mass);
   scale(stars.position, Dimension::length);
-  scale(stars.radius, Dimension::length);
   scale(stars.velocity, Dimension::speed);
+  for (const StarProperty& property : star_properties) {
+    if (property.dimension) scale(stars.*property.values, *property.dimension);
+  }
   stars.time *= stars.units.si(Dimension::time) / units.si(Dimension::time);
   stars.units = units;
 }
@@ -91,19 +94,9 @@ void check_values(const Input& input) {
   const StarTable& stars = input.stars;
   if (stars.size() == 0) input.fail("there are no stars in it");
   if (!std::isfinite(stars.time)) input.fail("the time is not a finite number");
-  const auto is_finite = [](Vec3 a) {
-    return std::isfinite(a.x) && std::isfinite(a.y) && std::isfinite(a.z);
-  };
   for (std::size_t i = 0; i < stars.size(); ++i) {
-    const double radius = stars.radius.empty() ? 0 : stars.radius[i];
-    const char* const fault = !std::isfinite(stars.mass[i])   ? "the mass is not a finite number"
-                              : stars.mass[i] < 0             ? "the mass is negative"
-                              : !is_finite(stars.position[i]) ? "the position is not finite"
-                              : !is_finite(stars.velocity[i]) ? "the velocity is not finite"
-                              : !std::isfinite(radius)        ? "the radius is not a finite number"
-                              : radius < 0                    ? "the radius is negative"
-                                                              : nullptr;
-    if (fault != nullptr) throw InputError("{}, {}: {}", input.file.string(), input.place(i), fault);
+    if (const auto fault = find_fault(stars, i))
+      throw InputError("{}, {}: {}", input.file.string(), input.place(i), *fault);
   }
 }
 
@@ -159,6 +152,9 @@ Input read_particles(const std::filesystem::path& file, const ReadOptions& optio
   } else {
     read_text(input, {options.units, format.name, options.columns}, requested);
   }
+  if (requested && input.units_from == Input::UnitsFrom::assumption) input.stars.units = *requested;
+  input.recorded_units = input.stars.units;
+  adopt_properties(input.stars);
   if (requested) apply_units(input, *requested);
   check_values(input);
   settle_ids(input);

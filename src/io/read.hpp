@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -33,6 +34,10 @@ struct Input {
   std::vector<std::string> details;  ///< how the file was read, for those who ask
   std::vector<std::string> notes;    ///< choices made for the user, who should always be told
   std::vector<std::uint32_t> line;   ///< of each star; empty unless the file is text
+  /// The options of the run that wrote a snapshot, by name, as they were given. Their bare numbers are in
+  /// `recorded_units`. The values of a repeated option are on separate lines.
+  std::map<std::string, std::string> recorded_options;
+  Units recorded_units;
 
   void state_units(const Units& units) {
     stars.units = units;

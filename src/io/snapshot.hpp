@@ -21,6 +21,9 @@ constexpr std::int32_t snapshot_format_version = 1;
 /// The attribute of /Run that marks units as assumed rather than stated.
 constexpr const char* units_assumed_attribute = "UnitsAssumed";
 
+/// The attribute of /Run that holds the options of the run's physics, as lines of `name=value`.
+constexpr const char* physics_attribute = "Physics";
+
 /// Writes a Gadget-style HDF5 file, atomically, with its rows in order of ID. Equal arguments give equal
 /// bytes. `potential` is empty, or in the order of `stars`.
 void write_snapshot(const std::filesystem::path& file, const StarTable& stars,

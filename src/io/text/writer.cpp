@@ -6,6 +6,7 @@
 #include "core/errors.hpp"
 #include "core/text.hpp"
 #include "io/atomic_file.hpp"
+#include "io/properties.hpp"
 #include "io/text/cells.hpp"
 #include "io/text/column_names.hpp"
 
@@ -75,13 +76,17 @@ std::string extra_name(std::string name) {
 
 void write_table(TableWriter& table, const StarTable& stars, bool units_in_names, bool time_column) {
   table.cell(std::string(role_names[index(Role::id)]));
-  for (std::size_t r = 0; r < index(Role::id); ++r) {
-    const auto role = static_cast<Role>(r);
-    if ((role == Role::radius && stars.radius.empty()) || (role == Role::t && !time_column)) continue;
-    const std::string unit = stars.units.is_nbody() ? stars.units.name() : stars.units.name(dimension(role));
-    const bool with_unit = units_in_names && role != Role::t;
-    table.cell(with_unit ? fmt::format("{} [{}]", role_names[r], unit) : std::string(role_names[r]));
+  const auto heading = [&](std::string_view name, const std::string& unit) {
+    table.cell(units_in_names && !unit.empty() ? fmt::format("{} [{}]", name, unit) : std::string(name));
+  };
+  for (std::size_t r = 0; r < needed_roles; ++r) {
+    heading(role_names[r],
+            stars.units.is_nbody() ? stars.units.name() : stars.units.name(dimension(static_cast<Role>(r))));
   }
+  for (const StarProperty& property : star_properties) {
+    if (!(stars.*property.values).empty()) heading(property.name, unit_name(property, stars.units));
+  }
+  if (time_column) heading(role_names[index(Role::t)], "");
   for (const Column& column : stars.extra) table.cell(extra_name(column.name));
   table.end_row();
 
@@ -90,7 +95,9 @@ void write_table(TableWriter& table, const StarTable& stars, bool units_in_names
     const Vec3 v = stars.velocity[i];
     table.cell(stars.id[i]);
     for (const double value : {stars.mass[i], x.x, x.y, x.z, v.x, v.y, v.z}) table.cell(value);
-    if (!stars.radius.empty()) table.cell(stars.radius[i]);
+    for (const StarProperty& property : star_properties) {
+      if (const std::vector<double>& values = stars.*property.values; !values.empty()) table.cell(values[i]);
+    }
     if (time_column) table.cell(stars.time);
     for (const Column& column : stars.extra) {
       if (const auto* reals = std::get_if<std::vector<double>>(&column.values)) {
