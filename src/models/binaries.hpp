@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/random.hpp"
+#include "core/random.hpp"
 #include "models/settings.hpp"
 
 namespace tucana {

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/random.hpp"
 #include "core/star_table.hpp"
 #include "models/model.hpp"
-#include "models/random.hpp"
 
 namespace tucana {
 

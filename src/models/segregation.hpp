@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "models/random.hpp"
+#include "core/random.hpp"
 
 namespace tucana {
 

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "models/random.hpp"
+#include "core/random.hpp"
 #include "models/settings.hpp"
 
 namespace tucana {

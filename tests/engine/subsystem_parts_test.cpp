@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "models/random.hpp"
+#include "core/random.hpp"
 #include "subsystems/first_subsystems.hpp"
 #include "subsystems/regularised.hpp"
 #include "subsystems/secular.hpp"

@@ -4,8 +4,8 @@
 
 #include <map>
 
+#include "core/random.hpp"
 #include "engine/harness.hpp"
-#include "models/random.hpp"
 #include "support/multiples.hpp"
 
 namespace tucana::test {

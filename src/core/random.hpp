@@ -21,6 +21,12 @@ class Random {
     engine_.seed(words);
   }
 
+  /// The numbers of one star, or of a pair of stars, which depend on nothing but the seed and their IDs.
+  static Random of_stars(std::uint64_t seed, std::uint64_t id, std::uint64_t other_id) {
+    std::seed_seq words{seed, seed >> 32, id, id >> 32, other_id, other_id >> 32};
+    return Random(words);
+  }
+
   /// Between 0 and 1, and never either.
   double uniform() { return (static_cast<double>(engine_() >> 12) + 0.5) * 0x1p-52; }
 
@@ -46,6 +52,8 @@ class Random {
   Vec3 normal_vector() { return {normal(), normal(), normal()}; }
 
  private:
+  explicit Random(std::seed_seq& words) : engine_(words) {}
+
   std::mt19937_64 engine_;
 };
 
