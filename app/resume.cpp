@@ -41,8 +41,9 @@ Exit resume(const std::filesystem::path& path, const OptionValues& changes, Live
 
   RunDriver driver(run.settings, wall_clock, window);
   tell_of_changes(run, driver.device().info());
-  const auto integrator = make_engine(driver.device(), *run.stars, run.settings.integrator(),
-                                      run.has_begun() ? Beginning::by_restore : Beginning::afresh);
+  const auto integrator =
+      make_engine(driver.device(), *run.stars, run.settings.integrator(),
+                  run.has_begun() ? Beginning(run.trajectory.integrator.get()) : Beginning());
   return driver.carry_on(std::move(run), *integrator, folder);
 }
 

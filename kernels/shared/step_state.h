@@ -114,7 +114,7 @@ enum Request { take_steps, take_sample, only_recompute };
 typedef struct __attribute__((aligned(16))) {
   Plan plan;
   double longest_step;
-  double origin;  ///< the present longest step began at origin + longest steps * longest step
+  double origin;  ///< the present longest step began at origin + longest_steps * longest_step
   Int64 longest_steps, tick;
   Int64 steps, far_steps, blocks;
   double work;           ///< nominal seconds since the last check
@@ -169,6 +169,7 @@ typedef struct {
   int stars;
   int field_components;
   double softening2;
+  double encounter_distance;  ///< 0 unless encounters are logged
   double least_mass, inverse_mean_mass, greatest_speed, inverse_fast_speed2;
 
   // Of accuracy: see step_size.cl and tides.cl.

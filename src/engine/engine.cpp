@@ -21,7 +21,8 @@ namespace {
 
 class DeviceEngine final : public Engine {
  public:
-  DeviceEngine(Device& device, const StarTable& stars, const EngineSettings& settings, Beginning beginning)
+  DeviceEngine(Device& device, const StarTable& stars, const EngineSettings& settings,
+               const Beginning& beginning)
       : settings_(resolve(settings, device.info(), stars)),
         frame_(stars, settings_),
         external_frame_(frame_.inward(settings_).field, frame_),
@@ -32,12 +33,14 @@ class DeviceEngine final : public Engine {
         loop_(device, design_),
         interrupt_handler_(loop_, design_),
         potentials_(device),
-        mark_{given_, first_table()},
-        marked_longest_step_(design_.first_longest_step) {
+        rollback_{given_, first_table()},
+        rollback_longest_step_(design_.first_longest_step) {
     loop_.buffers.field.write(external_frame_.field().components());
-    if (beginning == Beginning::by_restore) return;
-    mark_the_beginning();
-    start_at_mark();
+    if (const auto* saved = std::get_if<const State*>(&beginning)) {
+      restore(**saved);
+    } else {
+      begin(std::get<Handover>(beginning));
+    }
   }
 
   Pause advance(double time) override {
@@ -61,6 +64,8 @@ class DeviceEngine final : public Engine {
           return Pause::check_due;
         case shared::interrupt_due:
           interrupt_with(&InterruptHandler::run);
+          if (std::ranges::any_of(events_, [](const Event& event) { return about(event.kind).can_stop; }))
+            return Pause::yield;
           break;
         default:
           return Pause::yield;
@@ -86,9 +91,10 @@ class DeviceEngine final : public Engine {
     sample.internal_kinetic = frame_.energy_outward(moments(bodies).internal_kinetic);
     sample.internal_potential = frame_.energy_outward(potential_energy(bodies, potential));
     sample.subsystem_energy = frame_.energy_outward(table.energy());
-    sample.tidal_energy = frame_.energy_outward(field_energy - moment.tidal_work);
-    sample.dissipated_energy = frame_.energy_outward(table.loss().energy);
-    sample.dissipated_angular_momentum = frame_.angular_momentum_outward(table.loss().angular_momentum);
+    sample.tidal_energy = earlier_.tidal_energy + frame_.energy_outward(field_energy - moment.tidal_work);
+    sample.dissipated_energy = earlier_.dissipated_energy + frame_.energy_outward(table.loss().energy);
+    sample.dissipated_angular_momentum =
+        earlier_.dissipated_angular_momentum + frame_.angular_momentum_outward(table.loss().angular_momentum);
     if (has_subsystems || frame_.is_shifted()) {
       // The potential must be that of the positions as they are given out, rounding and all.
       StarTable stars = moment.present();
@@ -120,73 +126,55 @@ class DeviceEngine final : public Engine {
     return user_frame_.stars_of(moment);
   }
 
+  std::vector<double> potentials(const StarTable& stars) override {
+    return potentials_(stars, settings_.softening, stars.size());
+  }
+
+  Handover hand_over(const Sample& last) const override {
+    Handover handover{
+        .counts = counts(),
+        .step_factor = step_factor_,
+        .earlier = {last.tidal_energy, last.dissipated_energy, last.dissipated_angular_momentum},
+        .kT = frame_.energy_outward(table_.binaries.kT)};
+    for (std::size_t k = 0; k < last.position_remainder.size(); ++k)
+      handover.position_remainders[given_.id[last.rows[k]]] = last.position_remainder[k];
+    for (const auto& [star, bond] : table_.binaries.bonds) {
+      handover.hard_binaries.push_back(
+          {given_.id[star], given_.id[bond.partner], frame_.length_outward(bond.a), bond.e});
+    }
+    return handover;
+  }
+
   std::vector<Event> take_events() override { return std::exchange(events_, {}); }
 
   void remove(std::span<const std::size_t> rows) override {
-    if (!settings_.frequent_checks) throw Error("this integrator was not made for removing stars");
+    if (!settings_.frequent_checks) throw Error("this engine was not made for removing stars");
     std::vector<int> leaving(rows.begin(), rows.end());
     std::ranges::sort(leaving);
     interrupt_with(&InterruptHandler::remove, std::move(leaving));
     tidal_ledger_.accept_momentum();
   }
 
-  void mark() override {
-    mark_ = moment_at(0);
-    marked_longest_step_ = clock().longest_step;
+  void set_rollback_point() override {
+    rollback_ = moment_at(0);
+    rollback_longest_step_ = clock().longest_step;
     external_frame_.mark();
     loop_.buffers.forget_shortest_steps();
   }
 
-  void rewind() override { start_at_mark(); }
+  void roll_back() override { start_at_rollback_point(); }
 
   void set_step_factor(double factor) override { step_factor_ = factor; }
 
   State save() override {
     State state;
-    loop_.buffers.save(state);
-    table_.save(state, "");
-    mark_.table.save(state, "marked_");
-    std::vector<double> marked(6 * given_.size());
-    for (std::size_t i = 0; i < given_.size(); ++i) {
-      store_vec3(&marked[6 * i], mark_.stars.position[i]);
-      store_vec3(&marked[6 * i + 3], mark_.stars.velocity[i]);
-    }
-    state.arrays["marked_stars"] = std::move(marked);
-    state.arrays["marked_times"] = std::vector{mark_.stars.time, marked_longest_step_};
-    if (design_.guided) state.arrays["marked_tidal_work"] = std::vector{mark_.tidal_work};
-    if (design_.field) state.arrays["first_field_energy"] = std::vector{first_field_energy_};
-    tidal_ledger_.save(state);
-    state.arrays["step_factor"] = std::vector{step_factor_};
+    const StateWriter file(state);
+    loop_.buffers.save(file);
+    transfer(file);
+    table_.save(file / "subsystems");
+    rollback_.table.save(file / "rollback/subsystems");
+    tidal_ledger_.save(file / "tidal_ledger");
     return state;
-  }
-
-  void restore(const State& state) override {
-    external_frame_ = ExternalFrame(external_frame_.field(), frame_);
-    if (state.arrays.contains("first_field_energy")) {
-      first_field_energy_ = state.get<double>("first_field_energy", 1).front();
-    } else if (design_.field) {  // older checkpoints lack it
-      mark_ = {given_, first_table()};
-      marked_longest_step_ = design_.first_longest_step;
-      mark_the_beginning();
-    }
-    table_ = mark_.table = first_table();
-    table_.restore(state, "");
-    mark_.table.restore(state, "marked_");
-    loop_.buffers.restore(state, table_);
-    const auto& marked = state.get<double>("marked_stars", 6 * given_.size());
-    for (std::size_t i = 0; i < given_.size(); ++i) {
-      mark_.stars.position[i] = load_vec3(&marked[6 * i]);
-      mark_.stars.velocity[i] = load_vec3(&marked[6 * i + 3]);
-    }
-    const auto& times = state.get<double>("marked_times", 2);
-    mark_.stars.time = times[0];
-    marked_longest_step_ = times[1];
-    step_factor_ = state.get<double>("step_factor", 1).front();
-    mark_.tidal_work = state.get_or("marked_tidal_work", 1, 0.0).front();
-    tidal_ledger_.restore(state);
-    external_frame_.go_to(mark_.stars.time);
-    external_frame_.mark();
-    external_frame_.go_to(instant_of(clock()).total());
   }
 
   double time() const override { return frame_.time_outward(instant_of(clock()).total()); }
@@ -245,17 +233,76 @@ class DeviceEngine final : public Engine {
     return external_frame_.complete(design_.parameters(step_factor_));
   }
 
-  void mark_the_beginning() {
-    if (settings_.subsystems) find_first_subsystems(mark_.table, mark_.stars, marked_longest_step_, rules());
-    first_field_energy_ = external_frame_.energy_of(mark_.table.as_bodies(mark_.stars), 0);
+  /// Saves or restores the members that are plain numbers.
+  void transfer(const auto& file) {
+    file("step_factor", step_factor_);
+    file("first_field_energy", first_field_energy_);
+    file("earlier/tidal_energy", earlier_.tidal_energy);
+    file("earlier/dissipated_energy", earlier_.dissipated_energy);
+    file("earlier/dissipated_angular_momentum", earlier_.dissipated_angular_momentum);
+    file.column("rollback/position", rollback_.stars.position);
+    file.column("rollback/velocity", rollback_.stars.velocity);
+    file("rollback/time", rollback_.stars.time);
+    file("rollback/longest_step", rollback_longest_step_);
+    file("rollback/tidal_work", rollback_.tidal_work);
   }
 
-  void start_at_mark() {
-    table_ = mark_.table;
+  void restore(const State& state) {
+    const StateReader file(state);
+    transfer(file);
+    table_ = first_table();
+    table_.restore(file / "subsystems");
+    rollback_.table.restore(file / "rollback/subsystems");
+    loop_.buffers.restore(file, table_);
+    tidal_ledger_.restore(file / "tidal_ledger");
+    const double now = instant_of(clock()).total();
+    require_saved(rollback_.stars.time <= now, "the times");
+    external_frame_.go_to(rollback_.stars.time);
+    external_frame_.mark();
+    external_frame_.go_to(now);
+  }
+
+  /// Finds the first subsystems, takes over from the engine before, and makes that the rollback point.
+  void begin(const Handover& handover) {
+    step_factor_ = handover.step_factor;
+    earlier_ = handover.earlier;
+    shared::Clock& clock = loop_.buffers.host_clock();
+    clock.steps = static_cast<std::int64_t>(handover.counts.steps);
+    clock.far_steps = static_cast<std::int64_t>(handover.counts.far_steps);
+    clock.blocks = static_cast<std::int64_t>(handover.counts.blocks);
+    for (std::size_t i = 0; i < given_.size() && !handover.position_remainders.empty(); ++i) {
+      const auto remainder = handover.position_remainders.find(given_.id[i]);
+      if (remainder != handover.position_remainders.end())
+        rollback_.stars.position[i] += frame_.length_inward(1) * remainder->second;
+    }
+    if (settings_.subsystems)
+      find_first_subsystems(rollback_.table, rollback_.stars, rollback_longest_step_, rules());
+    if (handover.kT > 0) keep_hard_binaries(handover);
+    first_field_energy_ = external_frame_.energy_of(rollback_.table.as_bodies(rollback_.stars), 0);
+    start_at_rollback_point();
+  }
+
+  /// A binary that was logged before must not form a second time, nor break without a word.
+  void keep_hard_binaries(const Handover& handover) {
+    BinaryLog& log = rollback_.table.binaries;
+    log.kT = handover.kT / frame_.energy_outward(1);
+    std::unordered_map<std::uint64_t, int> row_of;
+    for (int row = 0; row < std::ssize(given_.id); ++row) row_of[given_.id[row]] = row;
+    const std::map<int, BinaryLog::Bond> found = log.bonds;
+    for (const auto& [id, partner, a, e] : handover.hard_binaries) {
+      const auto star = row_of.find(id), other = row_of.find(partner);
+      if (star == row_of.end() || other == row_of.end()) continue;
+      if (found.contains(star->second) || found.contains(other->second)) continue;
+      log.bonds[star->second] = {other->second, frame_.length_inward(a), e};
+    }
+  }
+
+  void start_at_rollback_point() {
+    table_ = rollback_.table;
     events_.clear();
-    external_frame_.go_to(mark_.stars.time);
-    loop_.buffers.start(mark_.stars, table_, marked_longest_step_);
-    tidal_ledger_.open(mark_.tidal_work);
+    external_frame_.go_to(rollback_.stars.time);
+    loop_.buffers.start(rollback_.stars, table_, rollback_longest_step_);
+    tidal_ledger_.open(rollback_.tidal_work);
   }
 
   void interrupt_with(void (InterruptHandler::*task)(InterruptHandler::Job&), std::vector<int> leaving = {}) {
@@ -295,7 +342,9 @@ class DeviceEngine final : public Engine {
     }
     if (loose.empty()) return;
     const std::vector<shared::StoredMotion> motions = loop_.buffers.motion.read();
-    const auto find = [&motions](int star) { return Body{.position = load_vec3(motions[star].x)}; };
+    const auto find = [&motions](int star) {
+      return Body{motions[star].mass, load_vec3(motions[star].x), load_vec3(motions[star].v)};
+    };
     std::vector<Event> events;
     table_.binaries.note_partings(find, loose, now.total(), events);
     report(events);
@@ -347,14 +396,15 @@ class DeviceEngine final : public Engine {
   std::vector<Event> events_;
   double sent_segment_ = -1;  ///< the start of the guiding centre's segment that the device has
   double first_field_energy_ = 0;
-  Moment mark_;  ///< at the start of a longest step: all that a fresh start needs
-  double marked_longest_step_;
+  Handover::Earlier earlier_;
+  Moment rollback_;  ///< at the start of a longest step: all that a fresh start needs
+  double rollback_longest_step_;
 };
 
 }  // namespace
 
 std::unique_ptr<Engine> make_engine(Device& device, const StarTable& stars, const EngineSettings& settings,
-                                    Beginning beginning) {
+                                    const Beginning& beginning) {
   if (stars.size() == 0) throw InputError("there are no stars to move");
   for (std::size_t i = 0; i < stars.size(); ++i) {
     if (!std::isfinite(stars.mass[i] + norm(stars.position[i]) + norm(stars.velocity[i]))) {

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <memory>
+#include <unordered_map>
+#include <variant>
 #include <vector>
 
 #include "core/errors.hpp"
@@ -38,6 +40,8 @@ struct Sample {
   Vec3 dissipated_angular_momentum;
   /// For each star, the row of the first star of its binary or hierarchy, or its own.
   std::vector<std::size_t> leader;
+  /// What rounding took from each position, where the stars are far from the origin. Tight binaries need it.
+  std::vector<Vec3> position_remainder;
 };
 
 struct StepCounts {
@@ -51,71 +55,94 @@ struct StarStep {
   double step = 0;
 };
 
-/// Moves stars on a device. Times are in the stars' units. The trajectory depends only on the stars, the
-/// settings, the device and the calls of `remove`, `set_step_factor` and `rewind`: never on where it was
-/// paused, sampled, saved or restored.
+/// An engine keeps the stars that it was made with. To change them, a new engine is made from the changed
+/// stars, and takes this over from the old one. Stars are named by ID, and quantities are in the stars'
+/// units.
+struct Handover {
+  struct Earlier {
+    double tidal_energy = 0, dissipated_energy = 0;
+    Vec3 dissipated_angular_momentum;
+  };
+  struct HardBinary {
+    std::uint64_t id = 0, partner = 0;
+    double a = 0, e = 0;
+  };
+
+  StepCounts counts;
+  double step_factor = 1;
+  Earlier earlier;  ///< the sums of a Sample that count from the start of the first engine
+  std::unordered_map<std::uint64_t, Vec3> position_remainders;
+  double kT = 0;                          ///< above which a binary is hard; 0 for that of the new stars
+  std::vector<HardBinary> hard_binaries;  ///< each under both its stars
+};
+
+/// Moves stars on a device. Times are in the stars' units, and fall if the settings say `backwards`. The
+/// trajectory depends only on the stars, the settings, the device and the calls of `remove`,
+/// `set_step_factor` and `roll_back`: never on where it was paused, sampled, saved or restored.
 class Engine {
  public:
   enum class Pause {
     reached,    ///< the next step would pass the time asked for, which can now be sampled
     check_due,  ///< all stars are at `time()`, and enough work was done to afford an energy check
-    yield,      ///< a fraction of a second has passed
+    yield,      ///< a fraction of a second has passed, or the last block had a merger or an encounter
   };
 
   virtual ~Engine() = default;
 
   /// Steps towards `time`, and never beyond it. The first call sums the first forces. A check that falls
   /// at exactly `time` is reported before `reached`. Throws IntegrationError, after which only
-  /// `shortest_steps` and `rewind` may be called.
+  /// `shortest_steps` and `roll_back` may be called.
   virtual Pause advance(double time) = 0;
 
-  /// The stars at `time`, which is `time()` or the time that `advance` just reached. They are carried there
-  /// by a corrected partial step on a copy.
+  /// Returns the stars at `time`, which is `time()` or the time that `advance` just reached. A corrected
+  /// partial step carries a copy of them there.
   virtual Sample sample(double time) = 0;
 
-  /// The stars near enough to `time()` for a picture, with no pair sum: the sample ends with the velocities,
-  /// and they come from prediction. At any pause.
+  /// Returns the stars near enough to `time()` for a picture, at any pause. They come from prediction and
+  /// cost no pair sum, so the sample ends with the velocities.
   virtual Sample predicted_stars() = 0;
 
-  /// What has happened since the last call, in order of time.
+  /// Returns the potential at each of any stars from all the others, with this engine's softening.
+  virtual std::vector<double> potentials(const StarTable& stars) = 0;
+
+  /// Returns what has happened since the last call, without the stars' masses. An encounter may be reported a
+  /// little before its time, and more than once.
   virtual std::vector<Event> take_events() = 0;
 
-  /// Takes the stars at these rows away, for good. One star must stay, and the settings must have
-  /// `frequent_checks`. Only at `check_due`, before `mark`. The samples before and after differ by what the
-  /// stars took with them.
+  /// Takes the stars at these rows away, at far less cost than a new engine. One star must stay, and the
+  /// settings must have `frequent_checks`. Call it only at `check_due`, before `set_rollback_point`.
   virtual void remove(std::span<const std::size_t> rows) = 0;
+  /// Returns what an engine needs that goes on from `last`, the latest sample.
+  virtual Handover hand_over(const Sample& last) const = 0;
 
-  /// Keeps the present state as the one to rewind to. Only at `check_due`; at first it is the start.
-  virtual void mark() = 0;
-  /// Goes back to the marked state, and starts every star's step afresh. Counts go on rising.
-  virtual void rewind() = 0;
-  /// Multiplies eta, or the leapfrog's step, by `factor` (a power of two, at most 1) from here on. Only at
-  /// `check_due` or just after `rewind`.
+  /// Keeps the present state as the one to roll back to, in place of the start. Call it only at `check_due`.
+  virtual void set_rollback_point() = 0;
+  /// Goes back to the rollback point, and starts every star's step afresh. The counts go on rising.
+  virtual void roll_back() = 0;
+  /// Multiplies eta, or the leapfrog's step, by `factor` (a power of two, at most 1) from here on. Call it
+  /// only at `check_due`, or before the first `advance` from the start or from `roll_back`.
   virtual void set_step_factor(double factor) = 0;
 
-  /// All that is needed to go on, the mark and the step factor included; valid at every pause and before
-  /// the first `advance`.
+  /// Returns all that an engine of the same stars and settings needs to go on, on any device. It is valid at
+  /// every pause and before the first `advance`.
   virtual State save() = 0;
-  /// For an engine made from the same stars and settings, on any device.
-  virtual void restore(const State& state) = 0;
 
-  /// Of the latest step.
+  /// The time of the latest step.
   virtual double time() const = 0;
   /// About the time in which a star crosses the system: 1 for a cluster in Hénon units.
   virtual double crossing_time() const = 0;
   virtual StepCounts counts() const = 0;
-  /// The `count` stars that took the shortest steps since the mark, shortest first.
+  /// Returns the `count` stars that took the shortest steps since the rollback point, shortest first.
   virtual std::vector<StarStep> shortest_steps(std::size_t count) = 0;
   /// The settings in force, with every automatic choice made.
   virtual const EngineSettings& settings() const = 0;
 };
 
-/// One that is made for `restore` saves itself the search for the first subsystems, and is of no use before
-/// it.
-enum class Beginning { afresh, by_restore };
+/// An engine starts its stars' steps afresh, or goes on from what an engine of the same stars has saved.
+using Beginning = std::variant<Handover, const State*>;
 
-/// Builds the kernels and uploads the stars, of which there must be at least one; sums no force yet.
+/// Builds the kernels and uploads the stars, of which there must be at least one. It sums no force yet.
 std::unique_ptr<Engine> make_engine(Device& device, const StarTable& stars, const EngineSettings& settings,
-                                    Beginning beginning = Beginning::afresh);
+                                    const Beginning& beginning = {});
 
 }  // namespace tucana

@@ -43,6 +43,7 @@ Frame::Frame(const StarTable& stars, const EngineSettings& settings) : start_(st
   length_ = nearest_power_of_two(size);
   const double free_fall = length_ * std::sqrt(length_ / (G * whole.mass));
   time_ = nearest_power_of_two(std::min({free_fall, 2 * length_ / spread, orbit_time}));
+  if (settings.backwards) time_ = -time_;
   mass_inward_ = G / (length_ * speed() * speed());
 }
 
@@ -58,9 +59,10 @@ StarTable Frame::inward(const StarTable& stars) const {
 }
 
 EngineSettings Frame::inward(EngineSettings settings) const {
-  settings.dt /= time_;
+  settings.dt /= std::abs(time_);
   settings.softening /= length_;
-  settings.relativity.light_speed /= speed();
+  settings.relativity.light_speed /= std::abs(speed());
+  settings.encounter_distance /= length_;
   settings.field = settings.field.scaled(length_, time_);
   return settings;
 }

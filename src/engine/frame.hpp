@@ -21,9 +21,10 @@ class Frame {
 
   double length_outward(double length) const { return length * length_; }
   Vec3 position_outward(Vec3 x) const { return length_ * x; }
+  double speed_outward(double speed) const { return speed * std::abs(this->speed()); }
   Vec3 velocity_outward(Vec3 v) const { return speed() * v; }
   double mass_outward(double mass) const { return mass / mass_inward_; }
-  double duration_outward(double duration) const { return duration * time_; }
+  double duration_outward(double duration) const { return duration * std::abs(time_); }
   double time_outward(double time) const { return start_ + time * time_; }
   double potential_outward(double potential) const { return potential * speed() * speed(); }
   double energy_outward(double energy) const { return mass_outward(potential_outward(energy)); }
@@ -41,7 +42,8 @@ class Frame {
   double start_;
   Vec3 origin_, drift_;
   bool guided_ = false;
-  double length_ = 1, time_ = 1;
+  double length_ = 1;
+  double time_ = 1;  ///< negative in a backward run, which reverses every velocity on its way in and out
   double mass_inward_ = 1;
 };
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "subsystems/encounters.hpp"
+
 namespace tucana {
 namespace {
 
@@ -106,6 +108,8 @@ void InterruptHandler::interrupt_star(Job& job, int star) {
       pair_forces += node.subsystem.catch_up(now, ellipse_in(leader), job.rules);
       node.subsystem.record.wake = leader.wake;
     }
+    if (job.rules.encounter_distance > 0)
+      find_encounters(neighbourhood, job.rules.encounter_distance, job.events);
     const InterruptResult result = interrupt(neighbourhood, job.rules);
     clock.work += interrupt_cost + pair_force_cost * (pair_forces + result.pair_forces);
     if (bring_into_step(job, neighbourhood, result, sightings)) continue;

@@ -34,6 +34,8 @@ struct EngineSettings {
   Relativity relativity;            ///< Hermite only
   bool frequent_checks = false;     ///< at least one in each crossing time; needed where stars are removed
   Field field;
+  double encounter_distance = 0;  ///< Hermite only; passages within it are events
+  bool backwards = false;         ///< whether time falls
 };
 
 }  // namespace tucana

@@ -65,8 +65,8 @@ struct StepBuffers {
   std::vector<SubsystemRecord> read_records(Mirror<SubsystemRecord>& from) const;
 
   /// Between blocks. The arrays have the same form on every device.
-  void save(State& state);
-  void restore(const State& state, const SubsystemTable& table);
+  void save(const StateWriter& file);
+  void restore(const StateReader& file, const SubsystemTable& table);
 
   /// In the order of the kernels' parameters.
   void for_each(const auto& visit) const {
@@ -89,6 +89,7 @@ struct StepBuffers {
   void write_radii(const SubsystemTable& table);
   std::vector<FarForce> first_searches(const StarTable& stars, const SubsystemTable& table,
                                        double longest_step) const;
+  void restore_lists(const std::vector<int>& counts, const std::vector<int>& members);
   void size_lists(std::size_t capacity);
   void write_order(std::span<const int> stars, std::span<const int> levels, int top);
   void write_levels(const std::vector<int>& levels, const std::vector<FarForce>& forces);

@@ -1,7 +1,6 @@
-// The buffers in a checkpoint.
+// The step buffers in a saved state.
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <numeric>
 
 #include "engine/step_buffers.hpp"
@@ -9,170 +8,178 @@
 namespace tucana {
 namespace {
 
+using shared::FarForce;
 using shared::last_level;
+using shared::Link;
+using shared::StoredMotion;
+using shared::TidalWork;
 
-constexpr std::size_t doubles_per_motion = sizeof(shared::StoredMotion) / sizeof(double);
-constexpr std::size_t doubles_per_far_force = offsetof(shared::FarForce, step_exponent) / sizeof(double);
-
-constexpr std::size_t doubles_per_work = offsetof(shared::TidalWork, sampled) / sizeof(double);
-constexpr std::size_t doubles_per_record = offsetof(shared::SubsystemRecord, leader) / sizeof(double);
-
-void require(bool holds, std::string_view what) {
-  if (!holds) throw InputError("the saved state is not valid: {} are out of range", what);
+void transfer_clock(auto file, auto& clock) {
+  file("longest_step", clock.longest_step);
+  file("origin", clock.origin);
+  file("longest_steps", clock.longest_steps);
+  file("tick", clock.tick);
+  file("steps", clock.steps);
+  file("far_steps", clock.far_steps);
+  file("blocks", clock.blocks);
+  file("work", clock.work);
+  file("started", clock.started);
+  file("recomputes", clock.recomputes);
+  file("far_step_for_all", clock.far_step_for_all);
 }
 
-bool all_within(const std::vector<std::int32_t>& values, std::int64_t least, std::int64_t greatest) {
-  return std::ranges::all_of(values, [&](std::int32_t value) { return least <= value && value <= greatest; });
+void transfer_motions(auto file, std::span<StoredMotion> motions) {
+  file.column("position", motions, &StoredMotion::x);
+  file.column("velocity", motions, &StoredMotion::v);
+  file.column("acceleration", motions, &StoredMotion::a);
+  file.column("jerk", motions, &StoredMotion::j);
+  file.column("snap", motions, &StoredMotion::s);
+  file.column("crackle", motions, &StoredMotion::c);
+  file.column("mass", motions, &StoredMotion::mass);
+  file.column("time", motions, &StoredMotion::time);
+}
+
+void transfer_links(auto file, auto& links) {
+  file.column("subsystem", links, &Link::subsystem);
+  file.column("next_member", links, &Link::next_member);
+  file.column("steps_to_interrupt", links, &Link::steps_to_interrupt);
+  file.column("refused_level", links, &Link::refused_level);
+}
+
+void transfer_tidal_work(auto file, auto& work) {
+  file.column("done", work, &TidalWork::done);
+  file.column("rate", work, &TidalWork::rate);
+  file.column("change", work, &TidalWork::change);
+  file.column("time", work, &TidalWork::time);
+}
+
+void transfer_far_forces(auto file, auto& forces) {
+  file.column("acceleration", forces, &FarForce::a);
+  file.column("jerk", forces, &FarForce::j);
+  file.column("snap", forces, &FarForce::s);
+  file.column("deferred", forces, &FarForce::deferred);
+  file.column("velocity", forces, &FarForce::v);
+  file.column("time", forces, &FarForce::time);
+  file.column("deferred_time", forces, &FarForce::deferred_time);
+  file.column("radius", forces, &FarForce::radius);
+  file.column("look_ahead", forces, &FarForce::look_ahead);
+  file.column("step_exponent", forces, &FarForce::step_exponent);
+  file.column("neighbour_count", forces, &FarForce::neighbours);
+}
+
+bool all_within(const std::vector<int>& values, std::int64_t least, std::int64_t greatest) {
+  return std::ranges::all_of(values, [&](int value) { return least <= value && value <= greatest; });
+}
+
+/// Each longest step takes a block at least. A later time is forged, and the guiding centre would take
+/// minutes to get there.
+bool is_possible(const shared::Clock& clock) {
+  const double time = instant_of(clock).sync_time;
+  return clock.longest_step > 0 && std::isfinite(clock.longest_step) && clock.tick >= 0 &&
+         clock.tick < (1LL << last_level) && clock.recomputes >= 0 && clock.recomputes <= 2 && time >= 0 &&
+         time <= (static_cast<double>(clock.blocks) + 1) * clock.longest_step;
 }
 
 }  // namespace
 
-void StepBuffers::save(State& state) {
+void StepBuffers::save(const StateWriter& file) {
   const Clock& now = host_clock();
   const std::size_t n = motion.size();
-  auto& arrays = state.arrays;
-  arrays["clock_times"] = std::vector{now.longest_step, now.origin, now.work};
-  arrays["clock_counts"] =
-      std::vector<std::int64_t>{now.longest_steps, now.tick,    now.steps,      now.far_steps,
-                                now.blocks,        now.started, now.recomputes, now.far_step_for_all};
-  arrays["shortest_steps"] = shortest_step.read();
-
-  std::vector<double> motions(n * doubles_per_motion);
-  std::memcpy(motions.data(), motion.map(motion.all()).data(), n * sizeof(StoredMotion));
-  arrays["motions"] = std::move(motions);
-  if (tidal_work.size() > 0) {
-    const std::vector<TidalWork> all = tidal_work.read();
-    std::vector<double> work(n * doubles_per_work);
-    for (std::size_t i = 0; i < n; ++i)
-      std::memcpy(&work[i * doubles_per_work], &all[i], doubles_per_work * sizeof(double));
-    arrays["tidal_work"] = std::move(work);
-  }
+  transfer_clock(file / "clock", now);
+  transfer_motions(file / "motion", motion.map(motion.all()));
+  file("shortest_steps", shortest_step.read());
+  const std::vector<TidalWork> work = tidal_work.read();
+  if (!work.empty()) transfer_tidal_work(file / "tidal_work", work);
 
   const std::vector<int> stars = stars_from_level(0);
-  std::vector<std::int32_t> levels(n, off_the_clock);
+  std::vector<int> levels(n, off_the_clock);
   for (int level = 0; level <= now.deepest_level; ++level) {
-    for (int active_index = 0; active_index < now.at_or_below[level]; ++active_index)
-      levels[stars[active_index]] = level;
+    for (int k = 0; k < now.at_or_below[level]; ++k) levels[stars[k]] = level;
   }
-  arrays["levels"] = std::move(levels);
+  file("levels", levels);
 
-  std::vector<std::int32_t> chains, refused_levels;
-  const std::vector<SubsystemRecord> records = read_records(subsystems);
-  std::vector<double> numbers(records.size() * doubles_per_record);
-  for (const Link& link : links.read()) {
-    chains.insert(chains.end(), {link.subsystem, link.next_member, link.steps_to_interrupt});
-    refused_levels.push_back(link.refused_level);
-    if (link.subsystem < 0) continue;
-    std::memcpy(&numbers[link.subsystem * doubles_per_record], &records[link.subsystem],
-                doubles_per_record * sizeof(double));
+  const std::vector<Link> all_links = links.read();
+  const std::vector<SubsystemRecord> all_records = read_records(subsystems);
+  std::vector<SubsystemRecord> records(all_records.size());
+  for (const Link& link : all_links) {
+    if (link.subsystem >= 0) records[link.subsystem] = all_records[link.subsystem];
   }
-  arrays["group_links"] = std::move(chains);
-  arrays["vain_levels"] = std::move(refused_levels);
-  arrays["group_records"] = std::move(numbers);
+  transfer_links(file / "links", all_links);
+  transfer_records(file / "records", records);
   if (far.size() == 0) return;
 
   const std::vector<FarForce> forces = far.read();
-  std::vector<double> far_forces(n * doubles_per_far_force);
-  std::vector<std::int32_t> exponents, counts, members;
-  for (std::size_t i = 0; i < n; ++i) {
-    std::memcpy(&far_forces[i * doubles_per_far_force], &forces[i], doubles_per_far_force * sizeof(double));
-    exponents.push_back(forces[i].step_exponent);
-    counts.push_back(forces[i].neighbours);
-  }
-  members.reserve(std::reduce(counts.begin(), counts.end(), std::size_t{0}));
-  // In slices, so that the host never holds the lists' unused room.
+  transfer_far_forces(file / "far_force", forces);
+  std::vector<int> members;
+  members.reserve(std::transform_reduce(forces.begin(), forces.end(), std::size_t{0}, std::plus(),
+                                        std::mem_fn(&FarForce::neighbours)));
+  // The lists are read in slices, so that the host never holds their unused room.
   constexpr std::size_t slice = 16384;
   for (std::size_t first = 0; first < n; first += slice) {
     const std::size_t count = std::min(slice, n - first);
     const std::vector<int> lists = neighbours.read({first * list_capacity, count * list_capacity});
-    for (std::size_t i = 0; i < count; ++i) {
-      std::copy_n(&lists[i * list_capacity], counts[first + i], std::back_inserter(members));
-    }
+    for (std::size_t i = 0; i < count; ++i)
+      std::copy_n(&lists[i * list_capacity], forces[first + i].neighbours, std::back_inserter(members));
   }
-  arrays["far_forces"] = std::move(far_forces);
-  arrays["far_step_exponents"] = std::move(exponents);
-  arrays["neighbour_counts"] = std::move(counts);
-  arrays["neighbours"] = std::move(members);
+  file.take("neighbours", std::move(members));
 }
 
-void StepBuffers::restore(const State& state, const SubsystemTable& table) {
+void StepBuffers::restore(const StateReader& file, const SubsystemTable& table) {
   const std::size_t n = motion.size();
-  const auto& times = state.get<double>("clock_times", 3);
-  const auto& counts = state.get<std::int64_t>("clock_counts", 8);
-  const auto& levels = state.get<std::int32_t>("levels", n);
-  require(times[0] > 0 && std::isfinite(times[0]) && counts[1] >= 0 && counts[1] < (1LL << last_level) &&
-              counts[6] >= 0 && counts[6] <= 2,
-          "the clock's values");
-  require(all_within(levels, off_the_clock, last_level), "the levels");
-  Clock& now = host_clock();
-  now = {.longest_step = times[0],
-         .origin = times[1],
-         .longest_steps = counts[0],
-         .tick = counts[1],
-         .steps = counts[2],
-         .far_steps = counts[3],
-         .blocks = counts[4],
-         .work = times[2],
-         .started = counts[5] != 0 ? 1 : 0,
-         .recomputes = static_cast<int>(counts[6]),
-         .far_step_for_all = counts[7] != 0 ? 1 : 0};
+  Clock& now = host_clock() = {};
+  transfer_clock(file / "clock", now);
+  require_saved(is_possible(now), "the clock's values");
+  std::vector<int> levels(n), exponents(n);
+  file.column("levels", levels);
+  require_saved(all_within(levels, off_the_clock, last_level), "the levels");
+  file.column("shortest_steps", exponents);
+  shortest_step.write(exponents);
+  transfer_motions(file / "motion", motion.map(motion.all()));
 
-  const auto& chains = state.get<std::int32_t>("group_links", 3 * n);
-  const auto& numbers = state.get<double>("group_records");
-  std::vector<SubsystemRecord> records(numbers.size() / doubles_per_record);
-  const auto refused_levels = state.get_or<std::int32_t>("vain_levels", n, 0);
   std::vector<Link> all_links(n);
-  for (std::size_t i = 0; i < n; ++i) {
-    const Link link = all_links[i] = {.subsystem = chains[3 * i],
-                                      .next_member = chains[3 * i + 1],
-                                      .steps_to_interrupt = static_cast<short>(chains[3 * i + 2]),
-                                      .refused_level = static_cast<short>(refused_levels[i])};
-    require(link.subsystem < std::ssize(records) && link.next_member < std::ssize(levels), "the groups");
-    if (link.subsystem < 0) continue;
-    std::memcpy(&records[link.subsystem], &numbers[link.subsystem * doubles_per_record],
-                doubles_per_record * sizeof(double));
-    records[link.subsystem].leader = static_cast<int>(i);
+  std::vector<SubsystemRecord> records;
+  transfer_links(file / "links", all_links);
+  transfer_records(file / "records", records);
+  for (int star = 0; star < std::ssize(all_links); ++star) {
+    const Link& link = all_links[star];
+    require_saved(link.subsystem < std::ssize(records) && link.next_member < std::ssize(levels), "the links");
+    if (link.subsystem >= 0) records[link.subsystem].leader = star;
   }
   links.write(all_links);
   make_room(static_cast<int>(records.size()));
   subsystems.write(records);
-  shortest_step.write(state.get<std::int32_t>("shortest_steps", n));
-  std::memcpy(motion.map(motion.all()).data(), state.get<double>("motions", n * doubles_per_motion).data(),
-              n * sizeof(StoredMotion));
-
   index_sources(table);
   write_radii(table);
-  if (tidal_work.size() > 0) {
-    const auto& saved = state.get<double>("tidal_work", n * doubles_per_work);
-    std::vector<TidalWork> work(n);
-    for (std::size_t i = 0; i < n; ++i)
-      std::memcpy(&work[i], &saved[i * doubles_per_work], doubles_per_work * sizeof(double));
-    tidal_work.write(work);
-  }
+
+  std::vector<TidalWork> work(tidal_work.size());
+  if (!work.empty()) transfer_tidal_work(file / "tidal_work", work);
+  tidal_work.write(work);
 
   std::vector<FarForce> forces(far.size());
-  if (far.size() > 0) {
-    const auto& far_forces = state.get<double>("far_forces", n * doubles_per_far_force);
-    const auto& exponents = state.get<std::int32_t>("far_step_exponents", n);
-    const auto& lengths = state.get<std::int32_t>("neighbour_counts", n);
-    require(all_within(lengths, 0, shared::most_neighbours), "the neighbour counts");
-    // The checkpoint may come from a release with longer lists.
-    if (std::cmp_greater(std::ranges::max(lengths), list_capacity)) size_lists(shared::most_neighbours);
-    const auto& members =
-        state.get<std::int32_t>("neighbours", std::reduce(lengths.begin(), lengths.end(), std::size_t{0}));
-    require(all_within(members, 0, std::ssize(levels) - 1), "the neighbours");
-    const auto lists = neighbours.map(neighbours.all());
-    auto member = members.begin();
-    for (std::size_t i = 0; i < n; member += lengths[i++]) {
-      const std::int64_t far_level = std::int64_t{std::ilogb(now.longest_step)} - exponents[i];
-      require(levels[i] == off_the_clock || (far_level >= 0 && far_level <= levels[i]), "the far steps");
-      std::memcpy(&forces[i], &far_forces[i * doubles_per_far_force], doubles_per_far_force * sizeof(double));
-      forces[i].step_exponent = exponents[i];
-      forces[i].neighbours = lengths[i];
-      std::copy_n(member, lengths[i], &lists[i * list_capacity]);
+  if (!forces.empty()) {
+    transfer_far_forces(file / "far_force", forces);
+    for (std::size_t i = 0; i < n; ++i) {
+      const std::int64_t far_level = std::int64_t{std::ilogb(now.longest_step)} - forces[i].step_exponent;
+      require_saved(levels[i] == off_the_clock || (far_level >= 0 && far_level <= levels[i]),
+                    "the far steps");
     }
+    restore_lists(file.get<std::vector<int>>("far_force/neighbour_count"),
+                  file.get<std::vector<int>>("neighbours"));
   }
   write_levels(levels, forces);
+}
+
+void StepBuffers::restore_lists(const std::vector<int>& counts, const std::vector<int>& members) {
+  require_saved(all_within(counts, 0, shared::most_neighbours) &&
+                    std::reduce(counts.begin(), counts.end(), std::size_t{0}) == members.size() &&
+                    all_within(members, 0, std::ssize(counts) - 1),
+                "the neighbour lists");
+  // The state may come from a device that keeps longer lists.
+  if (std::cmp_greater(std::ranges::max(counts), list_capacity)) size_lists(shared::most_neighbours);
+  const auto lists = neighbours.map(neighbours.all());
+  auto member = members.begin();
+  for (std::size_t i = 0; i < counts.size(); member += counts[i++])
+    std::copy_n(member, counts[i], &lists[i * list_capacity]);
 }
 
 }  // namespace tucana

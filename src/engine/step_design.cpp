@@ -83,7 +83,8 @@ StepDesign::StepDesign(const Device& device, const StarTable& stars, const Engin
       subsystems(settings.subsystems),
       tracers(count_sources(stars) < stars.size()),
       contacts(settings.mergers != Mergers::none),
-      indexed_sources(tracers || contacts || settings.relativity.any() || settings.frequent_checks),
+      indexed_sources(tracers || contacts || settings.encounter_distance > 0 || settings.relativity.any() ||
+                      settings.frequent_checks),
       field(!settings.field.empty()),
       guided(guided_frame),
       first_longest_step(settings.scheme == Scheme::leapfrog ? settings.dt : 0.25) {
@@ -121,6 +122,7 @@ void StepDesign::choose_accuracy(const StarTable& stars, const EngineSettings& s
   const bool few_body = settings.subsystems && stars.size() <= SubsystemRules::few;
 
   p.softening2 = settings.softening * settings.softening;
+  p.encounter_distance = settings.encounter_distance;
   p.eta = settings.eta;
   p.rounding = rounding_of(shape.sum.neighbours ? Precision::double_precision : settings.precision);
   // With few stars, steps on the clock must keep up with the accuracy of the regularised ones.
@@ -152,6 +154,7 @@ void StepDesign::choose_accuracy(const StarTable& stars, const EngineSettings& s
             .longest_period = few_body ? 1e-4 : 32 * short_step,
             .hard_energy = energy / (3 * n),
             .negligible_energy = (few_body ? 1e-12 : 2e-8) * energy,
+            .encounter_distance = settings.encounter_distance,
             .relativity = settings.relativity,
             .contacts = contacts || settings.relativity.any()};
 }
@@ -188,6 +191,7 @@ Defines StepDesign::defines(const KernelShape& program) const {
   defines.insert({{"ORDER", order},
                   {"SUBSYSTEMS", subsystems},
                   {"CONTACTS", contacts},
+                  {"ENCOUNTERS", parameters_.encounter_distance > 0},
                   {"INDEXED_SOURCES", indexed_sources},
                   {"FIELD", field},
                   {"GUIDED", guided},

@@ -38,16 +38,16 @@ void TidalLedger::accept_momentum() {
   if (!is_idle()) momentum_ = own_momentum(buffers_.motion.read());
 }
 
-void TidalLedger::save(State& state) const {
-  if (!is_idle())
-    state.arrays["tidal_books"] = std::vector{earlier_work_, momentum_.x, momentum_.y, momentum_.z};
+void TidalLedger::save(const StateWriter& file) const {
+  if (is_idle()) return;
+  file("earlier_work", earlier_work_);
+  file("momentum", momentum_);
 }
 
-void TidalLedger::restore(const State& state) {
+void TidalLedger::restore(const StateReader& file) {
   if (is_idle()) return;
-  const std::vector<double>& saved = state.get<double>("tidal_books", 4);
-  earlier_work_ = saved[0];
-  momentum_ = load_vec3(&saved[1]);
+  file("earlier_work", earlier_work_);
+  file("momentum", momentum_);
 }
 
 }  // namespace tucana

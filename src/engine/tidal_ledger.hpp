@@ -23,8 +23,8 @@ class TidalLedger {
   /// Accepts the present momentum, after stars have left.
   void accept_momentum();
 
-  void save(State& state) const;
-  void restore(const State& state);
+  void save(const StateWriter& file) const;
+  void restore(const StateReader& file);
 
  private:
   bool is_idle() const { return buffers_.tidal_work.size() == 0; }

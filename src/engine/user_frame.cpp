@@ -46,6 +46,10 @@ Sample UserFrame::stars_of(const Moment& moment) const {
   for (const std::size_t i : sample.rows) {
     const Body star = body({0, moment.stars.position[i], moment.stars.velocity[i]}, origin);
     sample.position.push_back(star.position);
+    if (frame_.is_shifted()) {
+      sample.position_remainder.push_back(frame_.position_outward(moment.stars.position[i]) -
+                                          (star.position - frame_.position_outward(origin.position)));
+    }
     sample.velocity.push_back(star.velocity);
   }
   sample.leader = sample.rows;
@@ -63,7 +67,10 @@ Event UserFrame::event(Event event) const {
   event.time = frame_.time_outward(event.time);
   event.a = frame_.length_outward(event.a);
   event.energy = frame_.energy_outward(event.energy);
+  event.distance = frame_.length_outward(event.distance);
+  event.speed = frame_.speed_outward(event.speed);
   event.id1 = ids_[event.id1];
+  for (std::uint64_t& star : event.more_ids) star = ids_[star];
   for (auto* star : {&event.id2, event.former_partners.data(), &event.former_partners[1]}) {
     if (*star) *star = ids_[**star];
   }

@@ -1,5 +1,6 @@
 #include "run/checkpoint.hpp"
 
+#include "engine/format1.hpp"
 #include "run/record_file.hpp"
 #include "run/signatures.hpp"
 
@@ -10,7 +11,7 @@ namespace fs = std::filesystem;
 
 /// Raise this when older releases could misread a file. A record that is added later must be optional, so
 /// that every older checkpoint still opens.
-constexpr std::uint64_t format_version = 1;
+constexpr std::uint64_t format_version = 2;
 const std::string version_record(signatures::checkpoint);
 
 // Each `transfer` both writes and reads: `file` is a records::Writer or a records::Reader.
@@ -148,6 +149,7 @@ Checkpoint read_file(const fs::path& path) {
   State state;
   for (const std::string& name : file.names_after("integrator/"))
     file("integrator/" + name, state.arrays[name]);
+  if (version == 1 && !state.arrays.empty()) state = engine_state_from_format1(std::move(state));
   if (!state.arrays.empty()) run.trajectory.integrator = std::make_shared<const State>(std::move(state));
   check_records(run, path);
   return run;

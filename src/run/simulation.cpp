@@ -66,7 +66,6 @@ class Simulation {
   void prepare() {
     outputs_.write_settings(settings_file(run_));
     if (run_.has_begun()) {
-      integrator_.restore(*trajectory_.integrator);
       write_checkpoint(trajectory_);  // keeps a new --until, even if the run is killed at once
       trajectory_.integrator = nullptr;
       return;
@@ -162,7 +161,7 @@ class Simulation {
     trajectory_.guard.note_kept(*jump, present_limits());
     if (trajectory_.guard.step_factor() != factor)
       integrator_.set_step_factor(trajectory_.guard.step_factor());
-    integrator_.mark();
+    integrator_.set_rollback_point();
     keep_as_marked();
   }
 
@@ -201,7 +200,7 @@ class Simulation {
   void set_back(double jump, const std::string& cause) {
     const Setback setback{.cause = cause, .jump = jump, .shortest = integrator_.shortest_steps(3)};
     if (before_end_ && !std::exchange(redoing_end_, true)) write_checkpoint(*before_end_);
-    integrator_.rewind();
+    integrator_.roll_back();
     outputs_.go_back(trajectory_.marked_output);
     run_.tally.latest = trajectory_.marked;
     run_.tally.time = trajectory_.marked.time;

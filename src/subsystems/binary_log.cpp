@@ -67,7 +67,11 @@ void BinaryLog::note_partings(const std::function<std::optional<Body>(int)>& fin
     // Nearer than this, the encounter may not be over, and may still end in an exchange.
     constexpr double parted = 30;
     if (!one || !other || norm(one->position - other->position) < parted * bond.a) continue;
-    events.push_back(event_of(Event::Kind::binary_broken, time, star, bond));
+    // They have come from that distance at no more than the speed that they had there.
+    const double distance = norm(one->position - other->position), border = parted * bond.a;
+    const Vec3 v = one->velocity - other->velocity;
+    const double speed = std::sqrt(dot(v, v) + 2 * (one->mass + other->mass) * (1 / border - 1 / distance));
+    events.push_back(event_of(Event::Kind::binary_broken, time - (distance - border) / speed, star, bond));
     forget(star);
   }
 }

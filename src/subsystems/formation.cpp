@@ -227,7 +227,7 @@ std::optional<Node> regularised_node(std::vector<Member> stars, std::span<const 
   if (lasting) limit = 2 * a;
 
   double wake = INFINITY;
-  if (whole_system && !lasting && !rules.contacts && !rules.field_pull) {
+  if (whole_system && !lasting && !rules.contacts && !rules.field_pull && rules.encounter_distance == 0) {
     wake = wake_time_before_sync(neighbourhood, 64 * shortest);
   } else if (!lasting) {
     const bool parting = pair && !whole_system && dot(stars[0].position, stars[0].velocity) > 0 &&
@@ -235,8 +235,8 @@ std::optional<Node> regularised_node(std::vector<Member> stars, std::span<const 
     if (!(limit >= 2 * size) || (parting && !(a > 0))) return std::nullopt;
     RegularisedSystem system(stars, rules.softening, rules.tolerance, rules.relativity);
     wake = wake_time_before_sync(
-        neighbourhood,
-        system.explore(neighbourhood.longest_step - neighbourhood.now.since_sync, limit, 1000));
+        neighbourhood, system.explore(neighbourhood.longest_step - neighbourhood.now.since_sync, limit, 1000,
+                                      rules.encounter_distance));
     pair_forces += system.pair_forces();
   }
   if (wake <= neighbourhood.now.since_sync) return std::nullopt;

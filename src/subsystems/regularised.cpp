@@ -4,6 +4,8 @@
 #include <numeric>
 #include <utility>
 
+#include "subsystems/encounters.hpp"
+
 namespace tucana {
 namespace {
 
@@ -296,13 +298,19 @@ void RegularisedSystem::advance(double duration) {
   }
 }
 
-double RegularisedSystem::explore(double duration, double limit, int most_steps) {
+double RegularisedSystem::explore(double duration, double limit, int most_steps, double encounter_distance) {
   const double start = state_.time;
+  double encounter = INFINITY;
   for (int step = 0, refusals = 0; step < most_steps && refusals < 8 && state_.time - start < duration;
        ++step) {
     const double before_contact = time_before_contact();
     if (before_contact == 0) break;
-    const double sigma = std::isinf(before_contact) ? sigma_ : std::min(sigma_, before_contact / time_rate());
+    const double before_encounter =
+        encounter_distance > 0 ? time_before_encounter(stars(), encounter_distance) : INFINITY;
+    encounter = std::min(encounter, state_.time - start + before_encounter);
+    duration = std::min(duration, encounter);
+    const double longest = std::min(before_contact, before_encounter);
+    const double sigma = std::isinf(longest) ? sigma_ : std::min(sigma_, longest / time_rate());
     if (!try_step(sigma)) continue;
     std::vector<Member> trial(order_.size());
     for (std::size_t k = 0; k < link_count(); ++k) {
@@ -315,7 +323,7 @@ double RegularisedSystem::explore(double duration, double limit, int most_steps)
       ++refusals;
     }
   }
-  return state_.time - start;
+  return std::min(state_.time - start, encounter);
 }
 
 std::vector<Member> RegularisedSystem::stars() const {

@@ -40,8 +40,9 @@ class RegularisedSystem {
   /// Forwards only. Throws StalledSubsystem.
   void advance(double duration);
   /// Goes on for about `duration`, unless the stars are about to be more than `limit` apart, two are about to
-  /// touch, or they have taken `most_steps`. Returns the time that has passed.
-  double explore(double duration, double limit, int most_steps);
+  /// touch or to pass within `encounter_distance`, or they have taken `most_steps`. Returns the time that has
+  /// passed.
+  double explore(double duration, double limit, int most_steps, double encounter_distance = 0);
 
   /// About their centre of mass, in the order in which they were given.
   std::vector<Member> stars() const;

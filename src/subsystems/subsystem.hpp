@@ -26,6 +26,7 @@ struct SubsystemRules {
   double hard_energy = 0;        ///< about kT
   double negligible_energy = 0;  ///< of a tide that is left out
 
+  double encounter_distance = 0;  ///< passages within it are logged
   Relativity relativity;
   bool contacts = false;  ///< whether stars can merge, through their radii or through relativity
   /// Of a merger's product. Without it, volumes add up.

@@ -56,9 +56,9 @@ class SubsystemTable {
   StarTable as_bodies(const StarTable& stars) const;
   double energy() const;
 
-  void save(State& state, const std::string& name) const;
+  void save(const StateWriter& file) const;
   /// Into a table of the same stars as they began.
-  void restore(const State& state, const std::string& name);
+  void restore(const StateReader& file);
 
   BinaryLog binaries;
 
@@ -74,6 +74,26 @@ class SubsystemTable {
   std::vector<int> numbers_;    ///< by star
   std::set<int> free_numbers_;  ///< that subsystems have had before
 };
+
+/// Saves or restores the device's records, but for their leaders.
+void transfer_records(auto file, auto& records) {
+  using shared::SubsystemRecord, shared::Tolerance;
+  file.first_column("e", records, &SubsystemRecord::e);
+  file.column("j", records, &SubsystemRecord::j);
+  file.column("de", records, &SubsystemRecord::de);
+  file.column("dj", records, &SubsystemRecord::dj);
+  file.column("tide", records, &SubsystemRecord::tide);
+  file.column("time", records, &SubsystemRecord::time);
+  file.column("a", records, &SubsystemRecord::a);
+  file.column("mass", records, &SubsystemRecord::mass);
+  file.column("reduced_mass", records, &SubsystemRecord::reduced_mass);
+  file.column("mean_motion", records, &SubsystemRecord::mean_motion);
+  file.column("greatest_e", records, &SubsystemRecord::greatest_e);
+  file.column("wake", records, &SubsystemRecord::wake);
+  file.column("clearance", records, &SubsystemRecord::tolerance, &Tolerance::clearance);
+  file.column("strongest", records, &SubsystemRecord::tolerance, &Tolerance::strongest);
+  file.column("sudden", records, &SubsystemRecord::tolerance, &Tolerance::sudden);
+}
 
 /// The neighbourhood around the first of `stars`, which is concerned. A subsystem whose leader is not among
 /// them appears as passive stars.

@@ -1,179 +1,160 @@
-// A table in a checkpoint: one array of doubles, in which whole numbers are exact.
-#include <cmath>
-
+// The table of subsystems in a saved state. Trees and lists are laid out flat, one subsystem after another.
 #include "subsystems/subsystem_table.hpp"
 
 namespace tucana {
 namespace {
 
-class Writer {
- public:
-  void operator()(double value) { values.push_back(value); }
-  /// Whole numbers from 0 to below `end`.
-  void operator()(int value, std::size_t /*end*/) { values.push_back(value); }
-  void resize(const auto& items, std::size_t /*most*/) {
-    values.push_back(static_cast<double>(items.size()));
-  }
-
-  std::vector<double> values;
+struct SavedSubsystem {
+  int number = 0;
+  Instant time;
+  int member_count = 0;
+  Loss loss;
 };
 
-class Reader {
- public:
-  explicit Reader(std::span<const double> values) : values_(values) {}
-
-  bool at_end() const { return values_.empty(); }
-  void operator()(double& value) {
-    if (at_end()) throw InputError("the saved groups are cut short");
-    value = values_.front();
-    values_ = values_.subspan(1);
-  }
-  void operator()(int& value, std::size_t end) {
-    double number = 0;
-    (*this)(number);
-    if (!(number >= 0 && number < static_cast<double>(end)))
-      throw InputError("the saved groups are not valid");
-    value = static_cast<int>(number);
-  }
-  void resize(auto& items, std::size_t most) {
-    int size = 0;
-    (*this)(size, most + 1);
-    items.resize(size);
-  }
-
- private:
-  std::span<const double> values_;
+/// A node of a hierarchy. The nodes of its two parts follow it.
+struct SavedNode {
+  int star = 0;
+  bool is_pair = false;
+  double mass = 0, energy = 0;
+  Orbit orbit;
 };
 
-void transfer_vectors(auto& file, auto&... vectors) {
-  ((file(vectors.x), file(vectors.y), file(vectors.z)), ...);
+struct SavedBond {
+  int star = 0;
+  BinaryLog::Bond bond;
+};
+
+struct FlatSubsystems {
+  std::vector<SavedSubsystem> subsystems;
+  std::vector<shared::SubsystemRecord> records;
+  std::vector<SavedNode> nodes;
+  std::vector<Member> members;
+  std::vector<SavedBond> bonds;
+};
+
+void transfer(auto file, auto& flat) {
+  file.first_column("number", flat.subsystems, &SavedSubsystem::number);
+  file.column("sync_time", flat.subsystems, &SavedSubsystem::time, &Instant::sync_time);
+  file.column("since_sync", flat.subsystems, &SavedSubsystem::time, &Instant::since_sync);
+  file.column("member_count", flat.subsystems, &SavedSubsystem::member_count);
+  file.column("lost_energy", flat.subsystems, &SavedSubsystem::loss, &Loss::energy);
+  file.column("lost_angular_momentum", flat.subsystems, &SavedSubsystem::loss, &Loss::angular_momentum);
+  transfer_records(file / "records", flat.records);
+  file.column("records/leader", flat.records, &shared::SubsystemRecord::leader);
+
+  file.first_column("nodes/star", flat.nodes, &SavedNode::star);
+  file.column("nodes/is_pair", flat.nodes, &SavedNode::is_pair);
+  file.column("nodes/mass", flat.nodes, &SavedNode::mass);
+  file.column("nodes/energy", flat.nodes, &SavedNode::energy);
+  file.column("nodes/orbit_mass", flat.nodes, &SavedNode::orbit, &Orbit::mass);
+  file.column("nodes/a", flat.nodes, &SavedNode::orbit, &Orbit::a);
+  file.column("nodes/mean_anomaly", flat.nodes, &SavedNode::orbit, &Orbit::anomaly);
+  file.column("nodes/e", flat.nodes, &SavedNode::orbit, &Orbit::ellipse, &shared::Ellipse::e);
+  file.column("nodes/j", flat.nodes, &SavedNode::orbit, &Orbit::ellipse, &shared::Ellipse::j);
+  file.column("nodes/axis", flat.nodes, &SavedNode::orbit, &Orbit::axis);
+
+  file.first_column("members/star", flat.members, &Member::star);
+  file.column("members/mass", flat.members, &Member::mass);
+  file.column("members/position", flat.members, &Member::position);
+  file.column("members/velocity", flat.members, &Member::velocity);
+
+  file.first_column("hard_binaries/star", flat.bonds, &SavedBond::star);
+  file.column("hard_binaries/partner", flat.bonds, &SavedBond::bond, &BinaryLog::Bond::partner);
+  file.column("hard_binaries/a", flat.bonds, &SavedBond::bond, &BinaryLog::Bond::a);
+  file.column("hard_binaries/e", flat.bonds, &SavedBond::bond, &BinaryLog::Bond::e);
 }
 
-void transfer_hierarchy(auto& file, auto& hierarchy, std::size_t stars) {
-  auto& orbit = hierarchy.orbit;
-  file(hierarchy.star, stars);
-  file(hierarchy.mass);
-  file.resize(hierarchy.parts, 2);
+void flatten(const Hierarchy& hierarchy, std::vector<SavedNode>& nodes) {
+  SavedNode& node = nodes.emplace_back(SavedNode{.star = hierarchy.star, .mass = hierarchy.mass});
   if (hierarchy.is_star()) return;
-  if (hierarchy.parts.size() != 2) throw InputError("the saved groups are not valid");
-  file(hierarchy.energy);
-  file(orbit.mass);
-  file(orbit.a);
-  file(orbit.anomaly);
-  transfer_vectors(file, orbit.ellipse.e, orbit.ellipse.j, orbit.axis);
-  transfer_hierarchy(file, hierarchy.parts[0], stars);
-  transfer_hierarchy(file, hierarchy.parts[1], stars);
+  node = {hierarchy.star, true, hierarchy.mass, hierarchy.energy, hierarchy.orbit};
+  for (const Hierarchy& part : hierarchy.parts) flatten(part, nodes);
 }
 
-void transfer_record(auto& file, auto& record, std::size_t stars) {
-  for (auto* vector : {record.e, record.j, record.de, record.dj, record.tide + 0, record.tide + 3}) {
-    for (int axis = 0; axis < 3; ++axis) file(vector[axis]);
+int checked_star(int star, const SubsystemTable& table) {
+  require_saved(star >= 0 && star < std::ssize(table.masses()), "the stars of the subsystems");
+  return star;
+}
+
+/// Takes the first hierarchy off `nodes`.
+Hierarchy unflatten(std::span<const SavedNode>& nodes, const SubsystemTable& table, int depth = 0) {
+  constexpr int deepest = 64;
+  require_saved(!nodes.empty() && depth < deepest, "the hierarchies");
+  const SavedNode node = nodes.front();
+  nodes = nodes.subspan(1);
+  Hierarchy hierarchy = table.single(checked_star(node.star, table));
+  hierarchy.mass = node.mass;
+  hierarchy.energy = node.energy;
+  hierarchy.orbit = node.orbit;
+  while (node.is_pair && hierarchy.parts.size() < 2) {
+    hierarchy.parts.push_back(unflatten(nodes, table, depth + 1));
+    hierarchy.radius = std::max(hierarchy.radius, hierarchy.parts.back().radius);
   }
-  auto& tolerance = record.tolerance;
-  for (auto* value :
-       {&record.time, &record.a, &record.mass, &record.reduced_mass, &record.greatest_e, &record.wake,
-        &tolerance.clearance, &tolerance.strongest, &tolerance.sudden, &record.mean_motion}) {
-    file(*value);
-  }
-  file(record.leader, stars);
-}
-
-void transfer_group(auto& file, auto& number, auto& subsystem, std::size_t stars) {
-  file(number, stars);
-  file(subsystem.time.sync_time);
-  file(subsystem.time.since_sync);
-  transfer_hierarchy(file, subsystem.hierarchy, stars);
-  file.resize(subsystem.members, stars);
-  for (auto& member : subsystem.members) {
-    file(member.star, stars);
-    file(member.mass);
-    transfer_vectors(file, member.position, member.velocity);
-  }
-  transfer_record(file, subsystem.record, stars);
-}
-
-void transfer_bond(auto& file, auto& star, auto& bond, std::size_t stars) {
-  file(star, stars);
-  file(bond.partner, stars);
-  file(bond.a);
-  file(bond.e);
-}
-
-void transfer_loss(auto& file, auto& loss) {
-  file(loss.energy);
-  transfer_vectors(file, loss.angular_momentum);
-}
-
-/// With what is not saved for each subsystem.
-void fill_in(Hierarchy& hierarchy, const SubsystemTable& table) {
-  const Hierarchy first = table.single(hierarchy.star);
-  hierarchy.radius = first.radius;
-  hierarchy.softening = first.softening;
-  for (Hierarchy& part : hierarchy.parts) {
-    fill_in(part, table);
-    hierarchy.radius = std::max(hierarchy.radius, part.radius);
-  }
+  return hierarchy;
 }
 
 }  // namespace
 
-void SubsystemTable::save(State& state, const std::string& name) const {
-  Writer subsystems, bonds;
-  for (const auto& [number, subsystem] : subsystems_) transfer_group(subsystems, number, subsystem, 0);
-  bonds(binaries.kT);
-  for (const auto& [star, bond] : binaries.bonds) transfer_bond(bonds, star, bond, 0);
-  state.arrays[name + "groups"] = std::move(subsystems.values);
-  state.arrays[name + "hard_binaries"] = std::move(bonds.values);
-  Writer losses;
-  transfer_loss(losses, loss_);
-  for (const auto& [number, subsystem] : subsystems_) transfer_loss(losses, subsystem.loss);
-  state.arrays[name + "losses"] = std::move(losses.values);
+void SubsystemTable::save(const StateWriter& file) const {
+  FlatSubsystems flat;
+  for (const auto& [number, subsystem] : subsystems_) {
+    flat.subsystems.push_back(
+        {number, subsystem.time, static_cast<int>(subsystem.members.size()), subsystem.loss});
+    flat.records.push_back(subsystem.record);
+    flatten(subsystem.hierarchy, flat.nodes);
+    flat.members.insert(flat.members.end(), subsystem.members.begin(), subsystem.members.end());
+  }
+  for (const auto& [star, bond] : binaries.bonds) flat.bonds.push_back({star, bond});
+  transfer(file, flat);
+  file("kT", binaries.kT);
+  file("other_lost_energy", loss_.energy);
+  file("other_lost_angular_momentum", loss_.angular_momentum);
   if (gone_ == 0) return;
-  state.arrays[name + "heirs"] = merged_into_;
-  state.arrays[name + "masses"] = masses_;
-  state.arrays[name + "radii"] = radii_;
+  file("merged_into", merged_into_);
+  file("masses", masses_);
+  file("radii", radii_);
 }
 
-void SubsystemTable::restore(const State& state, const std::string& name) {
-  const std::size_t stars = merged_into_.size();
-  if (state.arrays.contains(name + "heirs")) {
-    merged_into_ = state.get<std::int32_t>(name + "heirs", stars);
-    masses_ = state.get<double>(name + "masses", stars);
-    radii_ = state.get<double>(name + "radii", stars);
+void SubsystemTable::restore(const StateReader& file) {
+  if (file.has("merged_into")) {
+    file.column("merged_into", merged_into_);
+    file.column("masses", masses_);
+    file.column("radii", radii_);
     for (int star = 0; star < std::ssize(merged_into_); ++star) {
       std::size_t generations = 0;
-      for (int merged_into = star; merged_into != escaped && is_gone(merged_into);
-           merged_into = merged_into_[merged_into]) {
-        if (merged_into_[merged_into] < escaped || merged_into_[merged_into] >= std::ssize(merged_into_) ||
-            ++generations > stars) {
-          throw InputError("the saved mergers are not valid");
-        }
+      for (int product = star; product != escaped && is_gone(product); product = merged_into_[product]) {
+        require_saved(merged_into_[product] >= escaped && merged_into_[product] < std::ssize(merged_into_) &&
+                          ++generations <= merged_into_.size(),
+                      "the mergers");
       }
       gone_ += is_gone(star) ? 1 : 0;
     }
   }
-  for (Reader file(state.get<double>(name + "groups")); !file.at_end();) {
-    int number = 0;
-    Subsystem subsystem;
-    transfer_group(file, number, subsystem, stars);
-    fill_in(subsystem.hierarchy, *this);
-    for (Member& member : subsystem.members) {
-      member.radius = radii_[member.star];
-      subsystem.hierarchy.radius = std::max(subsystem.hierarchy.radius, member.radius);
+  FlatSubsystems flat;
+  transfer(file, flat);
+  require_saved(flat.records.size() == flat.subsystems.size(), "the subsystems");
+  std::span<const SavedNode> nodes = flat.nodes;
+  auto member = flat.members.begin();
+  for (std::size_t k = 0; k < flat.subsystems.size(); ++k) {
+    const SavedSubsystem& saved = flat.subsystems[k];
+    require_saved(saved.member_count <= flat.members.end() - member, "the subsystems");
+    Subsystem subsystem{.time = saved.time,
+                        .hierarchy = unflatten(nodes, *this),
+                        .record = flat.records[k],
+                        .loss = saved.loss};
+    checked_star(subsystem.record.leader, *this);
+    for (int count = 0; count < saved.member_count; ++count, ++member) {
+      member->radius = radii_[checked_star(member->star, *this)];
+      subsystem.hierarchy.radius = std::max(subsystem.hierarchy.radius, member->radius);
+      subsystem.members.push_back(*member);
     }
-    add(number, subsystem);
+    add(checked_star(saved.number, *this), subsystem);
   }
-  const std::vector<double> saved_losses = state.get_or(name + "losses", 4 * (1 + subsystems_.size()), 0.0);
-  Reader losses(saved_losses);
-  transfer_loss(losses, loss_);
-  for (auto& [number, subsystem] : subsystems_) transfer_loss(losses, subsystem.loss);
-  Reader file(state.get<double>(name + "hard_binaries"));
-  for (file(binaries.kT); !file.at_end();) {
-    int star = 0;
-    BinaryLog::Bond bond;
-    transfer_bond(file, star, bond, stars);
-    binaries.bonds[star] = bond;
-  }
+  for (const auto& [star, bond] : flat.bonds)
+    binaries.bonds[checked_star(star, *this)] = {checked_star(bond.partner, *this), bond.a, bond.e};
+  file("kT", binaries.kT);
+  file("other_lost_energy", loss_.energy);
+  file("other_lost_angular_momentum", loss_.angular_momentum);
 }
 
 }  // namespace tucana

@@ -1,15 +1,19 @@
-// Files that tucana 0.1.0 wrote on a CPU, which every later release must open.
+// Files of format 1 that released programs wrote on a CPU, and that every later release must open.
 //
 // The files in format1/ are never replaced. If a change makes these tests fail, it would also strand users'
 // runs: mend the reader. A new format gets a folder and tests of its own beside them.
 //
-// Two come from one cluster of 150 stars, with six hard binaries and a tight triple:
-//   run/           a run with neighbour lists, which --until 0.7 stopped in the middle of an era
+// Version 0.1.0 wrote two, of one cluster of 150 stars with six hard binaries and a tight triple:
+//   run/           a run with neighbour lists, which --until 0.7 stopped between two synchronisations
 //   snapshot.hdf5  the stars at t = 1.4, from --neighbours off --precision double --eta 0.2
-// and tidal/ is a run of 24 stars with three binaries, to t = 3 on an orbit in a Plummer field.
+// Version 0.2.0 wrote the others. Each NAME-later.hdf5 is what that version made of the run when it resumed
+// it.
+//   galaxy/  140 stars with binaries and --pn on an orbit in mw2014, after 8 mergers and 10 escapes
+//   triple/  three black holes with --pn, in one regularised subsystem
 
 #include <gmock/gmock.h>
 
+#include "core/errors.hpp"
 #include "gravity/potential.hpp"
 #include "io/read.hpp"
 #include "support/program.hpp"
@@ -85,17 +89,37 @@ TEST(Format1, CheckpointResumes) {
   }
 }
 
-TEST(Format1, CheckpointInAFieldKeepsItsBooks) {
+/// Resumes a run of 0.2.0 in two legs, so that the second starts from a checkpoint of this release. Expects
+/// the stars where 0.2.0 had them, to within `distance`, and the books closed to within `error`.
+void expect_resumed(const std::string& name, const std::string& halfway, double distance, double error) {
   const Scratch scratch;
-  fs::copy(format1("tidal"), scratch / "run");
-  // The second leg starts from a checkpoint of this release.
-  for (const char* until : {"4", "5"}) {
+  fs::copy(format1(name), scratch / "run");
+  const StarTable expected = read_particles(format1(name + "-later.hdf5")).stars;
+  for (const std::string& until : {halfway, fmt::format("{}", expected.time)}) {
     const Outcome outcome = run_tucana({"resume", "run", "--until", until}, {.folder = scratch.path()});
     ASSERT_EQ(outcome.status, 0) << outcome;
-    EXPECT_LT(std::abs(csv_column(scratch / "run/log.csv", "cluster_energy_error").back()),
-              1e-6 * std::stod(until));
   }
+  for (const char* file : {"snap_0001.hdf5", "log.csv", "events.csv"})
+    EXPECT_TRUE(contents(scratch / "run" / file).starts_with(contents(format1(name) / file))) << file;
+  for (const char* column : {"energy_error", "cluster_energy_error"}) {
+    EXPECT_NEAR(csv_column(scratch / "run/log.csv", column).back(),
+                csv_column(format1(name) / "log.csv", column).back(), error);
+  }
+  for (const char* column : {"escaped", "merged", "escaped_energy"}) {
+    EXPECT_EQ(csv_column(scratch / "run/log.csv", column).back(),
+              csv_column(format1(name) / "log.csv", column).back());
+  }
+  const StarTable stars = read_particles(scratch / "run/snap_0003.hdf5").stars;
+  ASSERT_EQ(stars.id, expected.id);
+  EXPECT_EQ(stars.mass, expected.mass);
+  EXPECT_EQ(stars.radius, expected.radius);
+  for (std::size_t i = 0; i < stars.size(); ++i)
+    EXPECT_LT(norm(stars.position[i] - expected.position[i]), distance) << "star " << stars.id[i];
 }
+
+TEST(Format1, RunInAGalaxyResumesWithItsEscapersAndMergers) { expect_resumed("galaxy", "30.5", 1e-3, 1e-6); }
+
+TEST(Format1, RelativisticTripleResumes) { expect_resumed("triple", "0.016", 1e-8, 1e-10); }
 
 }  // namespace
 }  // namespace tucana::test

@@ -119,7 +119,7 @@ class Changing : public testing::TestWithParam<Method> {
     engine.remove(std::vector{before.rows[0], before.rows[1], before.rows[30], before.rows.back()});
     const Sample after = engine.sample(engine.time());
     EXPECT_EQ(after.rows.size() + 4, before.rows.size());
-    engine.mark();
+    engine.set_rollback_point();
     return booked_energy(before) - booked_energy(after);
   }
 
@@ -138,7 +138,7 @@ TEST_P(Changing, KeepsTheBooksThroughRemovalsAndARewind) {
   const Sample last = advance_to(*engine, end);
   EXPECT_LT(last.rows.size() + 4, stars.size());
   EXPECT_NEAR(booked_energy(last) + taken, start, 1e-6 * end * std::abs(start));
-  engine->rewind();
+  engine->roll_back();
   const Sample again = advance_to(*engine, end);
   EXPECT_EQ(again.rows, last.rows);
   EXPECT_NEAR(booked_energy(again) + taken, start, 1e-6 * end * std::abs(start));
@@ -156,8 +156,7 @@ TEST_P(Changing, ResumesBitForBitAndIsNotDisturbedByLooking) {
     if (time > 0) advance_to(*broken, removal + time);
     broken->predicted_stars();
     const State state = broken->save();
-    broken = method.start(stars);
-    broken->restore(state);
+    broken = method.resume(stars, state);
   }
   const Sample last = advance_to(*broken, removal + 0.6);
   EXPECT_TRUE(same_bits(last, expected));

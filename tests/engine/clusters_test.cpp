@@ -216,7 +216,7 @@ TEST_P(SmallEta, CostsStepsOnlyInProportion) {
   for (const unsigned shorter : {8, 32}) {
     const std::uint64_t most_steps = usual->counts().steps * shorter * 3;
     const auto by_eta = GetParam().scaled(1.0 / shorter).start(stars), by_factor = GetParam().start(stars);
-    by_factor->rewind();
+    by_factor->roll_back();
     by_factor->set_step_factor(1.0 / shorter);
     for (Engine* engine : {by_eta.get(), by_factor.get()}) {
       SCOPED_TRACE(fmt::format("{} over {}", engine == by_eta.get() ? "eta" : "step factor of 1", shorter));

@@ -16,8 +16,7 @@ using Pause = Engine::Pause;
 
 /// Goes on from a pause in three ways: as it is, from its saved state, and as a run that never paused.
 void expect_resumable(const Method& method, const StarTable& stars, Engine& paused, double end) {
-  const auto restored = method.start(stars);
-  restored->restore(paused.save());
+  const auto restored = method.resume(stars, paused.save());
   EXPECT_EQ(restored->time(), paused.time());
   const auto unbroken = method.start(stars);
   const Sample expected = advance_to(*unbroken, end);
@@ -81,7 +80,7 @@ TEST_P(Exactness, ResumesFromAnyTimeReached) {
 TEST_P(Exactness, ResumesFromACheck) {
   const auto engine = method.start(stars);
   advance_to(*engine, Pause::check_due);
-  engine->mark();
+  engine->set_rollback_point();
   expect_resumable(method, stars, *engine, engine->time() + 0.3);
 }
 
@@ -90,21 +89,19 @@ TEST_P(Exactness, RewindsToTheMarkAndKeepsItInASavedState) {
   advance_to(*engine, Pause::check_due);
   const double time = engine->time();
   const Sample marked = engine->sample(time);
-  engine->mark();
+  engine->set_rollback_point();
   engine->set_step_factor(0.5);
   advance_to(*engine, time + 0.2);
   const std::uint64_t steps = engine->counts().steps;
-  const auto restored = method.start(stars);
-  restored->restore(engine->save());
+  const auto restored = method.resume(stars, engine->save());
 
   for (Engine* each : {engine.get(), restored.get()}) {
-    each->rewind();
+    each->roll_back();
     EXPECT_EQ(each->time(), time);
     EXPECT_EQ(each->counts().steps, steps);
     EXPECT_TRUE(same_bits(each->sample(time), marked));
   }
-  const auto restored_after_rewind = method.start(stars);
-  restored_after_rewind->restore(engine->save());
+  const auto restored_after_rewind = method.resume(stars, engine->save());
   const Sample end = advance_to(*engine, time + 0.3);
   EXPECT_TRUE(same_bits(advance_to(*restored, time + 0.3), end));
   EXPECT_TRUE(same_bits(advance_to(*restored_after_rewind, time + 0.3), end));
@@ -114,7 +111,7 @@ TEST_P(Exactness, TakesShorterStepsAfterARewind) {
   const auto engine = method.start(stars);
   const Sample coarse = advance_to(*engine, 0.25);
   const auto coarse_steps = static_cast<double>(engine->counts().steps);
-  engine->rewind();
+  engine->roll_back();
   engine->set_step_factor(0.25);
   const Sample fine = advance_to(*engine, 0.25);
   EXPECT_NEAR(static_cast<double>(engine->counts().steps) / coarse_steps - 1, 4, 1.5);
@@ -153,7 +150,7 @@ TEST_P(Exactness, MovesAlikeInADistantFastFrameAtALateTime) {
 
 TEST_P(Exactness, RefusesTheStateOfOtherStars) {
   const State other = method.start(model({.n = 50}))->save();
-  EXPECT_THROW(method.start(stars)->restore(other), InputError);
+  EXPECT_THROW(method.resume(stars, other), InputError);
 }
 
 TEST(Breather, CanBeResumedFrom) {

@@ -38,6 +38,10 @@ std::unique_ptr<Engine> Method::start(const StarTable& stars) const {
   return make_engine(shared_device(layout), stars, settings);
 }
 
+std::unique_ptr<Engine> Method::resume(const StarTable& stars, const State& state) const {
+  return make_engine(shared_device(layout), stars, settings, &state);
+}
+
 Sample advance_to(Engine& engine, double time, std::uint64_t most_steps) {
   advance_until(engine, time, Engine::Pause::reached, most_steps);
   return engine.sample(time);

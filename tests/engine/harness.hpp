@@ -20,6 +20,7 @@ struct Method {
   Method scaled(double factor) const;
   Method softened(double softening) const;
   std::unique_ptr<Engine> start(const StarTable& stars) const;
+  std::unique_ptr<Engine> resume(const StarTable& stars, const State& state) const;
 
   friend void PrintTo(const Method& method, std::ostream* stream) { *stream << method.name; }
 };

@@ -185,7 +185,7 @@ TEST_P(EveryHermite, ReboundsFromAHeadOnFallOrNamesTheTimeAndThePair) {
   } catch (const IntegrationError& error) {
     EXPECT_THAT(error.what(), ContainsRegex("t = 1\\.1107.*star 4[12].*star 4[12]"));
     EXPECT_LT(engine->shortest_steps(1).at(0).step, 1e-12);
-    engine->rewind();
+    engine->roll_back();
     EXPECT_LT(energy_error(stars, advance_to(*engine, 0.5)), 1e-6);
   }
 }

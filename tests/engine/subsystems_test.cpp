@@ -397,8 +397,7 @@ TEST_P(EventfulCluster, HasTheSameBitsHoweverItIsWatchedAndRestored) {
     engine->predicted_stars();
     events += text(engine->take_events());
     const State state = engine->save();
-    engine = method.start(stars);
-    engine->restore(state);
+    engine = method.resume(stars, state);
   }
   EXPECT_TRUE(same_bits(advance_to(*engine, end), expected));
   EXPECT_EQ(engine->counts().blocks, unbroken->counts().blocks);
@@ -410,7 +409,7 @@ TEST_P(EventfulCluster, RewindsToItsStart) {
   const Sample first = advance_to(*engine, end / 3);
   const std::string events = text(engine->take_events());
   advance_to(*engine, end / 2);
-  engine->rewind();
+  engine->roll_back();
   EXPECT_TRUE(same_bits(advance_to(*engine, end / 3), first));
   EXPECT_EQ(text(engine->take_events()), events);
 }

@@ -83,8 +83,7 @@ void try_input(Choices choices) {
   static const std::vector<Record> sound = sound_records();
   static const Checkpoint original = read(sound, "");
   // Never closed, since at exit the driver may be gone before them.
-  static Engine* const integrator =
-      make_engine(*new Device, *original.stars, original.settings.integrator()).release();
+  static auto* const device = new Device;
 
   std::vector<Record> records = sound;
   while (!choices.at_end() && !choices.rarely()) edit(records[choices.below(records.size())], choices);
@@ -97,7 +96,7 @@ void try_input(Choices choices) {
   run.trajectory.guard.note_redo();
   if (!run.has_begun()) return;
   if (!run.is_finished()) run.schedule.next_after(run.output.snapshot_time);
-  integrator->restore(*run.trajectory.integrator);
+  make_engine(*device, *original.stars, original.settings.integrator(), run.trajectory.integrator.get());
 }
 
 }  // namespace tucana::fuzz

@@ -51,8 +51,8 @@ class ScriptedEngine : public Engine {
   Sample predicted_stars() override { return sample(now_.time); }
 
   void remove(std::span<const std::size_t> /*rows*/) override { ADD_FAILURE() << "nothing escapes here"; }
-  void mark() override { marked_ = now_; }
-  void rewind() override {
+  void set_rollback_point() override { marked_ = now_; }
+  void roll_back() override {
     now_ = marked_;
     steps_ = 8 * std::ceil(steps_ / 8);
   }
@@ -62,8 +62,10 @@ class ScriptedEngine : public Engine {
     return {{{"all", std::vector{now_.time, now_.error, now_.path, marked_.time, marked_.error, marked_.path,
                                  factor_, steps_}}}};
   }
-  void restore(const State& state) override {
-    const auto& all = state.get<double>("all", 8);
+  std::vector<double> potentials(const StarTable& /*stars*/) override { return {-1, -1}; }
+  Handover hand_over(const Sample& /*last*/) const override { return {}; }
+  void restore(const State& state) {
+    const auto& all = state.get<std::vector<double>>("all");
     now_ = {all[0], all[1], all[2]};
     marked_ = {all[3], all[4], all[5]};
     factor_ = all[6];

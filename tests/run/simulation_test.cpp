@@ -49,6 +49,7 @@ class Runs : public testing::Test {
     run.settings.set(changes, "the test");
     run.move_end();
     ScriptedEngine integrator(script);
+    if (run.has_begun()) integrator.restore(*run.trajectory.integrator);
     return simulate(std::move(run), integrator, folder, monitor);
   }
 
