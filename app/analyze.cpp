@@ -80,7 +80,7 @@ class Analysis {
                             .stars = stars_.size(),
                             .sums = sums_,
                             .potential = potential_energy(stars_, potential()),
-                            .field_energy = field_.energy(stars_.mass, stars_.position),
+                            .field_energy = field_.at(stars_.time).energy(stars_.mass, stars_.position),
                             .centre = centre_of(chosen),
                             .is_density_centre = uses_density_centre(),
                             .core = cluster_.core,

@@ -1,6 +1,8 @@
 // An external field (see field.h). The host defines:
-//   FIELD   1 if there is one
-//   GUIDED  1 if the stars' origin follows a guiding centre through it, so that they feel only its tide
+//   FIELD           1 if there is one
+//   CHANGING_FIELD  1 if any of its components is not plain
+//   GUIDED          1 if the stars' origin follows a guiding centre through it, so that they feel only its
+//   tide
 #pragma once
 #include "force/near_force.cl"
 #include "shared/field_tide.h"
@@ -8,20 +10,31 @@
 /// The tide of a galaxy changes slowly. A field that is centred among the stars does not.
 #define FIELD_IS_FAR (GUIDED && NEIGHBOURS)
 
-INLINE GuidingCentreMotion guiding_centre_at(const StepBuffers* buffers, const local Plan* plan) {
-  if (!GUIDED) return (GuidingCentreMotion){0};
-  return guiding_centre_motion(buffers->guiding_centre,
-                               (plan->sync_time - buffers->guiding_centre->start) + plan->now);
+INLINE double field_clock(const local Plan* plan) { return plan->sync_time + plan->now; }
+
+INLINE double time_in_segment(const StepBuffers* buffers, const local Plan* plan) {
+  return (plan->sync_time - buffers->guiding_centre->start) + plan->now;
 }
 
-/// The stars' potential psi = Phi(P + x) + P'^2 / 2 + P''.x changes with time as the guiding centre P moves.
-/// This integrates that change, and the force, along the path of a star that feels `f`, and of the others in
-/// its subsystem.
+INLINE GuidingCentreMotion guiding_centre_at(const StepBuffers* buffers, const local Plan* plan) {
+  if (!GUIDED) return (GuidingCentreMotion){0};
+  return guiding_centre_motion(buffers->guiding_centre, time_in_segment(buffers, plan));
+}
+
+/// The stars' potential is psi = Phi(P + x, t) + P'^2 / 2 - W + P''.x, where W is the field's work on the
+/// guiding centre P. It changes with time as P moves and as the field changes. This integrates that change,
+/// and the force, along the path of a star that feels `f` in `field`, and of the others in its subsystem.
 INLINE void book_tidal_work(const StepBuffers* buffers, const local Plan* plan, int star,
-                            GuidingCentreMotion P, Motion m, Force f) {
-  const double4 rate = (double4)(f.a, dot(P.jerk, m.x) - dot(P.velocity, f.a));
-  const double4 change =
+                            GuidingCentreMotion P, Motion m, Force f, FieldForce field) {
+  double4 rate = (double4)(f.a, dot(P.jerk, m.x) - dot(P.velocity, f.a));
+  double4 change =
       (double4)(f.j, dot(P.snap, m.x) + dot(P.jerk, m.v) - dot(P.acceleration, f.a) - dot(P.velocity, f.j));
+  if (CHANGING_FIELD) {
+    const Jet W = GUIDED ? guiding_centre_work(buffers->guiding_centre, time_in_segment(buffers, plan))
+                         : constant_jet(0);
+    rate.w += field.power - rate_of(W);
+    change.w += field.power_change - second_rate_of(W);
+  }
   for (; star >= 0; star = SUBSYSTEMS ? buffers->links[star].next_member : -1) {
     global TidalWork* work = buffers->tidal_work + star;
     const double h = plan->now - work->time;
@@ -37,15 +50,19 @@ INLINE void book_tidal_work(const StepBuffers* buffers, const local Plan* plan, 
   }
 }
 
-/// The exponent of the longest step for a star in a guided frame. Its integrals must be as accurate as the
-/// steps, and the field's centre must not take it by surprise.
+/// The exponent of the longest step for a star in a guided frame or a changing field. The integrals of its
+/// work must be as accurate as the steps, and no step may skip the field's centre or a sudden change.
 INLINE int field_step(const StepBuffers* buffers, const local Plan* plan, Motion m) {
-  if (!GUIDED || ORDER == 2) return plan->longest_exponent;
+  if (!(GUIDED || CHANGING_FIELD) || ORDER == 2) return plan->longest_exponent;
   const Parameters* p = &buffers->p;
   const GuidingCentreMotion P = guiding_centre_at(buffers, plan);
   const double radians = p->eta * (ORDER == 6 ? 0.05 : 0.25);
-  const double time2 =
-      min(p->field_time * p->field_time, square(P.position + m.x) / square(P.velocity + m.v));
+  const double3 x = P.position + m.x, v = P.velocity + m.v;
+  double time2 = GUIDED ? min(p->field_time * p->field_time, square(x) / square(v)) : 1e60;
+  if (CHANGING_FIELD) {
+    const double change = field_change_time(buffers->field, p->field_components, field_clock(plan), x, v);
+    time2 = min(time2, change * change);
+  }
   return root_exponent(radians * radians * time2, 2);
 }
 
@@ -56,15 +73,13 @@ INLINE Force with_field(const StepBuffers* buffers, const local Plan* plan, int 
   const Motion m = predicted(buffers, star, plan->now, far);
   const GuidingCentreMotion P = guiding_centre_at(buffers, plan);
   const int order = far || ORDER < 6 ? 4 : 6;
-  Force f = {0};
-#pragma unroll 1
-  for (int k = 0; k < buffers->p.field_components; ++k) {
-    const FieldForce part =
-        field_force(buffers->field[k], P.position + m.x, P.velocity + m.v, P.acceleration + m.a, order);
-    f = add_forces(f, (Force){part.acceleration, part.jerk, part.snap});
-  }
-  f = (Force){f.a - P.acceleration, f.j - P.jerk, order == 6 ? f.s - P.snap : 0};
-  if (GUIDED) book_tidal_work(buffers, plan, star, P, m, f);
+  const FieldForce field = field_sum(buffers->field, buffers->p.field_components, field_clock(plan),
+                                     P.position + m.x, P.velocity + m.v, P.acceleration + m.a, order);
+  const Force f = {field.acceleration - P.acceleration, field.jerk - P.jerk,
+                   order == 6 ? field.snap - P.snap : 0};
+  // A far step finds the near force a second time, and that must not be booked again.
+  const bool repeats = NEIGHBOURS && !far && plan->phase != near_phase;
+  if ((GUIDED || CHANGING_FIELD) && !repeats) book_tidal_work(buffers, plan, star, P, m, f, field);
   return add_forces(force, f);
 }
 
@@ -73,7 +88,7 @@ INLINE bool field_disturbs(const StepBuffers* buffers, const local Plan* plan,
                            const global SubsystemRecord* subsystem, double3 x) {
   if (!FIELD || FIELD_IS_FAR) return false;
   const double size = subsystem->a * (1 + sqrt(square(load3(subsystem->e))));
-  const double pull = field_pull(buffers->field, buffers->p.field_components,
+  const double pull = field_pull(buffers->field, buffers->p.field_components, field_clock(plan),
                                  guiding_centre_at(buffers, plan).position + x, size);
   return pull * size * size * size > subsystem->tolerance.sudden;
 }

@@ -150,7 +150,7 @@ INLINE void finish_far_step(const StepBuffers* buffers, const local Plan* plan, 
   const double falling2 = search.radius * sqrt(square(far.a));
   const double longest = min(crossing_step(p, search.radius, speed2), 1e6);
   int far_level = level_of(plan, root_exponent(min(longest, 2.0 * search.look_ahead), 1));
-  if (GUIDED) far_level = max(far_level, level_of(plan, field_step(buffers, plan, m)));
+  if (GUIDED || CHANGING_FIELD) far_level = max(far_level, level_of(plan, field_step(buffers, plan, m)));
   if (plan->kind != first_forces && 8 * H < power_of_two(stored->step_exponent)) {
     // A far step for all has cut the step short. A fit to so little would be all rounding.
     far.s = ORDER == 6 ? m.s - near.s : 0;

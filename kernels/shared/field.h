@@ -1,200 +1,158 @@
-// External fields, and the path of a point that moves in one. Shared by host and device; G = 1.
-//
-// Every field is that of a sphere with the mass M(R) within R, where R^2 = x^2 + y^2 + Z(z)^2 + core^2. Only
-// M(R) and the height Z(z) differ from one to the next.
+// An external field: a sum of components, each of which may move, turn, grow and fade. Shared by host and
+// device; G = 1.
 #pragma once
-
-#include "shared/vec3.h"
+#include "shared/field_path.h"
+#include "shared/field_shapes.h"
 
 #ifdef __cplusplus
+#define CHANGING_FIELD 1
 namespace tucana::shared {
-using std::exp, std::log, std::log1p, std::sqrt;
-#define ROLLED
-#else
-#define ROLLED _Pragma("unroll 1")
+#elif !defined(CHANGING_FIELD)
+#define CHANGING_FIELD 0
 #endif
 
-enum {
-  plummer_field,      ///< a point mass if its scale is 0
-  disc_field,         ///< Miyamoto & Nagai (1975)
-  logarithmic_field,  ///< Binney (1981)
-  hernquist_field,    ///< Hernquist (1990)
-  nfw_field,          ///< Navarro, Frenk & White (1996)
-  bulge_field         ///< the density r^-1.8 exp(-(r / scale)^2) of Bovy (2015)
-};
-
+/// The times between which an amplitude rises or falls. There is no ramp if they are equal.
 typedef struct {
-  double mass;      ///< times G; of the logarithmic field, the mass per radius, or the circular speed squared
-  double scale;     ///< a radius
-  double vertical;  ///< the disc's scale height, or the logarithmic field's flattening
-  int kind;
-  int unused;
+  double start, end;
+} Ramp;
+
+/// A plain component is a profile that is fixed at the origin, and only `profile` counts, in the caller's
+/// units. Any other keeps the units and the clock in which the user gave it, and is converted at each call.
+typedef struct {
+  FieldProfile profile;  ///< its kind also selects the shape
+  int is_plain;
+  int moves;   ///< whether the centre follows `path`; otherwise it stays at the path's first coefficient
+  int reflex;  ///< whether its pull on the origin is taken off, since the frame is that of a falling galaxy
+  int varies;  ///< whether the amplitude changes
+
+  double length_unit, time_unit;  ///< the caller's, in the user's; the latter is negative in a backward run
+  double time_start;              ///< the user's time when the caller's is 0
+
+  double angle, spin;  ///< about z: the angle at the user's time 0, and its rate
+  Ramp growth, fading;
+  double decay_start, decay_time;  ///< of an exponential decay, if the latter is above 0
+  GuidingCentreSegment path;       ///< the host keeps it, and a table's piece, up to date
+  union {
+    TriaxialShape triaxial;
+    BarShape bar;
+    ArmsShape arms;
+    TensorShape tensor;
+  } shape;
 } FieldComponent;
 
-typedef struct {
-  Vec3 acceleration, jerk, snap;
-} FieldForce;
-
-#define GAMMA_OF_0_6 1.4891922488128171
-#define GAMMA_OF_0_1 9.5135076986687318
-
-/// The regularised lower incomplete gamma function P(a, x) for 0 < a < 1, given `front` = x^a e^-x /
-/// Gamma(a). A series or Legendre's continued fraction, each summed from its tail as one fraction.
-static inline double gamma_share(double a, double x, double front) {
-  double above = 1, below = 1;
-  if (x < 3) {
-    ROLLED
-    for (int n = 28; n > 0; --n) {
-      below *= a + n;
-      above = below + x * above;
-    }
-    return front * above / (a * below);
-  }
-  below = 0;
-  ROLLED
-  for (int n = 2 + (int)(75 / x); n > 0; --n) {
-    const double next = (x + (2 * n - 1 - a)) * above - n * (n - a) * below;
-    below = above;
-    above = next;
-  }
-  return 1 - front * below / above;
+static inline double user_time(const GLOBAL FieldComponent* c, double time) {
+  return c->time_start + c->time_unit * time;
 }
 
-/// ln(1 + x) - x / (1 + x). Where the two would cancel, the logarithm is the series of 2 artanh t.
-static inline double nfw_mass(double x) {
-  if (x > 1) return log1p(x) - x / (1 + x);
-  const double t = x / (2 + x), t2 = t * t;
-  double above = 0, below = 1;
-  ROLLED
-  for (int n = 35; n > 1; n -= 2) {
-    above = below + n * t2 * above;
-    below *= n;
+/// Goes from 0 to 1 by the quintic of Dehnen (2000), whose first two derivatives vanish at both ends.
+static inline Jet ramp_at(Ramp ramp, double time) {
+  const double rate = 1 / (ramp.end - ramp.start), u = fmin(fmax((time - ramp.start) * rate, 0.0), 1.0);
+  const double w = u * (1 - u);
+  return function_of(JET(u, rate, 0), u * u * u * (10 + u * (6 * u - 15)), 30 * w * w, 60 * w * (1 - 2 * u));
+}
+
+static inline Jet amplitude_at(const GLOBAL FieldComponent* c, double time) {
+  Jet amplitude = constant_jet(1);
+  if (c->growth.end > c->growth.start) amplitude = ramp_at(c->growth, time);
+  if (c->fading.end > c->fading.start) amplitude = mul(amplitude, plus(-ramp_at(c->fading, time), 1));
+  if (c->decay_time > 0 && time >= c->decay_start)
+    amplitude = mul(amplitude, exp_of((-1 / c->decay_time) * JET(time - c->decay_start, 1, 0)));
+  return amplitude;
+}
+
+static inline JetVector centre_at(const GLOBAL FieldComponent* c, double time) {
+  const GLOBAL double* fixed = c->path.coefficient[0];
+  if (!c->moves) return jet_vector(VEC3(fixed[0], fixed[1], fixed[2]), VEC3(0, 0, 0), VEC3(0, 0, 0));
+  const GuidingCentreMotion centre = guiding_centre_motion(&c->path, time - c->path.start);
+  return jet_vector(centre.position, centre.velocity, centre.acceleration);
+}
+
+/// A profile as jets. The potential's value is left at 0 unless it is wanted, since it is costly.
+static inline FieldJets profile_jets(FieldProfile profile, JetVector p, int order, bool wants_potential) {
+  const Vec3 x = values_of(p), v = first_rates_of(p), a = second_rates_of(p);
+  const FieldForce f = profile_force(profile, x, v, a, order);
+  const FieldJets field = {JET(wants_potential ? profile_potential(profile, x) : 0, -dot(f.acceleration, v),
+                               -dot(f.jerk, v) - dot(f.acceleration, a)),
+                           jet_vector(f.acceleration, f.jerk, f.snap)};
+  return field;
+}
+
+static inline FieldJets shape_jets(const GLOBAL FieldComponent* c, double time, JetVector p) {
+  if (c->profile.kind == bar_field) return bar_jets(&c->shape.bar, p);
+  if (c->profile.kind == arms_field) return arms_jets(&c->shape.arms, p);
+  if (c->profile.kind == triaxial_nfw_field) return triaxial_nfw_jets(&c->shape.triaxial, p);
+  return tensor_jets(&c->shape.tensor, time, p);
+}
+
+/// A component that is not plain, along the path `p`, in the user's units. Order 0 asks for the potential.
+static inline FieldJets component_jets(const GLOBAL FieldComponent* c, double time, JetVector p, int order) {
+  const JetVector centre = centre_at(c, time), offset = {p.x - centre.x, p.y - centre.y, p.z - centre.z};
+  FieldJets field;
+  if (c->profile.kind < profile_count) {
+    field = profile_jets(c->profile, offset, order, order == 0 || c->varies);
+  } else {
+    const JetPhase turn = phase_of(JET(c->angle + c->spin * time, c->spin, 0));
+    field = shape_jets(c, time, turned(offset, turn.cosine, -turn.sine));
+    field.acceleration = turned(field.acceleration, turn.cosine, turn.sine);
   }
-  return 2 * t2 * (1 / (1 + t) + t * above / below);
-}
-
-/// M(R), R M' and R M'' / M', for a mass of 1.
-typedef struct {
-  double mass, growth, bend;
-} EnclosedMass;
-
-static inline EnclosedMass enclosed_mass(FieldComponent c, double R) {
-  EnclosedMass m = {1, 0, 0};
-  if (c.kind == logarithmic_field) {
-    m.mass = m.growth = R;
-  } else if (c.kind == hernquist_field || c.kind == nfw_field) {
-    const double inverse = 1 / (R + c.scale), inner = R * inverse, outer = c.scale * inverse;
-    const bool nfw = c.kind == nfw_field;
-    m.mass = nfw ? nfw_mass(R / c.scale) : inner * inner;
-    m.growth = inner * inner * (nfw ? 1 : 2 * outer);
-    m.bend = outer - (nfw ? 1 : 2) * inner;
-  } else if (c.kind == bulge_field && R < 7 * c.scale) {  // less than 1e-21 of it lies beyond
-    const double xi = R * R / (c.scale * c.scale), front = exp(0.6 * log(xi) - xi) * (1 / GAMMA_OF_0_6);
-    m.mass = gamma_share(0.6, xi, front);
-    m.growth = 2 * front;
-    m.bend = 0.2 - 2 * xi;
+  if (c->reflex) {
+    const JetVector origin = {-centre.x, -centre.y, -centre.z};
+    const JetVector pull = profile_jets(c->profile, origin, 6, false).acceleration;
+    field.potential += dot_of(pull, p);
+    field.acceleration.x -= pull.x;
+    field.acceleration.y -= pull.y;
+    field.acceleration.z -= pull.z;
   }
-  return m;
-}
-
-/// Z(z) and its first three derivatives.
-typedef struct {
-  double Z, first, second, third;
-} Height;
-
-static inline Height height_in(FieldComponent c, double z) {
-  Height h = {z, 1, 0, 0};
-  if (c.kind == logarithmic_field) {
-    h.first = 1 / c.vertical;
-    h.Z = z * h.first;
-  } else if (c.kind == disc_field) {
-    const double zeta = sqrt(z * z + c.vertical * c.vertical), inverse = 1 / zeta;
-    h.Z = c.scale + zeta;
-    h.first = z * inverse;
-    h.second = c.vertical * inverse * c.vertical * inverse * inverse;
-    h.third = -3 * h.first * h.second * inverse;
+  if (c->varies) {
+    const Jet amplitude = amplitude_at(c, time);
+    field.potential = mul(amplitude, field.potential);
+    field.acceleration = scaled_by(amplitude, field.acceleration);
   }
-  return h;
+  return field;
 }
 
-static inline double radius_squared_in(FieldComponent c, Vec3 Y) {
-  return dot(Y, Y) + (c.kind == plummer_field || c.kind == logarithmic_field ? c.scale * c.scale : 0);
-}
-
-/// On a body at x with velocity v and total acceleration a. Order 2 gives the acceleration, 4 the jerk too,
-/// and 6 the snap; the rest is zero. So is everything at the very centre of a cusp or a point mass.
-static inline FieldForce field_force(FieldComponent c, Vec3 x, Vec3 v, Vec3 a, int order) {
-  FieldForce f = {VEC3(0, 0, 0), VEC3(0, 0, 0), VEC3(0, 0, 0)};
-  const Height h = height_in(c, x.z);
-  const Vec3 Y = VEC3(x.x, x.y, h.Z);
-  const double R2 = radius_squared_in(c, Y);
-  if (R2 == 0) return f;
-
-  // The acceleration is -g n, with g = M / R^3 and n half the gradient of R^2.
-  const double R = sqrt(R2), inverse2 = 1 / R2, unit = c.mass * inverse2 * inverse2 * R;
-  const EnclosedMass m = enclosed_mass(c, R);
-  const double g = unit * m.mass;
-  const Vec3 n = VEC3(x.x, x.y, h.Z * h.first);
-  f.acceleration = -g * n;
-  if (order < 4) return f;
-
-  const double g1 = unit * (m.growth - 3 * m.mass);       // R g'
-  const double nz1 = h.first * h.first + h.Z * h.second;  // the derivative of n.z by z
-  const double alpha = dot(n, v) * inverse2, g_dot = g1 * alpha;
-  const Vec3 n_dot = VEC3(v.x, v.y, nz1 * v.z);
-  f.jerk = -g * n_dot - g_dot * n;
-  if (order < 6) return f;
-
-  const double g2 = unit * (m.growth * (m.bend - 6) + 12 * m.mass);  // R^2 g''
-  const double nz2 = 3 * h.first * h.second + h.Z * h.third;
-  const double g_ddot = (g2 - g1) * alpha * alpha + g1 * (dot(n_dot, v) + dot(n, a)) * inverse2;
-  const Vec3 n_ddot = VEC3(a.x, a.y, nz1 * a.z + nz2 * v.z * v.z);
-  f.snap = -g * n_ddot - 2 * g_dot * n_dot - g_ddot * n;
+/// The force of one component on a body at x with velocity v and total acceleration a. Order 2 gives the
+/// acceleration, 4 also the jerk and the power, and 6 also the snap.
+static inline FieldForce component_force(const GLOBAL FieldComponent* c, double time, Vec3 x, Vec3 v, Vec3 a,
+                                         int order) {
+  if (!CHANGING_FIELD || c->is_plain) return profile_force(c->profile, x, v, a, order);
+  const double L = c->length_unit, T = c->time_unit, speed_unit = L / T, per_acceleration = T / speed_unit;
+  const Vec3 user_v = speed_unit * v, user_a = speed_unit / T * a;
+  const FieldJets field = component_jets(c, user_time(c, time), jet_vector(L * x, user_v, user_a), order);
+  const Vec3 g = values_of(field.acceleration), jerk = first_rates_of(field.acceleration);
+  // The potential changes along the path because the body moves, and because the field does work.
+  const double per_power = per_acceleration / speed_unit;
+  const FieldForce f = {
+      per_acceleration * g, per_acceleration * T * jerk,
+      order < 6 ? VEC3(0, 0, 0) : per_acceleration * T * T * second_rates_of(field.acceleration),
+      per_power * (rate_of(field.potential) + dot(g, user_v)),
+      per_power * T * (second_rate_of(field.potential) + dot(jerk, user_v) + dot(g, user_a))};
   return f;
 }
 
-/// Zero at infinity, except that the logarithmic one is zero at R = 1, whatever the unit of length.
-static inline double field_potential(FieldComponent c, Vec3 x) {
-  const double R = sqrt(radius_squared_in(c, VEC3(x.x, x.y, height_in(c, x.z).Z)));
-  if (c.kind == logarithmic_field) return c.mass * log(R);
-  if (c.kind == hernquist_field) return -c.mass / (R + c.scale);
-  if (c.kind == nfw_field) return R == 0 ? -c.mass / c.scale : -c.mass * log1p(R / c.scale) / R;
-  if (c.kind != bulge_field || R >= 7 * c.scale) return -c.mass / R;
-  const double depth = GAMMA_OF_0_1 / (GAMMA_OF_0_6 * c.scale), xi = R * R / (c.scale * c.scale);
-  if (xi == 0) return -c.mass * depth;
-  const double from_outside = depth * (1 - gamma_share(0.1, xi, exp(0.1 * log(xi) - xi) / GAMMA_OF_0_1));
-  return -c.mass * (enclosed_mass(c, R).mass / R + from_outside);
+static inline double component_potential(const GLOBAL FieldComponent* c, double time, Vec3 x) {
+  if (!CHANGING_FIELD || c->is_plain) return profile_potential(c->profile, x);
+  const Vec3 none = VEC3(0, 0, 0);
+  const double speed_unit = c->length_unit / c->time_unit;
+  const FieldJets field =
+      component_jets(c, user_time(c, time), jet_vector(c->length_unit * x, none, none), 0);
+  return value_of(field.potential) / (speed_unit * speed_unit);
 }
 
-enum { guiding_centre_degree = 12 };
-
-/// A stretch of a path, as a polynomial in (time - start) / length.
-typedef struct {
-  double start, length;
-  double coefficient[guiding_centre_degree + 1][3];
-} GuidingCentreSegment;
-
-typedef struct {
-  Vec3 position, velocity, acceleration, jerk, snap;
-} GuidingCentreMotion;
-
-/// At the time `elapsed` after the segment's start.
-static inline GuidingCentreMotion guiding_centre_motion(const GLOBAL GuidingCentreSegment* segment,
-                                                        double elapsed) {
-  const double rate = 1 / segment->length, tau = elapsed * rate;
-  Vec3 p0 = VEC3(0, 0, 0), p1 = p0, p2 = p0, p3 = p0, p4 = p0;  // Horner's rule for the Taylor coefficients
-  for (int k = guiding_centre_degree; k >= 0; --k) {
-    const GLOBAL double* c = segment->coefficient[k];
-    p4 = tau * p4 + p3;
-    p3 = tau * p3 + p2;
-    p2 = tau * p2 + p1;
-    p1 = tau * p1 + p0;
-    p0 = tau * p0 + VEC3(c[0], c[1], c[2]);
+/// The force of `count` components together, as for component_force().
+static inline FieldForce field_sum(const GLOBAL FieldComponent* field, int count, double time, Vec3 x, Vec3 v,
+                                   Vec3 a, int order) {
+  FieldForce sum = {VEC3(0, 0, 0), VEC3(0, 0, 0), VEC3(0, 0, 0), 0, 0};
+  ROLLED
+  for (int k = 0; k < count; ++k) {
+    const FieldForce part = component_force(field + k, time, x, v, a, order);
+    sum.acceleration += part.acceleration;
+    sum.jerk += part.jerk;
+    sum.snap += part.snap;
+    sum.power += part.power;
+    sum.power_change += part.power_change;
   }
-  const double rate2 = rate * rate;
-  const GuidingCentreMotion motion = {p0, rate * p1, 2 * rate2 * p2, 6 * rate2 * rate * p3,
-                                      24 * rate2 * rate2 * p4};
-  return motion;
+  return sum;
 }
 
 #ifdef __cplusplus

@@ -1,4 +1,4 @@
-// Shared by host and device.
+// How an external field varies in space and in time. Shared by host and device.
 #pragma once
 #include "shared/field.h"
 
@@ -6,12 +6,75 @@
 namespace tucana::shared {
 #endif
 
+/// The tidal tensor at x times `offset`: the acceleration of a body at that small offset, relative to x.
+static inline Vec3 field_gradient(const GLOBAL FieldComponent* field, int count, double time, Vec3 x,
+                                  Vec3 offset) {
+  const Vec3 none = VEC3(0, 0, 0);
+  if (!CHANGING_FIELD) return field_sum(field, count, time, x, offset, none, 4).jerk;
+  // The jerk is linear in the velocity, and a changing field adds a constant to it. A great speed makes that
+  // constant vanish in the rounding, and since it is a power of two, it adds no rounding of its own.
+  return 0x1p-100 * field_sum(field, count, time, x, 0x1p100 * offset, none, 4).jerk;
+}
+
 /// The strength of a field's tide on something of this size at x: for a point mass, m / d^3.
-static inline double field_pull(const GLOBAL FieldComponent* field, int components, Vec3 x, double size) {
+static inline double field_pull(const GLOBAL FieldComponent* field, int count, double time, Vec3 x,
+                                double size) {
   const Vec3 edge = x + VEC3(size, 0, 0), none = VEC3(0, 0, 0);
   Vec3 g = none;
-  for (int k = 0; k < components; ++k) g += field_force(field[k], edge, none, none, 2).acceleration;
-  return sqrt(dot(g, g) / dot(edge, edge));
+  double others = 0;
+  for (int k = 0; k < count; ++k) {
+    if (!CHANGING_FIELD || field[k].is_plain) {
+      g += profile_force(field[k].profile, edge, none, none, 2).acceleration;
+    } else {
+      // No principal axis of a disc or a halo lies along this direction, so it feels them all.
+      const Vec3 tide = field_gradient(field + k, 1, time, edge, VEC3(0.6, 0.48, 0.64));
+      others += sqrt(dot(tide, tide));
+    }
+  }
+  return sqrt(dot(g, g) / dot(edge, edge)) + others;
+}
+
+/// A time scale that shrinks towards `moment`, so that no long step crosses it. The change that begins or
+/// ends there takes `duration`.
+static inline double approach_time(double time, double moment, double duration) {
+  return 8 * fabs(time - moment) + 1e-6 * duration;
+}
+
+static inline double ramp_time(Ramp ramp, double time) {
+  const double duration = ramp.end - ramp.start;
+  if (duration == 0) return INFINITY;
+  const double to_an_end =
+      fmin(approach_time(time, ramp.start, duration), approach_time(time, ramp.end, duration));
+  return time > ramp.start && time < ramp.end ? fmin(to_an_end, duration / 4) : to_an_end;
+}
+
+/// The shortest time in which the components that are not plain change, for a body at x with velocity v.
+static inline double field_change_time(const GLOBAL FieldComponent* field, int count, double time, Vec3 x,
+                                       Vec3 v) {
+  double shortest = INFINITY;
+  ROLLED
+  for (int k = 0; k < count; ++k) {
+    const GLOBAL FieldComponent* c = field + k;
+    if (c->is_plain) continue;
+    const double now = user_time(c, time);
+    double least = fmin(ramp_time(c->growth, now), ramp_time(c->fading, now));
+    if (c->spin != 0) least = fmin(least, 0.5 / fabs(c->spin));
+    if (c->decay_time > 0) {
+      // As less is left of the component, its decay may be followed more coarsely.
+      const double decayed = (now - c->decay_start) / c->decay_time;
+      least = fmin(least, approach_time(now, c->decay_start, c->decay_time));
+      if (decayed > 0) least = fmin(least, c->decay_time * (1 + decayed * decayed / 16));
+    }
+    if (c->profile.kind == tensor_field) least = fmin(least, 4 * c->shape.tensor.length);
+    if (c->moves) {
+      const JetVector centre = centre_at(c, now);
+      const Vec3 r = c->length_unit * x - values_of(centre);
+      const Vec3 u = c->length_unit / c->time_unit * v - first_rates_of(centre);
+      least = fmin(least, sqrt((dot(r, r) + c->profile.scale * c->profile.scale) / dot(u, u)));
+    }
+    shortest = fmin(shortest, least / fabs(c->time_unit));
+  }
+  return shortest;
 }
 
 #ifdef __cplusplus

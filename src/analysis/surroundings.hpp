@@ -5,7 +5,8 @@
 
 namespace tucana {
 
-/// What an external field is to a cluster. At most one of the two is set.
+/// What an external field is to a cluster at the stars' time, which is the time 0 of both parts. Both are set
+/// only where a table of tidal tensors acts on a cluster that also lies in a well.
 struct Surroundings {
   Field tide;  ///< the cluster is on an orbit in it, which strips stars beyond the tidal radius
   Field well;  ///< the cluster lies around its centre, and it helps to hold the stars

@@ -1,180 +1,182 @@
 #include "core/field.hpp"
 
 #include <algorithm>
-#include <array>
 #include <limits>
+#include <numbers>
 
 #include "core/errors.hpp"
-#include "core/numbers.hpp"
-#include "core/option.hpp"
-#include "core/text.hpp"
+#include "core/fields/timeline.hpp"
+#include "shared/field_tide.h"
 
 namespace tucana {
 namespace {
 
 using shared::FieldComponent;
 
-struct Parameter {
-  std::string key;
-  std::optional<Dimension> dimension;  ///< none for a pure number
-  bool may_be_zero = false;
-};
+constexpr double infinity = std::numeric_limits<double>::infinity();
 
-/// The parameters stand for a component's mass, scale and vertical, in that order.
-struct Form {
-  std::string name;
-  int kind;
-  std::vector<Parameter> parameters;
-
-  std::string usage() const {
-    std::vector<std::string> keys;
-    keys.reserve(parameters.size());
-    for (const Parameter& parameter : parameters) keys.push_back(parameter.key + "=...");
-    return name + ':' + join(keys, ",");
-  }
-};
-
-Form form_named(const std::string& name) {
-  const Parameter mass{"mass", Dimension::mass}, scale{"scale", Dimension::length};
-  const auto forms = std::to_array<Form>({
-      {"point", shared::plummer_field, {mass}},
-      {"plummer", shared::plummer_field, {mass, scale}},
-      {"hernquist", shared::hernquist_field, {mass, scale}},
-      {"nfw", shared::nfw_field, {mass, scale}},
-      {"miyamoto-nagai",
-       shared::disc_field,
-       {mass, {"a", Dimension::length, true}, {"b", Dimension::length}}},
-      {"log",
-       shared::logarithmic_field,
-       {{"speed", Dimension::speed}, {"core", Dimension::length, true}, {"flattening"}}},
-  });
-  std::string names;
-  for (const Form& form : forms) {
-    if (form.name == name) return form;
-    names += form.name + ", ";
-  }
-  throw InputError("'{}' is not a field; use {}or mw2014, as in plummer:mass=1e6,scale=10", name, names);
+void scale_profile(shared::FieldProfile& profile, double length_unit, double time_unit) {
+  const double speed_unit = length_unit / time_unit;
+  profile.mass /= speed_unit * speed_unit;
+  profile.scale /= length_unit;
+  if (profile.kind == shared::logarithmic_field) return;
+  profile.mass /= length_unit;
+  profile.vertical /= length_unit;
 }
 
-double parse_value(const Form& form, const Parameter& parameter, std::string_view text, const Units& units) {
-  return naming_option(parameter.key + " of " + form.name, [&] {
-    const double value =
-        parameter.dimension ? parse_quantity(text, *parameter.dimension, units) : parse_real(text);
-    if (value < 0 || (value == 0 && !parameter.may_be_zero)) {
-      throw InputError("{} is {} 0", text, parameter.may_be_zero ? "below" : "not above");
-    }
-    if (value != 0 && !std::isnormal(value * value)) throw InputError("{} is out of range", text);
-    return value;
-  });
-}
-
-FieldComponent parse_component(const Form& form, std::string_view settings, const Units& units) {
-  std::array<std::optional<double>, 3> values;
-  for (const std::string_view setting : split(settings, ',')) {
-    if (setting.empty()) continue;
-    const auto sides = split(setting, '=');
-    const auto parameter = std::ranges::find(form.parameters, lower_case(sides[0]), &Parameter::key);
-    if (sides.size() != 2 || parameter == form.parameters.end()) {
-      throw InputError("'{}' is not a parameter with its value; write {}", setting, form.usage());
-    }
-    std::optional<double>& value = values[parameter - form.parameters.begin()];
-    if (value) throw InputError("{} of {} is given twice", parameter->key, form.name);
-    value = parse_value(form, *parameter, sides[1], units);
-  }
-  for (std::size_t k = 0; k < form.parameters.size(); ++k) {
-    if (!values[k]) throw InputError("{} is missing; write {}", form.parameters[k].key, form.usage());
-  }
-  const double first = values[0].value_or(0);
-  return {.mass = first * (form.kind == shared::logarithmic_field ? first : units.gravitational_constant()),
-          .scale = values[1].value_or(0),
-          .vertical = values[2].value_or(0),
-          .kind = form.kind};
-}
-
-/// MWPotential2014 (Bovy 2015, table 1): each part gives a share of the force that makes 220 km/s at 8 kpc.
-std::array<FieldComponent, 3> milky_way(const Units& units) {
-  if (units.is_nbody()) {
-    throw InputError(
-        "mw2014 needs physical units: give --units for a file, or --half-mass-radius for a model");
-  }
-  const double kpc = parse_quantity("1kpc", Dimension::length, units);
-  const double radius = 8 * kpc, speed = parse_quantity("220km/s", Dimension::speed, units);
-  const auto with_share = [&](double share, FieldComponent part) {
-    part.mass = 1;
-    part.mass =
-        share * speed * speed / radius / -shared::field_force(part, {radius, 0, 0}, {}, {}, 2).acceleration.x;
-    return part;
+/// Gives the component the piece of its timeline that serves at `time` on the caller's clock. Returns the
+/// times between which it does. They are compared on that clock, so that rounding leaves no gap.
+std::pair<double, double> load_piece(FieldComponent& c, const FieldTimeline& timeline, double time) {
+  const int onward = c.time_unit > 0 ? 1 : -1;
+  const auto times_of = [&](std::ptrdiff_t piece) {
+    const auto [start, end] = timeline.span(piece);
+    const double one = (start - c.time_start) / c.time_unit, other = (end - c.time_start) / c.time_unit;
+    return std::pair(std::min(one, other), std::max(one, other));
   };
-  return {with_share(0.05, {.scale = 1.9 * kpc, .kind = shared::bulge_field}),
-          with_share(0.60, {.scale = 3 * kpc, .vertical = 0.28 * kpc, .kind = shared::disc_field}),
-          with_share(0.35, {.scale = 16 * kpc, .kind = shared::nfw_field})};
+  std::ptrdiff_t piece = timeline.piece_at(shared::user_time(&c, time));
+  while (times_of(piece).first >= time) piece -= onward;
+  while (times_of(piece).second < time) piece += onward;
+  timeline.load(piece, c);
+  return times_of(piece);
+}
+
+/// The largest eigenvalue of the symmetric matrix with these rows, by the trigonometric solution of its
+/// cubic.
+double largest_eigenvalue(Vec3 a, Vec3 b, Vec3 c) {
+  const double mean = (a.x + b.y + c.z) / 3;
+  a.x -= mean;
+  b.y -= mean;
+  c.z -= mean;
+  const double spread = std::sqrt((dot(a, a) + dot(b, b) + dot(c, c)) / 6);
+  if (spread == 0) return mean;
+  const double half_determinant = dot(a / spread, cross(b / spread, c / spread)) / 2;
+  return mean + 2 * spread * std::cos(std::acos(std::clamp(half_determinant, -1.0, 1.0)) / 3);
 }
 
 }  // namespace
 
-Field Field::parse(std::string_view text, const Units& units) {
-  Field field;
-  if (lower_case(text) == "none") return field;
-  for (const std::string_view line : split(text, '\n')) {
-    field.description_.append(field.empty() ? "" : " + ").append(line);
-    const std::size_t colon = line.find(':');
-    const std::string name = lower_case(trimmed(line.substr(0, colon)));
-    const std::string_view settings = colon == std::string_view::npos ? "" : line.substr(colon + 1);
-    if (name != "mw2014") {
-      field.components_.push_back(parse_component(form_named(name), settings, units));
-    } else if (settings.empty()) {
-      for (const FieldComponent& part : milky_way(units)) field.components_.push_back(part);
-    } else {
-      throw InputError("mw2014 takes no parameters");
-    }
-  }
-  return field;
+bool is_centred(const FieldComponent& component) {
+  return component.moves == 0 && load_vec3(component.path.coefficient[0]) == Vec3{};
 }
 
-bool Field::is_spherical() const {
-  return std::ranges::none_of(components_, [](const FieldComponent& c) {
-    return c.kind == shared::disc_field ? c.scale > 0
-                                        : c.kind == shared::logarithmic_field && c.vertical != 1;
+const std::string& Field::description() const {
+  static const std::string none;
+  return text_ ? text_->description : none;
+}
+
+const std::vector<std::string>& Field::lines() const {
+  static const std::vector<std::string> none;
+  return text_ ? text_->lines : none;
+}
+
+bool Field::is_plain() const { return std::ranges::all_of(components_, &FieldComponent::is_plain); }
+
+bool Field::is_axisymmetric() const {
+  return std::ranges::all_of(components_, [](const FieldComponent& c) {
+    return is_centred(c) && c.profile.kind < shared::profile_count;
   });
 }
 
-Field Field::scaled(double length_unit, double time_unit) const {
-  const double speed_unit = length_unit / time_unit;
+bool Field::is_spherical() const {
+  return is_axisymmetric() && std::ranges::none_of(components_, [](const FieldComponent& component) {
+           const shared::FieldProfile& c = component.profile;
+           return c.kind == shared::disc_field ? c.scale > 0
+                                               : c.kind == shared::logarithmic_field && c.vertical != 1;
+         });
+}
+
+void Field::check_covers(double start, double end) const {
+  for (const FieldComponent& c : components_) {
+    if (!is_tensor_table(c)) continue;
+    const double first = c.shape.tensor.first_time, last = c.shape.tensor.last_time;
+    const double rounding = 1e-12 * (std::abs(first) + std::abs(last));
+    for (const double time : {shared::user_time(&c, start), shared::user_time(&c, end)}) {
+      if (time < first - rounding || time > last + rounding) {
+        throw InputError(
+            "the table of tidal tensors covers the times from {:.9g} to {:.9g}, and so not {:.9g}", first,
+            last, time);
+      }
+    }
+  }
+}
+
+Field Field::scaled(double length_unit, double time_unit, double start) const {
   Field field = *this;
-  for (FieldComponent& c : field.components_) {
-    c.mass /= speed_unit * speed_unit;
-    c.scale /= length_unit;
-    if (c.kind == shared::logarithmic_field) continue;
-    c.mass /= length_unit;
-    c.vertical /= length_unit;
+  for (std::size_t k = 0; k < components_.size(); ++k) {
+    FieldComponent& c = field.components_[k];
+    if (c.is_plain != 0) {
+      scale_profile(c.profile, length_unit, time_unit);
+      continue;
+    }
+    c.time_start = shared::user_time(&c, start);
+    c.time_unit *= time_unit;
+    c.length_unit *= length_unit;
+    if (timelines_[k]) load_piece(c, *timelines_[k], 0);
   }
   return field;
 }
 
+Field Field::only(const Choice& is_chosen) const {
+  Field field;
+  for (std::size_t k = 0; k < components_.size(); ++k) {
+    if (!is_chosen(components_[k])) continue;
+    field.components_.push_back(components_[k]);
+    field.timelines_.push_back(timelines_[k]);
+  }
+  return field;
+}
+
+Field::Stretch Field::stretch_at(double time) const {
+  Stretch stretch{components_, -infinity, infinity};
+  for (std::size_t k = 0; k < components_.size(); ++k) {
+    if (!timelines_[k]) continue;
+    const auto [start, end] = load_piece(stretch.components[k], *timelines_[k], time);
+    stretch.start = std::max(stretch.start, start);
+    stretch.end = std::min(stretch.end, end);
+  }
+  return stretch;
+}
+
 Vec3 Field::acceleration(Vec3 x) const {
-  Vec3 sum;
-  for (const FieldComponent& c : components_) sum += shared::field_force(c, x, {}, {}, 2).acceleration;
-  return sum;
+  return shared::field_sum(components_.data(), count(), 0, x, {}, {}, 2).acceleration;
 }
 
 shared::FieldForce Field::force(Vec3 x, Vec3 v, Vec3 a) const {
-  shared::FieldForce sum;
+  return shared::field_sum(components_.data(), count(), 0, x, v, a, 6);
+}
+
+Vec3 Field::tide(Vec3 x, Vec3 offset) const {
+  return shared::field_gradient(components_.data(), count(), 0, x, offset);
+}
+
+double Field::pull(Vec3 x, double size) const {
+  return shared::field_pull(components_.data(), count(), 0, x, size);
+}
+
+double Field::density(Vec3 x) const {
+  return -(tide(x, {1, 0, 0}).x + tide(x, {0, 1, 0}).y + tide(x, {0, 0, 1}).z) / (4 * std::numbers::pi);
+}
+
+double Field::rounding(Vec3 x) const {
+  double sum = 0;
   for (const FieldComponent& c : components_) {
-    const shared::FieldForce part = shared::field_force(c, x, v, a, 6);
-    sum = {sum.acceleration + part.acceleration, sum.jerk + part.jerk, sum.snap + part.snap};
+    if (c.is_plain != 0) continue;
+    sum += std::abs(c.time_start / c.time_unit) * norm(shared::component_force(&c, 0, x, {}, {}, 4).jerk) +
+           norm(shared::field_gradient(&c, 1, 0, x, x));
   }
-  return sum;
+  return 4 * std::numeric_limits<double>::epsilon() * sum;
 }
 
 double Field::potential(Vec3 x) const {
   double sum = 0;
-  for (const FieldComponent& c : components_) sum += shared::field_potential(c, x);
+  for (const FieldComponent& c : components_) sum += shared::component_potential(&c, 0, x);
   return sum;
 }
 
 double Field::depth(Vec3 x) const {
-  const bool endless = std::ranges::count(components_, shared::logarithmic_field, &FieldComponent::kind) > 0;
-  return endless ? std::numeric_limits<double>::infinity() : -potential(x);
+  const bool endless = std::ranges::any_of(
+      components_, [](const FieldComponent& c) { return c.profile.kind == shared::logarithmic_field; });
+  return endless ? infinity : -potential(x);
 }
 
 double Field::energy(std::span<const double> mass, std::span<const Vec3> position) const {
@@ -186,12 +188,15 @@ double Field::energy(std::span<const double> mass, std::span<const Vec3> positio
 }
 
 double Field::tidal_radius(const Body& cluster) const {
-  const double r = norm(cluster.position);
-  const Vec3 outward = cluster.position / r, spin = cross(outward, cluster.velocity) / r;
-  const double stretch =
-      r == 0 ? 0 : dot(spin, spin) + dot(outward, force(cluster.position, outward, {}).jerk);
-  return !empty() && stretch > 0 ? std::cbrt(cluster.mass / stretch)
-                                 : std::numeric_limits<double>::infinity();
+  const Vec3 x = cluster.position;
+  double stretch = 0;
+  if (std::ranges::any_of(components_, is_tensor_table)) {
+    stretch = largest_eigenvalue(tide(x, {1, 0, 0}), tide(x, {0, 1, 0}), tide(x, {0, 0, 1}));
+  } else if (const double r = norm(x); r > 0 && !empty()) {
+    const Vec3 outward = x / r, spin = cross(outward, cluster.velocity) / r;
+    stretch = dot(spin, spin) + dot(outward, tide(x, outward));
+  }
+  return stretch > 0 ? std::cbrt(cluster.mass / stretch) : infinity;
 }
 
 }  // namespace tucana

@@ -35,7 +35,6 @@ class DeviceEngine final : public Engine {
         potentials_(device),
         rollback_{given_, first_table()},
         rollback_longest_step_(design_.first_longest_step) {
-    loop_.buffers.field.write(external_frame_.field().components());
     if (const auto* saved = std::get_if<const State*>(&beginning)) {
       restore(**saved);
     } else {
@@ -215,8 +214,7 @@ class DeviceEngine final : public Engine {
     }
     if (design_.field) {
       rules.field_potential = [this](Vec3 x) {
-        return external_frame_.field().potential(
-            external_frame_.origin(instant_of(clock()).total()).position + x);
+        return external_frame_.potential_at(x, instant_of(clock()).total());
       };
       rules.field_pull = [this](Vec3 x, double size) {
         return external_frame_.pull_at(x, size, instant_of(clock()).total());
@@ -230,6 +228,8 @@ class DeviceEngine final : public Engine {
     const shared::GuidingCentreSegment* segment = external_frame_.segment();
     if (segment != nullptr && std::exchange(sent_segment_, segment->start) != segment->start)
       loop_.buffers.guiding_centre.write({segment, 1});
+    if (const auto components = external_frame_.take_new_components(); !components.empty())
+      loop_.buffers.field.write(components);
     return external_frame_.complete(design_.parameters(step_factor_));
   }
 

@@ -1,12 +1,13 @@
 #include "engine/external_frame.hpp"
 
+#include <utility>
+
 #include "core/moments.hpp"
-#include "shared/field_tide.h"
 
 namespace tucana {
 
 ExternalFrame::ExternalFrame(Field field, const Frame& frame)
-    : field_(std::move(field)), start_(frame.origin()) {
+    : field_(std::move(field)), stretch_(field_.stretch_at(0)), start_(frame.origin()) {
   if (frame.is_guided()) guiding_centre_.emplace(field_, start_.position, start_.velocity, 2);
   mark();
 }
@@ -14,6 +15,14 @@ ExternalFrame::ExternalFrame(Field field, const Frame& frame)
 void ExternalFrame::go_to(double time) {
   if (guiding_centre_ && time <= guiding_centre_->segment().start) guiding_centre_ = marked_;
   while (guiding_centre_ && guiding_centre_->end() < time) guiding_centre_->next();
+  if (time > stretch_.start && time <= stretch_.end) return;
+  stretch_ = field_.stretch_at(time);
+  stretch_is_new_ = true;
+}
+
+std::span<const shared::FieldComponent> ExternalFrame::take_new_components() {
+  if (!std::exchange(stretch_is_new_, false)) return {};
+  return stretch_.components;
 }
 
 shared::GuidingCentreMotion ExternalFrame::origin(double time) const {
@@ -27,21 +36,25 @@ double ExternalFrame::energy_of(const StarTable& bodies, double time) const {
   // The guiding centre's own energy at the start would only take digits from the rest.
   const double zero =
       guiding_centre_ ? field_.potential(start_.position) + dot(start_.velocity, start_.velocity) / 2 : 0;
-  const double kinetic = dot(P.velocity, P.velocity) / 2 - zero;
+  const double kinetic =
+      dot(P.velocity, P.velocity) / 2 - zero - (guiding_centre_ ? guiding_centre_->work(time) : 0);
+  const Field now = field_.at(time);
   const Moments whole = moments(bodies);
   double energy = whole.mass * dot(whole.mean_velocity, whole.mean_velocity) / 2;
   for (std::size_t i = 0; i < bodies.size(); ++i) {
     if (bodies.mass[i] == 0) continue;
     const Vec3 x = bodies.position[i];
-    energy += bodies.mass[i] * (field_.potential(P.position + x) + kinetic + dot(P.acceleration, x));
+    energy += bodies.mass[i] * (now.potential(P.position + x) + kinetic + dot(P.acceleration, x));
   }
   return energy;
 }
 
+double ExternalFrame::potential_at(Vec3 x, double time) const {
+  return field_.at(time).potential(origin(time).position + x);
+}
+
 double ExternalFrame::pull_at(Vec3 x, double size, double time) const {
-  const auto components = field_.components();
-  return shared::field_pull(components.data(), static_cast<int>(components.size()), origin(time).position + x,
-                            size);
+  return field_.at(time).pull(origin(time).position + x, size);
 }
 
 shared::Parameters ExternalFrame::complete(shared::Parameters parameters) const {

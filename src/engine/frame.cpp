@@ -38,7 +38,7 @@ Frame::Frame(const StarTable& stars, const EngineSettings& settings) : start_(st
     }
     if (size == 0) size = norm(centre) / 1024;
     const Vec3 typical = origin_ + Vec3{nearest_power_of_two(size), 0, 0};
-    orbit_time = std::sqrt(norm(typical) / norm(settings.field.acceleration(typical)));
+    orbit_time = std::sqrt(norm(typical) / norm(settings.field.at(start_).acceleration(typical)));
   }
   length_ = nearest_power_of_two(size);
   const double free_fall = length_ * std::sqrt(length_ / (G * whole.mass));
@@ -63,7 +63,7 @@ EngineSettings Frame::inward(EngineSettings settings) const {
   settings.softening /= length_;
   settings.relativity.light_speed /= std::abs(speed());
   settings.encounter_distance /= length_;
-  settings.field = settings.field.scaled(length_, time_);
+  settings.field = settings.field.scaled(length_, time_, start_);
   return settings;
 }
 

@@ -28,10 +28,8 @@ StepBuffers::StepBuffers(Device& owner, const StepDesign& design)
   interrupts.resize(n);
   field.resize(p.field_components);
   if (design.contacts) radii.resize(n);
-  if (design.guided) {
-    guiding_centre.resize(1);
-    tidal_work.resize(n);
-  }
+  if (design.guided) guiding_centre.resize(1);
+  if (design.guided || design.changing_field) tidal_work.resize(n);
   if (design.indexed_sources) {
     source_indices.resize(n);
     source_stars.resize(source_count);

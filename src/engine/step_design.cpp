@@ -86,6 +86,7 @@ StepDesign::StepDesign(const Device& device, const StarTable& stars, const Engin
       indexed_sources(tracers || contacts || settings.encounter_distance > 0 || settings.relativity.any() ||
                       settings.frequent_checks),
       field(!settings.field.empty()),
+      changing_field(!settings.field.is_plain()),
       guided(guided_frame),
       first_longest_step(settings.scheme == Scheme::leapfrog ? settings.dt : 0.25) {
   parameters_.field_components = static_cast<int>(settings.field.components().size());
@@ -194,6 +195,7 @@ Defines StepDesign::defines(const KernelShape& program) const {
                   {"ENCOUNTERS", parameters_.encounter_distance > 0},
                   {"INDEXED_SOURCES", indexed_sources},
                   {"FIELD", field},
+                  {"CHANGING_FIELD", changing_field},
                   {"GUIDED", guided},
                   {"MOST_NEIGHBOURS", shape.sum.neighbours ? shared::most_neighbours : 1},
                   {"NEAR_GRAIN", shape.vectors ? 16 : shape.warps()},

@@ -29,7 +29,7 @@ struct StepDesign {
   bool tracers;          ///< whether any star has no mass
   bool contacts;         ///< whether the stars have radii
   bool indexed_sources;  ///< whether there are tracers, or stars may go: see kernels/hermite/step_buffers.cl
-  bool field, guided;
+  bool field, changing_field, guided;
   double first_longest_step;
   int advance_groups;
   int spread_groups;  ///< 0 if no phase ever gets a launch of its own

@@ -25,7 +25,7 @@ Vec3 TidalLedger::own_momentum(std::span<const shared::StoredMotion> motions) {
 }
 
 void TidalLedger::restore_momentum() {
-  if (is_idle()) return;
+  if (buffers_.guiding_centre.size() == 0) return;
   const auto motions = buffers_.motion.map(buffers_.motion.all());
   double mass = 0;
   for (const shared::StoredMotion& motion : motions) mass += motion.mass;

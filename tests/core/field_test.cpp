@@ -59,10 +59,10 @@ TEST(Field, BulgeAndHaloAreGoodToRounding) {
       {2.5, 0.99941041413454602, -0.39998509736026252, 0.53847725420965371},
       {4, 0.99999997564735533, -0.24999999982882294, 0.80943791243410037},
       {6.5, 1.0, -0.15384615384615385, 1.1482363538755981}};
-  const shared::FieldComponent bulge{.mass = 1, .scale = 1, .kind = shared::bulge_field};
+  const shared::FieldProfile bulge{.mass = 1, .scale = 1, .kind = shared::bulge_field};
   for (const auto& [r, mass, potential, halo_mass] : table) {
     EXPECT_NEAR(shared::enclosed_mass(bulge, r).mass / mass, 1, 1e-15) << r;
-    EXPECT_NEAR(shared::field_potential(bulge, {r, 0, 0}) / potential, 1, 5e-15) << r;
+    EXPECT_NEAR(shared::profile_potential(bulge, {r, 0, 0}) / potential, 1, 5e-15) << r;
     EXPECT_NEAR(shared::nfw_mass(r) / halo_mass, 1, 1e-15) << r;
   }
 }
@@ -96,7 +96,7 @@ TEST(Field, IsFiniteAtTheCentre) {
     const shared::FieldForce f = field.force({}, {1, 2, 3}, {3, 2, 1});
     EXPECT_EQ(f.acceleration, Vec3{});
     EXPECT_TRUE(std::isfinite(norm(f.jerk) + norm(f.snap)));
-    if (field.components()[0].scale > 0) {
+    if (field.components()[0].profile.scale > 0) {
       EXPECT_NEAR(field.potential({}) / field.potential({1e-60, 0, 0}), 1, 1e-11);
     }
   }

@@ -1,4 +1,4 @@
-#include "gravity/guiding_centre.hpp"
+#include "core/guiding_centre.hpp"
 
 #include <gtest/gtest.h>
 

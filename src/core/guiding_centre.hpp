@@ -21,18 +21,33 @@ class GuidingCentre {
   shared::GuidingCentreMotion motion(double time) const {
     return shared::guiding_centre_motion(&segment_, time - segment_.start);
   }
+  /// The work that a changing field has done on a unit mass since time 0. `time` lies in the present segment.
+  double work(double time) const {
+    return shared::value_of(shared::guiding_centre_work(&segment_, time - segment_.start));
+  }
   void next();
 
  private:
   void begin_segment(double start, double length, Vec3 position, Vec3 velocity);
-  /// Whether the present segment's start and length allow a polynomial that is good enough.
+  /// Fits the present segment's polynomials. Returns whether they are good enough at this length.
   bool fit(Vec3 position, Vec3 velocity);
-  Vec3 pull_at(Vec3 x) const;
+  Vec3 pull_at(const Field& field, Vec3 x) const;
 
   Field field_;
   double fade_radius_;
   double pull_at_fade_radius_;
   shared::GuidingCentreSegment segment_{};
 };
+
+/// The body after `duration`, which may be negative, on the orbit of a test particle from the field's time 0.
+Body follow_orbit(const Field& field, const Body& body, double duration);
+
+/// A fade radius that is negligible for an orbit that starts at `position`.
+inline double negligible_fade_radius(Vec3 position) {
+  return 1e-4 * (position == Vec3{} ? 1 : norm(position));
+}
+
+/// An orbit that needs more segments, some 50,000 turns, has been asked for an absurd time.
+constexpr std::size_t most_orbit_segments = 1 << 19;
 
 }  // namespace tucana

@@ -1,0 +1,78 @@
+// Stars in fields that move, turn, grow and fade.
+
+#include "engine/features.hpp"
+#include "support/reference_orbits.hpp"
+
+namespace tucana::test {
+namespace {
+
+TEST(InChangingField, StarsFarFromTheGuidingCentreFollowGalpy) {
+  for (const ReferenceOrbit& orbit : reference_orbits) {
+    // The frame follows the three other tracers, so the device alone finds the first one's orbit.
+    StarTable stars{.units = Units::astronomical()};
+    stars.add(0, orbit.start.position, orbit.start.velocity);
+    for (const double x : {-900.0, 0.0, 900.0}) stars.add(0, {x, 15'000, 0}, {-200, 0, 0});
+    const double end = parse_quantity("500Myr", Dimension::time, stars.units);
+    const Sample last = evolve(with_field(method::direct6, orbit.field, stars.units), stars, end);
+    EXPECT_LT(norm(last.position[0] - orbit.later.position), 0.01) << orbit.field;
+    EXPECT_LT(norm(last.velocity[0] - orbit.later.velocity), 1e-3) << orbit.field;
+  }
+}
+
+TEST(InChangingField, IsSeenAtTheStarsOwnTime) {
+  const ReferenceOrbit& orbit = reference_orbits[3];
+  StarTable star{.units = Units::astronomical()};
+  star.time = -parse_quantity("500Myr", Dimension::time, star.units);
+  star.add(1, orbit.earlier.position, orbit.earlier.velocity);
+  const Sample last = evolve(with_field(method::direct6, orbit.field, star.units), star, 0);
+  EXPECT_LT(norm(last.position[0] - orbit.start.position), 0.01);
+}
+
+TEST(InChangingField, ItsWorkOnAClusterInOrbitIsBooked) {
+  const StarTable stars = shifted(model({.n = 200}), {30, 0, 0}, {-4, 12, 3});
+  for (const char* change : {"bar:strength=40,radius=12,spin=0.6,angle=1rad,grow=0.5..2",
+                             "bar:strength=10,radius=29,spin=0.6,angle=1rad",
+                             "plummer:mass=300,scale=3,x=20,y=20,vx=6,vy=-2,reflex=yes"}) {
+    const History run(with_field(method::split6, std::string("plummer:mass=1e4,scale=10\n") + change), stars,
+                      3);
+    EXPECT_GT(std::abs(run.last.tidal_energy), 0.01);
+    EXPECT_LT(std::abs(run.energy_change()) / 0.25, 4e-6) << change;
+  }
+}
+
+TEST(InChangingField, ItsWorkOnAClusterAtItsCentreIsBooked) {
+  const StarTable stars = model({.n = 200, .virial_ratio = 0.9});
+  for (const char* field :
+       {"plummer:mass=1,scale=0.6,decay=0.1,delay=0.3", "plummer:mass=1,scale=0.6,fade=0.7..0.701",
+        "plummer:mass=2,scale=0.5,x=-20,y=1,vx=30",
+        "tidal-tensor:rows=0 0 0 0 0 0 0;0.5 0.2 0.1 0 -0.1 0 -0.1;0.7 0 0 0 0 0 -0.4;2 0.1 0 0 0 0 -0.1"}) {
+    const Method method = with_field(method::split6, field);
+    const History run(method, stars, 1.5);
+    const double work = total_energy(stars_of(run.last), method.settings.field.at(1.5)) -
+                        total_energy(stars, method.settings.field);
+    EXPECT_GT(std::abs(work), 1e-3) << field;
+    EXPECT_LT(std::abs(run.energy_change()) / 0.25, 4e-6) << field;
+  }
+}
+
+TEST(InChangingField, SlowLossOfTheCentralMassWidensAnOrbitAsJeansSaid) {
+  StarTable stars;
+  for (const double side : {-1.0, 1.0}) stars.add(0, {side, 0, 0}, {0, side, 0});
+  const Sample last =
+      evolve(with_field(method::direct6, "point:mass=0.5\npoint:mass=0.5,fade=0..2000"), stars, 2000);
+  EXPECT_NEAR(norm(last.position[0]), 2, 1e-4);
+}
+
+TEST(InChangingField, NeitherLookingNorResumingChangesTheBits) {
+  const StarTable stars = shifted(model({.n = 100}), {30, 0, 0}, {-4, 12, 3});
+  const Method method =
+      with_field(method::split6, "plummer:mass=1e4,scale=10\nplummer:mass=300,scale=3,x=9,y=9,vx=9,vy=-9");
+  const auto watched = method.start(stars);
+  for (int k = 1; k < 10; ++k) advance_to(*watched, 0.13 * k);
+  const auto resumed = method.start(stars);
+  resumed->restore(watched->save());
+  EXPECT_TRUE(same_bits(advance_to(*resumed, 2), evolve(method, stars, 2)));
+}
+
+}  // namespace
+}  // namespace tucana::test
