@@ -59,8 +59,11 @@ INLINE int field_step(const StepBuffers* buffers, const local Plan* plan, Motion
   const double radians = p->eta * (ORDER == 6 ? 0.05 : 0.25);
   const double3 x = P.position + m.x, v = P.velocity + m.v;
   double time2 = GUIDED ? min(p->field_time * p->field_time, square(x) / square(v)) : 1e60;
-  if (CHANGING_FIELD) {
-    const double change = field_change_time(buffers->field, p->field_components, field_clock(plan), x, v);
+  // A star's tide is the difference between the field at its place and that at the guiding centre.
+  ROLLED
+  for (int k = 0; k < (CHANGING_FIELD ? 1 + GUIDED : 0); ++k) {
+    const double change = field_change_time(buffers->field, p->field_components, field_clock(plan),
+                                            k == 0 ? x : P.position, k == 0 ? v : P.velocity);
     time2 = min(time2, change * change);
   }
   return root_exponent(radians * radians * time2, 2);

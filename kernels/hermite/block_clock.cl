@@ -61,7 +61,7 @@ INLINE void plan_block(const StepBuffers* buffers, local Workspace* w) {
     }
     tick += TICKS_PER_LONGEST_STEP >> clock->deepest_level;
   }
-  if (GUIDED) plan->sync_time = clock->origin + clock->longest_steps * clock->longest_step;
+  if (GUIDED || CHANGING_FIELD) plan->sync_time = clock->origin + clock->longest_steps * clock->longest_step;
   plan->longest_exponent = root_exponent(clock->longest_step, 1);
   plan->now = plan->kind == sampling_block ? p->until : tick * (clock->longest_step / TICKS_PER_LONGEST_STEP);
   plan->stored_now = tick == TICKS_PER_LONGEST_STEP ? 0 : plan->now;

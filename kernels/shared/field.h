@@ -54,7 +54,7 @@ static inline Jet ramp_at(Ramp ramp, double time) {
 static inline Jet amplitude_at(const GLOBAL FieldComponent* c, double time) {
   Jet amplitude = constant_jet(1);
   if (c->growth.end > c->growth.start) amplitude = ramp_at(c->growth, time);
-  if (c->fading.end > c->fading.start) amplitude = mul(amplitude, plus(-ramp_at(c->fading, time), 1));
+  if (c->fading.end > c->fading.start) amplitude = mul(amplitude, add_to(-ramp_at(c->fading, time), 1));
   if (c->decay_time > 0 && time >= c->decay_start)
     amplitude = mul(amplitude, exp_of((-1 / c->decay_time) * JET(time - c->decay_start, 1, 0)));
   return amplitude;

@@ -37,7 +37,7 @@ static inline FieldJets bar_jets(const GLOBAL BarShape* bar, JetVector p) {
   const bool inside = value_of(r2) < bar->radius * bar->radius;
   const Jet ratio = inside ? (1 / bar->radius) * mul(r2, inverse_r) : bar->radius * inverse_r;
   const Jet cubed = mul(ratio, mul(ratio, ratio));
-  const Jet U = inside ? plus(cubed, -2) : -cubed;  // r U' is 3 cubed on both sides
+  const Jet U = inside ? add_to(cubed, -2) : -cubed;  // r U' is 3 cubed on both sides
 
   const Jet h = bar->strength * mul(U, inverse_r2);
   const Jet quadrupole = mul(mul(p.x, p.x) - mul(p.y, p.y), inverse_r2);
@@ -70,25 +70,25 @@ static inline FieldJets arms_jets(const GLOBAL ArmsShape* arms, JetVector p) {
 
   // With h = K H, the paper has B = h (1 + 0.4 h) and D = (1 + h + 0.3 h^2) / (1 + 0.3 h). Here u = K z / B.
   const Jet h = arms->wave_radius * inverse_R;
-  const Jet thickening = plus(0.4 * h, 1), below = plus(0.3 * h, 1);
-  const Jet inverse_above = inverse_of(plus(mul(h, below), 1));
+  const Jet thickening = add_to(0.4 * h, 1), below = add_to(0.3 * h, 1);
+  const Jet inverse_above = inverse_of(add_to(mul(h, below), 1));
   const Jet u = (1 / arms->height) * mul(p.z, inverse_of(thickening));
   const double fall = exp(-2 * fabs(value_of(u)));
   const double t = (value_of(u) < 0 ? fall - 1 : 1 - fall) / (1 + fall), sech2 = 1 - t * t;
   const Jet tanh_u = function_of(u, t, sech2, -2 * t * sech2);
   const Jet log_cosh_u = function_of(u, fabs(value_of(u)) + log(0.5 + 0.5 * fall), t, sech2);
 
-  const Jet exponent = (-1 / arms->scale) * plus(R, -arms->radius) - mul(mul(h, thickening), log_cosh_u);
+  const Jet exponent = (-1 / arms->scale) * add_to(R, -arms->radius) - mul(mul(h, thickening), log_cosh_u);
   const Jet envelope =
       (-arms->depth / arms->wave_radius) * mul(mul(exp_of(exponent), R), mul(below, inverse_above));
   const Jet potential = mul(envelope, gamma.cosine);
 
   // These are the derivative of ln(envelope) by h, and those of the potential by ln R and by phi.
-  const Jet by_h = 0.4 * mul(h, mul(u, tanh_u)) - mul(plus(0.8 * h, 1), log_cosh_u) -
-                   mul(plus(0.6 * h, 1), inverse_above) + 0.3 * inverse_of(below);
+  const Jet by_h = 0.4 * mul(h, mul(u, tanh_u)) - mul(add_to(0.8 * h, 1), log_cosh_u) -
+                   mul(add_to(0.6 * h, 1), inverse_above) + 0.3 * inverse_of(below);
   const Jet by_phi = -arms->arms * mul(envelope, gamma.sine);
   const Jet by_log_R =
-      mul(potential, plus((-1 / arms->scale) * R - mul(h, by_h), 1)) + arms->winding * by_phi;
+      mul(potential, add_to((-1 / arms->scale) * R - mul(h, by_h), 1)) + arms->winding * by_phi;
   const JetVector outward = {p.x, p.y, constant_jet(0)};
   FieldJets field = {potential, turned(outward, -mul(by_log_R, inverse_R2), -mul(by_phi, inverse_R2))};
   field.acceleration.z = (1 / arms->height) * mul(mul(h, tanh_u), potential);

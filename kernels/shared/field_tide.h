@@ -66,11 +66,18 @@ static inline double field_change_time(const GLOBAL FieldComponent* field, int c
       if (decayed > 0) least = fmin(least, c->decay_time * (1 + decayed * decayed / 16));
     }
     if (c->profile.kind == tensor_field) least = fmin(least, 4 * c->shape.tensor.length);
-    if (c->moves) {
+    if (c->moves || c->profile.kind == bar_field) {
       const JetVector centre = centre_at(c, now);
       const Vec3 r = c->length_unit * x - values_of(centre);
       const Vec3 u = c->length_unit / c->time_unit * v - first_rates_of(centre);
-      least = fmin(least, sqrt((dot(r, r) + c->profile.scale * c->profile.scale) / dot(u, u)));
+      const double passage = sqrt((dot(r, r) + c->profile.scale * c->profile.scale) / dot(u, u));
+      least = fmin(least, passage);
+      if (c->profile.kind == bar_field) {
+        // The tide jumps at the bar's radius.
+        const double distance = sqrt(dot(r, r));
+        least =
+            fmin(least, 8 * fabs((distance - c->shape.bar.radius) * distance / dot(r, u)) + 1e-3 * passage);
+      }
     }
     shortest = fmin(shortest, least / fabs(c->time_unit));
   }

@@ -20,7 +20,7 @@ static inline double value_of(Jet u) { return u.x; }
 static inline double rate_of(Jet u) { return u.y; }
 static inline double second_rate_of(Jet u) { return u.z; }
 
-static inline Jet plus(Jet u, double constant_term) { return u + constant_jet(constant_term); }
+static inline Jet add_to(Jet u, double constant_term) { return u + constant_jet(constant_term); }
 
 static inline Jet mul(Jet u, Jet w) {
   return JET(u.x * w.x, u.y * w.x + u.x * w.y, u.z * w.x + 2 * u.y * w.y + u.x * w.z);

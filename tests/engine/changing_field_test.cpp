@@ -23,7 +23,7 @@ TEST(InChangingField, IsSeenAtTheStarsOwnTime) {
   const ReferenceOrbit& orbit = reference_orbits[3];
   StarTable star{.units = Units::astronomical()};
   star.time = -parse_quantity("500Myr", Dimension::time, star.units);
-  star.add(1, orbit.earlier.position, orbit.earlier.velocity);
+  star.add(0, orbit.earlier.position, orbit.earlier.velocity);
   const Sample last = evolve(with_field(method::direct6, orbit.field, star.units), star, 0);
   EXPECT_LT(norm(last.position[0] - orbit.start.position), 0.01);
 }
@@ -35,8 +35,10 @@ TEST(InChangingField, ItsWorkOnAClusterInOrbitIsBooked) {
                              "plummer:mass=300,scale=3,x=20,y=20,vx=6,vy=-2,reflex=yes"}) {
     const History run(with_field(method::split6, std::string("plummer:mass=1e4,scale=10\n") + change), stars,
                       3);
-    EXPECT_GT(std::abs(run.last.tidal_energy), 0.01);
-    EXPECT_LT(std::abs(run.energy_change()) / 0.25, 4e-6) << change;
+    // The tide does ten times the work that it takes to tear the cluster apart.
+    EXPECT_GT(std::abs(run.last.tidal_energy), 2.5);
+    EXPECT_LT(std::abs(run.energy_change() / run.last.tidal_energy), 2e-6) << change;
+    std::printf("DBG %g %ld\n", run.energy_change() / 0.25, run.counts.far_steps);
   }
 }
 
@@ -57,10 +59,10 @@ TEST(InChangingField, ItsWorkOnAClusterAtItsCentreIsBooked) {
 
 TEST(InChangingField, SlowLossOfTheCentralMassWidensAnOrbitAsJeansSaid) {
   StarTable stars;
-  for (const double side : {-1.0, 1.0}) stars.add(0, {side, 0, 0}, {0, side, 0});
-  const Sample last =
-      evolve(with_field(method::direct6, "point:mass=0.5\npoint:mass=0.5,fade=0..2000"), stars, 2000);
-  EXPECT_NEAR(norm(last.position[0]), 2, 1e-4);
+  for (const double side : {-1.0, 1.0}) stars.add(1e-12, {side, 0, 0}, {0, side, 0});
+  const Sample last = evolve(
+      with_field(method::split6.scaled(0.3), "point:mass=0.5\npoint:mass=0.5,fade=0..2000"), stars, 2000);
+  EXPECT_NEAR(norm(last.position[0]), 2, 1e-5);
 }
 
 TEST(InChangingField, NeitherLookingNorResumingChangesTheBits) {
