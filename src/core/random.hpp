@@ -13,7 +13,16 @@ namespace tucana {
 class Random {
  public:
   /// Streams of one seed are independent, so drawing more from one leaves the others as they were.
-  enum class Stream : std::uint32_t { sphere, masses, binaries, segregation, energy_sample };
+  enum class Stream : std::uint32_t {
+    sphere,
+    masses,
+    binaries,
+    segregation,
+    energy_sample,
+    population_masses,
+    population_orbits,
+    rotation
+  };
 
   Random(std::uint64_t seed, Stream stream) {
     std::seed_seq words{static_cast<std::uint32_t>(seed), static_cast<std::uint32_t>(seed >> 32),

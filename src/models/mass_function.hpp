@@ -7,11 +7,17 @@
 
 namespace tucana {
 
+/// The integral of x^slope from 1 to `end`.
+double power_law_integral(double slope, double end);
+
+/// The value below which the given share of a distribution x^slope over `range` lies.
+double power_law_quantile(double slope, Range range, double share);
+
 /// A broken power law of stellar masses, in solar masses.
 class MassFunction {
  public:
-  /// `imf` is not Imf::equal.
-  MassFunction(Imf imf, Range range);
+  /// If the range is a single mass, every star has that mass.
+  MassFunction(const std::vector<ImfSlope>& slopes, Range range);
 
   double draw(Random& random) const;
 

@@ -11,8 +11,9 @@
 #include "models/mass_function.hpp"
 #include "models/placement.hpp"
 #include "models/sampled_energy.hpp"
+#include "models/sphere.hpp"
 
-// A "body" is a single star, a binary's centre of mass, or the black hole.
+// A "body" is a single star, the centre of mass of a multiple system, or the black hole.
 
 namespace tucana {
 namespace {
@@ -32,7 +33,7 @@ std::vector<double> draw_up_to(double wanted, const MassFunction& imf, Random& r
   }
 }
 
-/// In the model's units.
+/// The masses of the main population's stars, in the model's units.
 std::vector<double> star_masses(const ModelSettings& settings) {
   const double henon_total = 1 - settings.black_hole_mass();
   std::vector<double> mass(settings.n);
@@ -40,7 +41,7 @@ std::vector<double> star_masses(const ModelSettings& settings) {
     std::ranges::fill(mass, settings.mass.value_or(henon_total) / static_cast<double>(settings.n));
     return mass;
   }
-  const MassFunction imf(settings.imf, settings.solar_masses());
+  const MassFunction imf(settings.imf_slopes(), settings.solar_masses());
   Random random(settings.seed, Random::Stream::masses);
   if (settings.mass) return draw_up_to(*settings.mass, imf, random);
   for (double& m : mass) m = imf.draw(random);
@@ -51,24 +52,68 @@ std::vector<double> star_masses(const ModelSettings& settings) {
   return mass;
 }
 
-std::size_t count_pairs(std::size_t stars, double fraction) {
-  const std::size_t pairs =
-      std::min<std::size_t>(std::llround(fraction * static_cast<double>(stars) / 2), stars / 2);
-  if (stars - pairs < 2)
-    throw InputError("a model needs at least two single stars or pairs, not {}", stars - pairs);
-  if (fraction > 0 && pairs == 0) {
-    throw InputError("--binary-fraction: {} of {} stars is less than one pair", fraction, stars);
+std::vector<std::vector<double>> population_masses(const ModelSettings& settings) {
+  Random random(settings.seed, Random::Stream::population_masses);
+  std::vector<std::vector<double>> masses;
+  for (const Population& population : settings.populations) {
+    const MassFunction function({{population.alpha}}, population.masses);
+    for (double& m : masses.emplace_back(population.n)) m = function.draw(random);
   }
-  return pairs;
+  return masses;
 }
 
-/// The masses are independent draws, so joining neighbours pairs them at random.
-std::vector<double> body_masses(const std::vector<double>& star_mass, std::size_t pairs) {
-  std::vector<double> mass(star_mass.size() - pairs);
-  for (std::size_t k = 0; k < mass.size(); ++k) {
-    mass[k] = k < pairs ? star_mass[2 * k] + star_mass[2 * k + 1] : star_mass[k + pairs];
-  }
+std::vector<double> body_masses(const StellarSystems& systems) {
+  std::vector<double> mass;
+  mass.reserve(systems.multiples.size() + systems.singles.size());
+  for (const StellarSystem& system : systems.multiples) mass.push_back(total(system.mass));
+  mass.insert(mass.end(), systems.singles.begin(), systems.singles.end());
+  if (mass.size() < 2)
+    throw InputError("a model needs at least two single stars or pairs, not {}", mass.size());
   return mass;
+}
+
+/// The radius that --roche-filling or --half-mass-filling gives to a cluster of this mass.
+double filled_radius(const ModelSettings& settings, double mass) {
+  const char* const option = settings.roche_filling ? "--roche-filling" : "--half-mass-filling";
+  if (!settings.tidal_radius_of_sun)
+    throw InputError("{} needs the cluster's orbit: give --field, --position and --velocity", option);
+  if (!std::isfinite(*settings.tidal_radius_of_sun))
+    throw InputError("{}: at this place and speed the field does not pull a cluster apart", option);
+  return settings.roche_filling.value_or(settings.half_mass_filling.value_or(0)) *
+         *settings.tidal_radius_of_sun * std::cbrt(mass);
+}
+
+/// The binaries' axes depend on the half-mass radius. If the tide sets the size, this fills in an estimate.
+ModelSettings with_half_mass_radius(ModelSettings settings, double mass) {
+  if (!settings.is_sized_by_tide() || !settings.has_binaries()) return settings;
+  double radius = filled_radius(settings, mass);
+  if (settings.roche_filling) {
+    const auto sphere = make_sphere(settings, 0);
+    radius *= sphere->radius(0.5) / sphere->radius(1);
+  }
+  settings.half_mass_radius = radius;
+  check_binary_axes(settings);
+  return settings;
+}
+
+/// The factor that brings a physical model from the units of its sphere to parsecs.
+double stretch_of(const Placement& placement, const ModelSettings& settings) {
+  const double mass = total(placement.bodies.mass) + settings.black_hole_mass();
+  if (settings.roche_filling) return filled_radius(settings, mass) / placement.edge;
+  return (settings.half_mass_radius ? *settings.half_mass_radius : filled_radius(settings, mass)) /
+         lagrangian_radii(placement.bodies.bodies(), {}, std::array{0.5}).front();
+}
+
+/// Radial orbits make a cluster turn into a bar if 2 K_r / K_t is above about 1.7 (Polyachenko & Shukhman
+/// 1981).
+void warn_of_radial_orbits(const StarTable& bodies, const Notify& notify) {
+  double radial = 0, all = 0;
+  for (const auto& [m, x, v] : bodies.bodies()) {
+    radial += m * dot(x, v) * dot(x, v) / dot(x, x);
+    all += m * dot(v, v);
+  }
+  if (const double ratio = 2 * radial / (all - radial); ratio > 1.7)
+    notify(fmt::format("note: 2 K_r / K_t is {:.2f}; above about 1.7, radial orbits are unstable", ratio));
 }
 
 double measure_potential_energy(const StarTable& bodies, const ModelSettings& settings,
@@ -91,29 +136,42 @@ double measure_potential_energy(const StarTable& bodies, const ModelSettings& se
   return potential_energy(bodies, potentials(bodies, n));
 }
 
-/// Each body of the first `pairs` becomes two stars in orbit about its place.
-StarTable split_pairs(const StarTable& bodies, const std::vector<double>& star_mass, std::size_t pairs,
-                      const ModelSettings& settings) {
-  Random random(settings.seed, Random::Stream::binaries);
-  const Range axes = settings.semi_major_axes();
-  const double G = bodies.units.gravitational_constant();
-  StarTable stars;
-  stars.units = bodies.units;
+/// Adds the stars of a system whose centre of mass is `body`.
+void add_system(StarTable& stars, const StellarSystem& system, Body body) {
+  std::vector<Body> members(system.mass.size());
+  for (std::size_t k = members.size() - 1; k > 0; --k) {
+    const double m = system.mass[k];
+    const double inner =
+        std::accumulate(system.mass.begin(), system.mass.begin() + static_cast<std::ptrdiff_t>(k), 0.0);
+    const auto [M, X, V] = body;
+    const auto [x, v] = system.orbits[k - 1];
+    members[k] = {m, X + inner / M * x, V + inner / M * v};
+    body = {inner, X - m / M * x, V - m / M * v};
+  }
+  members[0] = body;
+  for (const auto& [m, x, v] : members) stars.add(m, x, v);
+}
+
+/// The first bodies become the stars of the multiple systems.
+StarTable split_systems(const StarTable& bodies, const std::vector<StellarSystem>& multiples) {
+  StarTable stars{.units = bodies.units};
   for (std::size_t k = 0; k < bodies.size(); ++k) {
-    const double M = bodies.mass[k];
-    const Vec3 X = bodies.position[k];
-    const Vec3 V = bodies.velocity[k];
-    if (k >= pairs) {
-      stars.add(M, X, V);
-      continue;
+    if (k < multiples.size()) {
+      add_system(stars, multiples[k], bodies.body(k));
+    } else {
+      stars.add(bodies.mass[k], bodies.position[k], bodies.velocity[k]);
     }
-    const double m1 = star_mass[2 * k];
-    const double m2 = star_mass[2 * k + 1];
-    const auto [x, v] = draw_binary_orbit(G * M, axes, settings.eccentricities(), random);
-    stars.add(m1, X - m2 / M * x, V - m2 / M * v);
-    stars.add(m2, X + m1 / M * x, V + m1 / M * v);
   }
   return stars;
+}
+
+Column population_column(std::size_t rows, const ModelSettings& settings) {
+  std::vector<std::string> labels;
+  for (const Population& population : settings.populations)
+    labels.insert(labels.end(), population.n, population.name);
+  if (settings.black_hole) labels.emplace_back("central");
+  labels.insert(labels.begin(), rows - labels.size(), "main");
+  return {"population", std::move(labels)};
 }
 
 }  // namespace
@@ -121,14 +179,19 @@ StarTable split_pairs(const StarTable& bodies, const std::vector<double>& star_m
 StarTable make_model(const ModelSettings& settings, const PotentialSum& potentials, const Notify& notify) {
   check_model_settings(settings);
   const std::vector<double> star_mass = star_masses(settings);
-  const std::size_t pairs = count_pairs(star_mass.size(), settings.binary_fraction);
+  const std::vector<std::vector<double>> other_masses = population_masses(settings);
   const double black_hole = settings.black_hole_mass();
+  double whole_mass = total(star_mass) + black_hole;
+  for (const std::vector<double>& mass : other_masses) whole_mass += total(mass);
+  const StellarSystems systems = form_systems(star_mass, with_half_mass_radius(settings, whole_mass));
 
-  StarTable bodies = place_bodies(body_masses(star_mass, pairs), settings, black_hole / total(star_mass));
+  const std::vector<double> mass = body_masses(systems);
+  Placement placement = place_bodies(mass, settings, black_hole / total(star_mass), other_masses);
+  StarTable& bodies = placement.bodies;
   bodies.units = settings.units();
-  if (settings.half_mass_radius) {
-    const double stretch =
-        *settings.half_mass_radius / lagrangian_radii(bodies.bodies(), {}, std::array{0.5}).front();
+  if (settings.anisotropy_radius) warn_of_radial_orbits(bodies, notify);
+  if (settings.is_physical()) {
+    const double stretch = stretch_of(placement, settings);
     for (Vec3& x : bodies.position) x *= stretch;
   }
   if (black_hole > 0) bodies.add(black_hole, {}, moments(bodies).mean_velocity);
@@ -142,8 +205,9 @@ StarTable make_model(const ModelSettings& settings, const PotentialSum& potentia
   for (Vec3& x : bodies.position) x = drawn_U / U * (x - drawn.centre_of_mass);
   for (Vec3& v : bodies.velocity) v = Q == 0 ? Vec3{} : speed_up * (v - drawn.mean_velocity);
 
-  if (pairs == 0) return bodies;
-  return split_pairs(bodies, star_mass, pairs, settings);
+  StarTable stars = systems.multiples.empty() ? std::move(bodies) : split_systems(bodies, systems.multiples);
+  if (!settings.populations.empty()) stars.extra.push_back(population_column(stars.size(), settings));
+  return stars;
 }
 
 }  // namespace tucana

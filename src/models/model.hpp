@@ -17,8 +17,8 @@ using PotentialSum = std::function<std::vector<double>(const StarTable& stars, s
 constexpr std::size_t exact_scaling_limit = 65'536;
 
 /// A cluster at rest at the origin, in Hénon units (G = M = 1, E = -1/4, with each binary as one body) or in
-/// Msun, pc, km/s. The binaries come first, two rows each, and a black hole comes last. Throws InputError
-/// for settings that make no model.
+/// Msun, pc, km/s. The multiple systems come first, each in neighbouring rows. Then come the single stars,
+/// the further populations, and last a black hole. Throws InputError for settings that make no model.
 StarTable make_model(const ModelSettings& settings, const PotentialSum& potentials,
                      const Notify& notify = ignore_message);
 

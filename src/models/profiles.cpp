@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/errors.hpp"
+
 namespace tucana {
 namespace {
 
@@ -49,11 +51,13 @@ std::vector<Shell> dehnen_shells(double gamma) {
 
 std::vector<Shell> king_shells(double w0) {
   const double central_density = king_density(w0);
-  const auto shell = [&](double r, double M, double W) {
-    return Shell{r, M, king_density(W) / central_density, W};
-  };
-  // Poisson's equation, by the classical Runge-Kutta method in s = ln r.
-  constexpr double ds = 0.01;
+  return solve_poisson(w0, [=](double /*radius*/, double W) { return king_density(W) / central_density; });
+}
+
+// The method is the classical one of Runge and Kutta, in s = ln r.
+std::vector<Shell> solve_poisson(double w0, const std::function<double(double radius, double W)>& density) {
+  constexpr double ds = 0.01, largest_radius = 1e7;
+  const auto shell = [&](double r, double M, double W) { return Shell{r, M, density(r, W), W}; };
   const auto dM = [](const Shell& at) { return 9 * std::pow(at.radius, 3) * at.density; };
   const auto dW = [](const Shell& at) { return -at.mass / at.radius; };
   const auto step = [&](const Shell& from, double h, double dM_ds, double dW_ds) {
@@ -73,6 +77,10 @@ std::vector<Shell> king_shells(double w0) {
       const double tidal_radius = std::lerp(a.radius, next.radius, a.psi / (a.psi - next.psi));
       shells.push_back(shell(tidal_radius, next.mass, 0));
       return shells;
+    }
+    if (next.radius > largest_radius) {
+      throw InputError(
+          "this king model has no edge; lower --w0 or --truncation, or raise --anisotropy-radius");
     }
     shells.push_back(next);
   }

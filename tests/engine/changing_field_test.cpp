@@ -19,6 +19,17 @@ TEST(InChangingField, StarsFarFromTheGuidingCentreFollowGalpy) {
   }
 }
 
+TEST(InChangingField, IsSeenAtTheTrueTimeInABackwardRun) {
+  for (const ReferenceOrbit& orbit : reference_orbits) {
+    StarTable star{.units = Units::astronomical()};
+    star.add(0, orbit.start.position, orbit.start.velocity);
+    Method method = with_field(method::direct6, orbit.field, star.units);
+    method.settings.backwards = true;
+    const Sample last = evolve(method, star, parse_quantity("-500Myr", Dimension::time, star.units));
+    EXPECT_LT(norm(last.position[0] - orbit.earlier.position), 0.01) << orbit.field;
+  }
+}
+
 TEST(InChangingField, IsSeenAtTheStarsOwnTime) {
   const ReferenceOrbit& orbit = reference_orbits[3];
   StarTable star{.units = Units::astronomical()};
@@ -38,7 +49,6 @@ TEST(InChangingField, ItsWorkOnAClusterInOrbitIsBooked) {
     // The tide does ten times the work that it takes to tear the cluster apart.
     EXPECT_GT(std::abs(run.last.tidal_energy), 2.5);
     EXPECT_LT(std::abs(run.energy_change() / run.last.tidal_energy), 2e-6) << change;
-    std::printf("DBG %g %ld\n", run.energy_change() / 0.25, run.counts.far_steps);
   }
 }
 
@@ -71,8 +81,7 @@ TEST(InChangingField, NeitherLookingNorResumingChangesTheBits) {
       with_field(method::split6, "plummer:mass=1e4,scale=10\nplummer:mass=300,scale=3,x=9,y=9,vx=9,vy=-9");
   const auto watched = method.start(stars);
   for (int k = 1; k < 10; ++k) advance_to(*watched, 0.13 * k);
-  const auto resumed = method.start(stars);
-  resumed->restore(watched->save());
+  const auto resumed = method.resume(stars, watched->save());
   EXPECT_TRUE(same_bits(advance_to(*resumed, 2), evolve(method, stars, 2)));
 }
 

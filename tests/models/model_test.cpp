@@ -73,7 +73,24 @@ TEST(Model, TheOptionsInForceGiveTheSameBits) {
                             {"mass", "30"},
                             {"half-mass-radius", "0.7"},
                             {"binary-fraction", "1"},
-                            {"seed", "18446744073709551615"}}};
+                            {"seed", "18446744073709551615"}},
+                           {{"model", "king"},
+                            {"n", "40"},
+                            {"imf", "1.1,0.7,2.7"},
+                            {"half-mass-radius", "2"},
+                            {"truncation", "1.5"},
+                            {"rotation", "0.3"},
+                            {"binary-systems", "0.3"},
+                            {"binary-distribution", "kroupa-sana"},
+                            {"eigenevolution", "yes"},
+                            {"population", "a:n=3,mass=20,size=0.3\nb:n=2,mass=1..9,slope=2"}},
+                           {{"model", "king"},
+                            {"n", "40"},
+                            {"imf", "kroupa"},
+                            {"half-mass-radius", "2"},
+                            {"equipartition", "0.3"},
+                            {"anisotropy-radius", "500"},
+                            {"binary-distribution", "moe"}}};
   for (int trial = 0; trial < 30; ++trial) cases.push_back(any_options(random));
   for (const Typed& typed : cases) {
     ModelSettings settings = settings_from(typed);
@@ -138,7 +155,7 @@ TEST(MassFunction, FollowsItsPowerLaws) {
   for (const Imf imf : {Imf::salpeter, Imf::kroupa}) {
     const auto below = [&](double m) { return imf == Imf::kroupa ? kroupa(m) : -std::pow(m, -1.35); };
     for (const Range range : {Range{0.01, 150}, {0.08, 100}, {0.02, 0.05}, {0.3, 0.5}, {0.5, 2}, {8, 100}}) {
-      const MassFunction function(imf, range);
+      const MassFunction function(ModelSettings{.imf = imf}.imf_slopes(), range);
       std::vector<double> quantiles(50'000);
       for (double& q : quantiles) {
         q = (below(function.draw(random)) - below(range.low)) / (below(range.high) - below(range.low));
@@ -151,7 +168,7 @@ TEST(MassFunction, FollowsItsPowerLaws) {
 TEST(MassFunction, DefaultRangesGiveTheKnownMeans) {
   for (const auto& [name, expected] : {std::pair{"salpeter", 0.3514}, {"kroupa", 0.5739}}) {
     const ModelSettings settings = settings_from({{"imf", name}});
-    const MassFunction function(settings.imf, settings.solar_masses());
+    const MassFunction function(settings.imf_slopes(), settings.solar_masses());
     Random random(1, Random::Stream::masses);
     double mean = 0;
     for (int i = 0; i < 1'000'000; ++i) mean += function.draw(random) / 1e6;
@@ -193,12 +210,12 @@ TEST(Binaries, OrbitsFollowTheStatedDistributions) {
 }
 
 TEST(SampledEnergy, IsWithinItsStatedError) {
-  const MassFunction imf(Imf::kroupa, {0.08, 100});
+  const MassFunction imf(ModelSettings{.imf = Imf::kroupa}.imf_slopes(), {0.08, 100});
   Random random(1, Random::Stream::masses);
   std::vector<double> mass(6000);
   for (double& m : mass) m = imf.draw(random);
   for (const Typed& typed : {Typed{}, Typed{{"model", "dehnen"}}, Typed{{"fractal-dimension", "2"}}}) {
-    StarTable stars = place_bodies(mass, settings_from(typed), 0.1);
+    StarTable stars = place_bodies(mass, settings_from(typed), 0.1).bodies;
     stars.add(300, {}, {});
     const double exact = exact_potential_energy(stars);
     const auto [value, error] = sample_potential_energy(stars, 500, pair_sum, random);
@@ -244,6 +261,22 @@ TEST(ModelOptions, BadOrIdleOnesAreRefusedWithTheirCause) {
       {{{"binary-fraction", "1"}, {"binary-axes", "1e-3,1e-4"}}, "smaller value comes first"},
       {{{"binary-fraction", "1"}, {"binary-axes", "1,100"}}, "wider than the cluster"},
       {{{"binary-fraction", "1"}, {"binary-axes", "1e-14,1e-3"}}, "rounding"},
+      {{{"imf", "1.3,0.5"}}, "does not end in a slope"},
+      {{{"imf", "1,2,1,1,3"}}, "must rise"},
+      {{{"truncation", "2"}}, "--truncation has no effect"},
+      {{{"model", "king"}, {"w0", "12"}, {"truncation", "3.4"}}, "has no edge"},
+      {{{"model", "king"}, {"equipartition", "0.5"}}, "--equipartition has no effect without --imf"},
+      {{{"anisotropy-radius", "2"}, {"black-hole", "0.1"}}, "cannot be combined with --black-hole"},
+      {{{"binary-fraction", "0.5"}, {"binary-systems", "0.5"}}, "cannot be combined"},
+      {{{"binary-distribution", "sana"}}, "no effect without --binary-fraction"},
+      {{{"binary-distribution", "moe"}}, "needs a physical model"},
+      {{{"binary-distribution", "moe"}, {"binary-fraction", "1"}}, "sets its own fraction"},
+      {{{"eigenevolution", "yes"}}, "--eigenevolution has no effect"},
+      {{{"population", "n=3,mass=1"}}, "a name and a colon"},
+      {{{"population", "a:n=3"}}, "mass is missing"},
+      {{{"population", "a:n=3,mass=1\na:n=3,mass=1"}}, "is taken"},
+      {{{"roche-filling", "1"}, {"mass", "9"}}, "has no edge; use --half-mass-filling"},
+      {{{"half-mass-filling", "0.1"}, {"mass", "9"}}, "needs the cluster's orbit"},
       {{{"virial-ratio", "nan"}}, "not a finite number"},
       {{{"virial-ratio", "1"}}, "unbound"},
       {{{"black-hole", "1000"}}, "share of the total"},

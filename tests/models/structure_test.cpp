@@ -29,7 +29,7 @@ double lagrangian_radius(const StarTable& stars, const std::vector<std::size_t>&
 
 /// Equal masses that sum to 1, in the sphere's own units.
 StarTable unscaled(const Typed& typed, double black_hole = 0) {
-  return place_bodies(std::vector(many, 1.0 / many), settings_from(typed), black_hole);
+  return place_bodies(std::vector(many, 1.0 / many), settings_from(typed), black_hole).bodies;
 }
 
 constexpr std::array shares{0.01, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9};
@@ -160,7 +160,7 @@ TEST(Speeds, StarsAreInEquilibriumWithABlackHole) {
 TEST(Segregation, KeepsTheProfileAndTheEquilibrium) {
   std::vector<double> mass(many, 1);
   std::fill_n(mass.begin(), many / 10, 4);
-  const StarTable stars = place_bodies(mass, settings_from({{"segregation", "1"}}), 0);
+  const StarTable stars = place_bodies(mass, settings_from({{"segregation", "1"}}), 0).bodies;
   EXPECT_NEAR(lagrangian_radius(stars, outwards(stars), 0.5), 1.3048, 0.015);
   expect_equilibrium(stars, 1, 0, 0.04);
 
