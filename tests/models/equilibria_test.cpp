@@ -87,9 +87,9 @@ TEST(LoweredIsothermal, EachMassIsInEquilibriumAndHeavyStarsSink) {
 
 TEST(Anisotropy, FollowsOsipkovAndMerrittAndKeepsTheEquilibrium) {
   for (const char* name : {"plummer", "dehnen"}) {
-    const StarTable stars = unscaled({{"model", name}, {"anisotropy-radius", "1.5"}});
+    const StarTable stars = unscaled({{"model", name}, {"anisotropy-radius", "1.5"}}, 300'000);
     for (const double r : {0.5, 1.5, 3.0})
-      EXPECT_NEAR(radial_bias(stars, 0.9 * r, 1.1 * r) / (1 + r * r / 2.25), 1, 0.08) << name << r;
+      EXPECT_NEAR(radial_bias(stars, 0.9 * r, 1.1 * r) / (1 + r * r / 2.25), 1, 0.05) << name << r;
     EXPECT_NEAR(virial_ratio(stars, 0.999, [](std::size_t) { return true; }), 1, 0.015) << name;
   }
   // Merritt (1985) found that a Plummer sphere needs an anisotropy radius of at least 0.75.
