@@ -51,7 +51,7 @@ endif()
 
 tucana_layer(subsystems tucana_core)
 tucana_layer(engine tucana_gravity tucana_subsystems)
-tucana_layer(io tucana_core hdf5::hdf5 Iconv::Iconv Threads::Threads)
+tucana_layer(io tucana_core hdf5::hdf5 Iconv::Iconv PkgConfig::cfitsio PkgConfig::yaml ZLIB::ZLIB Threads::Threads)
 tucana_layer(models tucana_core)
 tucana_layer(analysis tucana_core Threads::Threads)
 tucana_layer(pictures/plot tucana_analysis)

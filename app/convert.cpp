@@ -3,6 +3,7 @@
 #include "commands.hpp"
 #include "core/errors.hpp"
 #include "input_options.hpp"
+#include "io/checks.hpp"
 #include "io/write.hpp"
 
 namespace tucana::app {
@@ -21,6 +22,7 @@ Exit convert(const ConvertOptions& options) {
   }
   check_output(options.to, options.overwrite);
   const Input input = read_input(options.from, options.reading);
+  if (const auto doubt = doubt_about_radii(input)) tell_note(input, *doubt);
   const bool units_assumed = input.units_from == Input::UnitsFrom::assumption;
   write_particles(options.to, input.stars, units_assumed);
   tell(fmt::format("wrote {} stars to {}, in {} units{}", input.stars.size(), options.to.string(),
@@ -35,7 +37,8 @@ Exit convert(const ConvertOptions& options) {
 
 void add_convert(CLI::App& program) {
   const auto options = std::make_shared<ConvertOptions>();
-  Command command(program, "convert", "Convert a particle file to .txt, .csv or .hdf5, losing no digit");
+  Command command(program, "convert",
+                  "Convert a particle file to .txt, .csv, .ecsv, .fits or .hdf5, losing no digit");
   command.argument("IN", "A particle file in any known layout", true,
                    [options](const std::string& text) { options->from = text; });
   command.argument("OUT", "Its extension says what to write", true,

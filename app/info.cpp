@@ -57,7 +57,7 @@ void print_json(const Input& input, const Summary& summary) {
                 {"read_as", input.details}};
   for (const Column& column : stars.extra) document["extra_columns"].push_back(column.name);
   if (summary.likely) {
-    document["likely_units"] = {{"units", summary.likely->units.name()},
+    document["likely_units"] = {{"units", summary.likely->name},
                                 {"virial_ratio", summary.likely->virial_ratio}};
   }
   fmt::print("{}\n", document.dump(2, ' ', false, Json::error_handler_t::replace));
@@ -91,13 +91,13 @@ void print_table(const Input& input, const Summary& summary) {
   row("energy", number(summary.energy()), energy_unit);
   if (const auto ratio = summary.virial_ratio()) row("virial ratio", fmt::format("{:.6g}", *ratio));
   if (summary.likely) {
-    row("", fmt::format("{:.6g} if the units are {}", summary.likely->virial_ratio,
-                        summary.likely->units.name()));
+    row("", fmt::format("{:.6g} if the units are {}", summary.likely->virial_ratio, summary.likely->name));
   }
 }
 
 Exit info(InfoOptions& options) {
-  const Input input = read_input(options.file, options.reading);
+  const Input input = read_particles(options.file, options.reading);
+  for (const std::string& note : input.notes) tell_note(input, note);
   const double softening = options.softening.in(input.stars.units);
   if (softening == 0) refuse_coincident_stars(input);
   const std::vector<double> potential = options.sums(input.stars, input.stars.size(), softening);
@@ -111,7 +111,8 @@ Exit info(InfoOptions& options) {
     tell(fmt::format("note: the stars come from a run with {}; `tucana analyze` gives that run's energy",
                      physics));
   }
-  if (summary.likely) tell(fmt::format("note: {}: {}", input.file.string(), describe(*summary.likely)));
+  if (summary.likely) tell_note(input, describe(*summary.likely));
+  if (const auto doubt = doubt_about_radii(input)) tell_note(input, *doubt);
   return Exit::done;
 }
 

@@ -16,9 +16,14 @@ void add_device_option(Command& command, PairSums& sums) {
                  [&sums](const std::string& text) { sums.options.selector = text; });
 }
 
+void tell_note(const Input& input, const std::string& note) {
+  tell(fmt::format("note: {}: {}", input.file.string(), note));
+}
+
 Input read_input(const std::filesystem::path& file, const ReadOptions& options) {
   Input input = read_particles(file, options);
-  for (const std::string& note : input.notes) tell(fmt::format("note: {}: {}", file.string(), note));
+  tell(input.summary());
+  for (const std::string& note : input.notes) tell_note(input, note);
   return input;
 }
 

@@ -12,7 +12,10 @@ void add_input_options(Command& command, ReadOptions& options);
 /// Declares --device, for commands that need a device only for large sums. `sums` must outlive the command.
 void add_device_option(Command& command, PairSums& sums);
 
-/// Reads a particle file, and tells the user of any choice that was made for them.
+/// Tells the user something about a file.
+void tell_note(const Input& input, const std::string& note);
+
+/// Reads a particle file. Tells the user its columns and units, and any choice that was made for them.
 Input read_input(const std::filesystem::path& file, const ReadOptions& options);
 
 }  // namespace tucana::app

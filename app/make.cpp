@@ -47,7 +47,7 @@ void add_make(CLI::App& program) {
   Command command(program, "make", "Write a model cluster to a file");
   const Option profile = profile_option(request->model);
   command.argument("NAME", profile.help, true, profile.set);
-  command.option("-o,--out", "FILE", "The file to write: .txt, .csv or .hdf5",
+  command.option("-o,--out", "FILE", "The file to write: .txt, .csv, .ecsv, .fits or .hdf5",
                  [request](const std::string& text) { request->file = text; });
   command.flag("--overwrite", "Replace the file if it exists", request->overwrite);
   add_device_option(command, request->sums);

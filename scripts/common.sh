@@ -35,6 +35,7 @@ install_packages() {
 install_dependencies() {
   install_packages cmake g++ make pkg-config \
     libcli11-dev libfast-float-dev libfmt-dev libhdf5-dev libtomlplusplus-dev libxxhash-dev nlohmann-json3-dev \
+    libcfitsio-dev libyaml-cpp-dev zlib1g-dev \
     libnanoflann-dev ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd libgmock-dev libgtest-dev \
     libcairo2-dev libegl-dev libgl-dev libglfw3-dev libopengl-dev libpng-dev fonts-dejavu-core \
     libegl-mesa0 libgl1-mesa-dri libplplot-dev plplot-driver-cairo libopenmpi-dev openmpi-bin

@@ -5,95 +5,53 @@
 #include "core/errors.hpp"
 #include "core/numbers.hpp"
 #include "core/text.hpp"
+#include "core/unit_expression.hpp"
 
 namespace tucana {
 namespace {
 
-struct NamedUnit {
-  Dimension dimension;
-  std::string_view name;
-  double si;
-  std::string_view other_spellings;  ///< in lower case, with commas between
-};
-
 using Dimension::length, Dimension::mass, Dimension::speed;
-
-/// A speed is any of the lengths over any of the times.
-constexpr NamedUnit named_units[] = {
-    {mass, "Msun", si::solar_mass, "m_sun,msol,m_sol,solmass,m☉,m⊙"},
-    {mass, "Mjup", 1.2668653e17 / si::gravitational_constant, "mjupiter"},
-    {mass, "Mearth", 3.986004e14 / si::gravitational_constant},
-    {mass, "kg", 1},
-    {mass, "g", 1e-3},
-    {length, "pc", si::parsec, "parsec"},
-    {length, "kpc", 1e3 * si::parsec},
-    {length, "Mpc", 1e6 * si::parsec},
-    {length, "au", 149'597'870'700},
-    {length, "Rsun", si::solar_radius, "r_sun,rsol,solrad,r☉,r⊙"},
-    {length, "km", 1e3},
-    {length, "m", 1},
-    {length, "cm", 1e-2},
-    {Dimension::time, "s", 1, "sec"},
-    {Dimension::time, "day", 86400, "d,days"},
-    {Dimension::time, "yr", si::year, "year,years"},
-    {Dimension::time, "kyr", 1e3 * si::year},
-    {Dimension::time, "Myr", 1e6 * si::year},
-    {Dimension::time, "Gyr", 1e9 * si::year},
-};
 
 constexpr std::array<std::string_view, 4> dimension_names{"mass", "length", "speed", "time"};
 constexpr std::array<std::string_view, 4> si_names{"kg", "m", "m/s", "s"};
+constexpr std::array<UnitPowers, 4> dimension_powers{{{1}, {0, 1}, {0, 1, -1}, {0, 0, 1}}};
 
 constexpr std::size_t index(Dimension dimension) { return static_cast<std::size_t>(dimension); }
 
-std::optional<Unit> find_named(std::string_view text, Dimension dimension);
-
-/// `km/s`, `km s-1`, `km.s^-1` or `kms`.
-std::optional<Unit> find_speed(std::string_view text) {
-  if (lower_case(text) == "kms") return Unit{"km/s", 1e3};
-  std::size_t cut = text.find('/');
-  if (text.ends_with("-1")) {
-    text = text.substr(0, text.find_last_not_of("^*", text.size() - 3) + 1);
-    cut = text.find_first_of(" .*");
-  }
-  if (cut == std::string_view::npos) return {};
-  const auto distance = find_named(trimmed(text.substr(0, cut)), length);
-  const auto duration = find_named(trimmed(text.substr(cut + 1)), Dimension::time);
-  if (!distance || !duration) return {};
-  return Unit{distance->name + '/' + duration->name, distance->si / duration->si};
+std::optional<UnitExpression> find_expression(std::string_view text, Dimension dimension) {
+  auto unit = parse_unit_expression(text);
+  return unit && unit->powers() == dimension_powers[index(dimension)] ? unit : std::nullopt;
 }
 
-std::optional<Unit> find_named(std::string_view text, Dimension dimension) {
-  if (text.empty()) return {};
-  if (dimension == speed) return find_speed(text);
-  if (text == "mpc") return {};  // a milliparsec, if the case is meant: 10^9 away from Mpc
-  const std::string lower = lower_case(text);
-  for (const NamedUnit& unit : named_units) {
-    bool matches = lower == lower_case(unit.name);
-    for (const std::string_view spelling : split(unit.other_spellings, ',')) matches |= lower == spelling;
-    if (matches && unit.dimension == dimension) return Unit{std::string(unit.name), unit.si};
-  }
-  return {};
+bool agree_to_rounding(double a, double b) { return std::abs(a / b - 1) < 1e-15; }
+
+/// `Msun` or `km/s`; empty unless the unit is one symbol, or one over another.
+std::string simple_name(const UnitExpression& unit) {
+  const auto& terms = unit.terms;
+  if (terms.size() == 1 && terms[0].power == 1) return std::string(terms[0].symbol->name);
+  if (terms.size() != 2 || terms[0].power != 1 || terms[1].power != -1) return "";
+  return fmt::format("{}/{}", terms[0].symbol->name, terms[1].symbol->name);
 }
 
 [[noreturn]] void refuse_unit(std::string_view text, Dimension dimension) {
   std::vector<std::string> known;
   if (dimension == speed) known.emplace_back("a length over a time, such as km/s, pc/Myr or au/yr");
-  for (const NamedUnit& unit : named_units) {
-    if (unit.dimension == dimension) known.emplace_back(unit.name);
-  }
-  throw InputError("'{}' is not a unit of {}; use {}", text, dimension_names[index(dimension)],
-                   join(known, ", "));
+  for (const UnitSymbol* symbol : unit_symbols(dimension_powers[index(dimension)]))
+    known.emplace_back(symbol->name);
+  throw InputError("'{}' is not a unit of {}; use {}", text, dimension_name(dimension), join(known, ", "));
 }
 
 }  // namespace
 
+std::string_view dimension_name(Dimension dimension) { return dimension_names[index(dimension)]; }
+
 std::optional<Unit> find_unit(std::string_view text, Dimension dimension) {
-  const auto [factor, name] = leading_number(trimmed(text));
-  auto unit = find_named(trimmed(name), dimension);
-  if (!unit || !factor) return unit;
-  if (*factor <= 0 || !std::isnormal(*factor * unit->si)) return {};
-  return Unit{fmt::format("{}{}", *factor, unit->name), *factor * unit->si};
+  const auto unit = find_expression(text, dimension);
+  if (!unit || unit->is_nbody()) return {};
+  const std::string name = simple_name(*unit);
+  if (!name.empty() && unit->factor == 1) return Unit{name, unit->si()};
+  if (name.empty() || name == si_names[index(dimension)]) return unit_of_size(unit->si(), dimension);
+  return Unit{fmt::format("{}{}", unit->factor, name), unit->si()};
 }
 
 Unit parse_unit(std::string_view text, Dimension dimension) {
@@ -102,18 +60,27 @@ Unit parse_unit(std::string_view text, Dimension dimension) {
 }
 
 Unit unit_of_size(double size_in_si, Dimension dimension) {
-  const auto fits = [&](double size) { return std::abs(size / size_in_si - 1) < 1e-15; };
-  for (const NamedUnit& unit : named_units) {
-    if (unit.dimension == dimension && fits(unit.si)) return {std::string(unit.name), unit.si};
+  for (const UnitSymbol* symbol : unit_symbols(dimension_powers[index(dimension)])) {
+    if (agree_to_rounding(symbol->si, size_in_si)) return {std::string(symbol->name), symbol->si};
   }
   if (dimension == speed) {
     for (const std::string_view name : {"km/s", "m/s", "cm/s", "pc/Myr", "au/yr", "au/day"}) {
-      if (Unit unit = parse_unit(name, speed); fits(unit.si)) return unit;
+      if (Unit unit = parse_unit(name, speed); agree_to_rounding(unit.si, size_in_si)) return unit;
     }
   }
-  const double rounded = parse_real(fmt::format("{:.15g}", size_in_si));
-  return parse_unit(fmt::format("{}{}", fits(rounded) ? rounded : size_in_si, si_names[index(dimension)]),
-                    dimension);
+  if (size_in_si <= 0 || !std::isnormal(size_in_si))
+    throw InputError("{} cannot be the size of a unit of {}", size_in_si, dimension_name(dimension));
+  const double rounded = leading_number(fmt::format("{:.15g}", size_in_si)).value.value_or(0);
+  const double size = agree_to_rounding(rounded, size_in_si) ? rounded : size_in_si;
+  return {fmt::format("{}{}", size, si_names[index(dimension)]), size};
+}
+
+std::optional<double> find_scale(std::string_view unit, Dimension dimension, const Units& units) {
+  const auto found = find_expression(unit, dimension);
+  if (!found || found->is_nbody() != units.is_nbody()) return {};
+  const double target = units.is_nbody() ? 1 : units.si(dimension);
+  // Twice the tolerance of unit_of_size, since a unit of time has the rounding of two others.
+  return std::abs(found->si() / target - 1) < 2e-15 ? 1 : found->si() / target;
 }
 
 Units::Units()
@@ -166,8 +133,8 @@ Quantity Quantity::parse(std::string_view text, Dimension dimension) {
   const auto [number, rest] = leading_number(text);
   const std::string_view digits = number ? text.substr(0, text.size() - rest.size()) : text,
                          suffix = trimmed(rest);
-  Quantity quantity{parse_real(digits), dimension, find_named(suffix, dimension)};
-  if (!suffix.empty() && !quantity.unit) refuse_unit(suffix, dimension);
+  Quantity quantity{parse_real(digits), dimension, find_unit(suffix, dimension)};
+  if (!suffix.empty() && (!quantity.unit || leading_number(suffix).value)) refuse_unit(suffix, dimension);
   return quantity;
 }
 

@@ -19,6 +19,9 @@ constexpr double year = 365.25 * 86400;
 
 enum class Dimension { mass, length, speed, time };
 
+/// Like "mass".
+std::string_view dimension_name(Dimension dimension);
+
 struct Unit {
   std::string name;
   double si = 1;  ///< its size in kg, m, m/s or s
@@ -26,7 +29,8 @@ struct Unit {
   friend bool operator==(const Unit&, const Unit&) = default;
 };
 
-/// A unit such as `Msun`, `km/s` or `1e10Msun`, in any letter case; nothing if `text` is no such unit.
+/// A physical unit such as `Msun`, `km/s` or `1e10Msun`, spelled in any way that parse_unit_expression reads;
+/// nothing if `text` is no such unit.
 std::optional<Unit> find_unit(std::string_view text, Dimension dimension);
 /// The same, but throws an InputError that lists the known units.
 Unit parse_unit(std::string_view text, Dimension dimension);
@@ -64,6 +68,10 @@ class Units {
   bool g_is_stated_ = false;
   double gravitational_constant_ = 1;
 };
+
+/// What takes numbers in `unit` to `units`. Nothing if it is no unit of this dimension, or if only one of the
+/// two is physical.
+std::optional<double> find_scale(std::string_view unit, Dimension dimension, const Units& units);
 
 /// A number with an optional unit, as in `2`, `2pc` or `100 Myr`.
 struct Quantity {

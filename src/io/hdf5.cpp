@@ -1,5 +1,6 @@
 #include "io/hdf5.hpp"
 
+#include <fmt/format.h>
 #include <hdf5.h>
 
 #include <cmath>
@@ -50,6 +51,19 @@ std::string last_cause() {
   return cause;
 }
 
+/// The message for a file with structures that only a later release of the library knows.
+std::string too_new(const std::string& file, const std::string& cause) {
+  return fmt::format(
+      "it seems to need a newer HDF5 than this tucana's {}.{}.{} ({}); h5py 3.16 and later write HDF5 2. "
+      "Build "
+      "tucana with HDF5 2, or copy the file to the older format with this line of Python:\n  import h5py; a "
+      "= "
+      "h5py.File({:?}); b = h5py.File('older.hdf5', 'w'); b.attrs.update(a.attrs); a.visititems(lambda n, o: "
+      "(b.create_dataset(n, data=o[()]) if isinstance(o, h5py.Dataset) else b.require_group(n)).attrs.update("
+      "o.attrs)); b.close()",
+      H5_VERS_MAJOR, H5_VERS_MINOR, H5_VERS_RELEASE, cause, file);
+}
+
 template <class T>
 Handle type_of() {
   if constexpr (is_text<T>) {
@@ -64,6 +78,17 @@ Handle type_of() {
   } else {
     return Handle(H5Tcopy(sizeof(T) == 4 ? H5T_NATIVE_UINT32 : H5T_NATIVE_UINT64));
   }
+}
+
+/// A record with one field, which has entries of `entry_type` in the shape of the stored field.
+Handle record_of(const std::string& field, hid_t entry_type, hid_t stored_field) {
+  hsize_t extent[H5S_MAX_RANK] = {};
+  const Handle type(H5Tget_class(stored_field) == H5T_ARRAY
+                        ? H5Tarray_create2(entry_type, H5Tget_array_dims2(stored_field, extent), extent)
+                        : H5Tcopy(entry_type));
+  Handle record(H5Tcreate(H5T_COMPOUND, H5Tget_size(type)));
+  H5Tinsert(record, field.c_str(), 0, type);
+  return record;
 }
 
 /// The values as the library takes them: strings become pointers.
@@ -114,6 +139,10 @@ Handle timeless(hid_t property_class) {
 
 }  // namespace
 
+Handle::Handle(const Handle& other) : id_(other.id_) {
+  if (id_ >= 0) H5Iinc_ref(id_);
+}
+
 Handle::~Handle() {
   if (id_ >= 0) H5Idec_ref(id_);
 }
@@ -130,9 +159,11 @@ void Object::fail(const std::string& cause) const {
 }
 
 std::int64_t Object::checked(std::int64_t result) const {
-  if (result < 0)
-    fail(file_->writing ? last_cause() : fmt::format("damaged or unreadable HDF5 ({})", last_cause()));
-  return result;
+  if (result >= 0) return result;
+  const std::string cause = last_cause();
+  if (file_->writing) fail(cause);
+  if (cause.find("version") != std::string::npos) fail(too_new(file_->name, cause));
+  fail(fmt::format("damaged or unreadable HDF5 ({})", cause));
 }
 
 Object Object::member(std::int64_t id, const std::string& name) const {
@@ -198,10 +229,35 @@ Object Object::write(const std::string& name, std::span<const T> values, std::si
   return dataset;
 }
 
+std::vector<std::string> Object::fields() const {
+  const Handle type = stored_type();
+  std::vector<std::string> names(checked(H5Tget_nmembers(type)));
+  for (std::size_t k = 0; k < names.size(); ++k) {
+    char* const name = H5Tget_member_name(type, k);
+    names[k] = name == nullptr ? "" : name;
+    H5free_memory(name);
+  }
+  return names;
+}
+
+Object Object::field(const std::string& name) const {
+  Object view(handle_, file_, fmt::format("{}, field {}", path_, name));
+  view.field_ = name;
+  return view;
+}
+
+Handle Object::stored_type(bool whole) const {
+  Handle type(checked(H5Dget_type(handle_)));
+  if (field_.empty()) return type;
+  Handle of_field(checked(H5Tget_member_type(type, checked(H5Tget_member_index(type, field_.c_str())))));
+  if (whole || H5Tget_class(of_field) != H5T_ARRAY) return of_field;
+  return Handle(checked(H5Tget_super(of_field)));
+}
+
 Kind Object::kind() const {
   const H5I_type_t object_type = H5Iget_type(handle_);
   if (object_type != H5I_DATASET) return object_type == H5I_GROUP ? Kind::group : Kind::other;
-  const Handle type(checked(H5Dget_type(handle_)));
+  const Handle type = stored_type();
   switch (H5Tget_class(type)) {
     case H5T_FLOAT:
       return Kind::real;
@@ -211,6 +267,8 @@ Kind Object::kind() const {
       return Kind::integer;
     case H5T_STRING:
       return Kind::text;
+    case H5T_COMPOUND:
+      return field_.empty() ? Kind::records : Kind::other;
     default:
       return Kind::other;
   }
@@ -219,7 +277,11 @@ Kind Object::kind() const {
 std::vector<std::size_t> Object::shape() const {
   const Handle space(checked(H5Dget_space(handle_)));
   hsize_t extent[H5S_MAX_RANK];
-  return {extent, extent + checked(H5Sget_simple_extent_dims(space, extent, nullptr))};
+  std::vector<std::size_t> sizes(extent, extent + checked(H5Sget_simple_extent_dims(space, extent, nullptr)));
+  if (field_.empty()) return sizes;
+  if (const Handle type = stored_type(true); H5Tget_class(type) == H5T_ARRAY)
+    sizes.insert(sizes.end(), extent, extent + checked(H5Tget_array_dims2(type, extent)));
+  return sizes;
 }
 
 void Object::check_chunks(std::size_t value_bytes) const {
@@ -236,8 +298,8 @@ void Object::check_chunks(std::size_t value_bytes) const {
   // The library unpacks a chunk whole, and keeps books on each one, stored or not.
   constexpr double bytes_of_books = 2048;
   hsize_t chunk[H5S_MAX_RANK] = {};
-  checked(H5Pget_chunk(creation, H5S_MAX_RANK, chunk));
-  const std::vector<std::size_t> extent = shape();
+  std::vector<std::size_t> extent = shape();
+  extent.resize(checked(H5Pget_chunk(creation, H5S_MAX_RANK, chunk)));
   double chunks = 1, chunk_values = 1;
   for (std::size_t axis = 0; axis < extent.size(); ++axis) {
     chunks *= std::ceil(static_cast<double>(extent[axis]) / static_cast<double>(chunk[axis]));
@@ -247,22 +309,21 @@ void Object::check_chunks(std::size_t value_bytes) const {
 }
 
 template <class T, class Read>
-std::vector<T> Object::values(std::int64_t stored_type, std::int64_t space, Read read) const {
-  const auto count = static_cast<std::size_t>(checked(H5Sget_simple_extent_npoints(space)));
-  const std::size_t size = H5Tget_size(stored_type);
-  claim_memory(static_cast<double>(count) * static_cast<double>(sizeof(T) + (is_text<T> ? size : 0)));
-  if ((H5Tget_class(stored_type) == H5T_STRING) != is_text<T>) {
+std::vector<T> Object::values(std::int64_t type, double claimed_count, Read read) const {
+  const std::size_t size = H5Tget_size(type);
+  claim_memory(claimed_count * static_cast<double>(sizeof(T) + (is_text<T> ? size : 0)));
+  const auto count = static_cast<std::size_t>(claimed_count);
+  if ((H5Tget_class(type) == H5T_STRING) != is_text<T>) {
     fail(is_text<T> ? "holds numbers where text is expected" : "holds text where numbers are expected");
   }
 
   std::vector<T> result(count);
   if (count == 0) return result;
   if constexpr (!is_text<T>) {
-    const Handle type = type_of<T>();
-    checked(read(type, result.data()));
-  } else if (H5Tis_variable_str(stored_type) > 0) {
+    checked(read(type_of<T>(), result.data()));
+  } else if (H5Tis_variable_str(type) > 0) {
     std::vector<char*> pointers(count);
-    const herr_t status = read(stored_type, pointers.data());
+    const herr_t status = read(type, pointers.data());
     claim_memory(0);  // running out is one cause of a failure
     checked(status);
     for (std::size_t i = 0; i < count; ++i) {
@@ -271,7 +332,7 @@ std::vector<T> Object::values(std::int64_t stored_type, std::int64_t space, Read
     }
   } else {
     std::vector<char> padded(count * size);
-    checked(read(stored_type, padded.data()));
+    checked(read(type, padded.data()));
     for (std::size_t i = 0; i < count; ++i)
       result[i].assign(&padded[i * size], strnlen(&padded[i * size], size));
   }
@@ -280,13 +341,23 @@ std::vector<T> Object::values(std::int64_t stored_type, std::int64_t space, Read
 
 template <class T>
 std::vector<T> Object::read() const {
-  const Handle type(checked(H5Dget_type(handle_)));
+  check_chunks(H5Tget_size(Handle(checked(H5Dget_type(handle_)))));
   const Handle space(checked(H5Dget_space(handle_)));
-  check_chunks(H5Tget_size(type));
+  const Handle type = stored_type(), whole = stored_type(true);
+  const std::size_t entries = H5Tget_size(whole) / std::max<std::size_t>(H5Tget_size(type), 1);
+  const auto count =
+      static_cast<double>(checked(H5Sget_simple_extent_npoints(space))) * static_cast<double>(entries);
   const Handle transfer = counting_strings(*file_);
-  return values<T>(type, space, [&](hid_t memory_type, void* buffer) {
-    return H5Dread(handle_, memory_type, H5S_ALL, H5S_ALL, transfer, buffer);
+  return values<T>(type, count, [&](hid_t memory_type, void* buffer) {
+    if (field_.empty()) return H5Dread(handle_, memory_type, H5S_ALL, H5S_ALL, transfer, buffer);
+    return H5Dread(handle_, record_of(field_, memory_type, whole), H5S_ALL, H5S_ALL, transfer, buffer);
   });
+}
+
+bool Object::has_text_attribute(const std::string& name) const {
+  if (!has_attribute(name)) return false;
+  const Handle attribute(checked(H5Aopen(handle_, name.c_str(), H5P_DEFAULT)));
+  return H5Tget_class(Handle(checked(H5Aget_type(attribute)))) == H5T_STRING;
 }
 
 bool Object::has_attribute(const std::string& name) const {
@@ -316,7 +387,7 @@ std::vector<T> Object::attribute_list(const std::string& name) const {
   const Handle attribute(checked(H5Aopen(handle_, name.c_str(), H5P_DEFAULT)));
   const Handle type(checked(H5Aget_type(attribute)));
   const Handle space(checked(H5Aget_space(attribute)));
-  return values<T>(type, space,
+  return values<T>(type, static_cast<double>(checked(H5Sget_simple_extent_npoints(space))),
                    [&](hid_t memory_type, void* buffer) { return H5Aread(attribute, memory_type, buffer); });
 }
 

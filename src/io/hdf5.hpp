@@ -11,11 +11,12 @@
 /// HDF5 with exceptions and destructors. Any thread may call it, but only one at a time.
 namespace tucana::hdf5 {
 
-/// Owns one of the library's identifiers.
+/// Shares in the ownership of one of the library's identifiers.
 class Handle {
  public:
   explicit Handle(std::int64_t id) : id_(id) {}
   Handle(Handle&& other) noexcept : id_(other.id_) { other.id_ = -1; }
+  Handle(const Handle& other);
   ~Handle();
   operator std::int64_t() const { return id_; }
 
@@ -23,7 +24,7 @@ class Handle {
   std::int64_t id_;
 };
 
-enum class Kind { group, real, integer, unsigned_integer, text, other };
+enum class Kind { group, real, integer, unsigned_integer, text, records, other };
 
 /// What the objects of one file share.
 struct File;
@@ -51,6 +52,11 @@ class Object {
     return write(name, std::span(values));
   }
 
+  /// The names of the fields of a dataset of records.
+  std::vector<std::string> fields() const;
+  /// One of them, to be read like a dataset of its own.
+  Object field(const std::string& name) const;
+
   Kind kind() const;
   std::vector<std::size_t> shape() const;
   /// All values of a dataset, row after row.
@@ -58,6 +64,7 @@ class Object {
   std::vector<T> read() const;
 
   bool has_attribute(const std::string& name) const;
+  bool has_text_attribute(const std::string& name) const;
   template <class T>
   void set_attribute(const std::string& name, const T& value) const;
   template <class T>
@@ -74,19 +81,22 @@ class Object {
  private:
   std::int64_t checked(std::int64_t result) const;
   Object member(std::int64_t id, const std::string& name) const;
+  /// The type of a dataset or of its field. An array's type is that of its entries, unless `whole` is set.
+  Handle stored_type(bool whole = false) const;
   /// Counts `bytes` against the limit for the file.
   void claim_memory(double bytes) const;
   /// Refuses filters that are not the library's own, and claims the memory that reading the chunks takes.
   void check_chunks(std::size_t value_bytes) const;
   /// Reads the values of a dataset or attribute with `read(memory_type, buffer)`.
   template <class T, class Read>
-  std::vector<T> values(std::int64_t stored_type, std::int64_t space, Read read) const;
+  std::vector<T> values(std::int64_t type, double claimed_count, Read read) const;
   template <class T>
   void put_attribute(const std::string& name, std::int64_t space, std::span<const T> values) const;
 
   Handle handle_;
   std::shared_ptr<File> file_;
   std::string path_;
+  std::string field_;  ///< empty unless the object is a field of a dataset
 };
 
 bool is_hdf5(const std::filesystem::path& file);

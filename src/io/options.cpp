@@ -13,7 +13,11 @@ Options read_options(ReadOptions& options) {
   };
   return {
       row("units", "U", "nbody (G = 1), or mass,length,speed such as Msun,pc,km/s", options.units),
-      row("format", "F", "The layout, where the content cannot tell: " + format_names(), options.format),
+      row("format", "F",
+          "The layout, where the content cannot tell, or a frame or table, as in amuse:2 or fits:STARS. One "
+          "of " +
+              format_names(),
+          options.format),
       row("columns", "LIST", "The columns of a table, such as x,y,z,vx,vy,vz,m; the name skip drops one",
           options.columns),
   };

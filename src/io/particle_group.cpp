@@ -5,7 +5,9 @@
 #include <map>
 
 #include "core/errors.hpp"
+#include "io/binary/records.hpp"
 #include "io/limits.hpp"
+#include "io/table/table.hpp"
 
 namespace tucana {
 namespace {
@@ -24,10 +26,7 @@ void write_vectors(const hdf5::Object& group, const std::string& name, const std
 
 std::vector<Vec3> read_vectors(const hdf5::Object& dataset, std::size_t n) {
   if (dataset.shape() != Shape{n, 3}) dataset.fail(fmt::format("expected {} rows of 3 numbers", n));
-  const std::vector<double> flat = dataset.read<double>();
-  std::vector<Vec3> vectors(n);
-  for (std::size_t i = 0; i < n; ++i) vectors[i] = {flat[3 * i], flat[3 * i + 1], flat[3 * i + 2]};
-  return vectors;
+  return vectors_of(dataset.read<double>());
 }
 
 std::vector<std::uint64_t> read_ids(const hdf5::Object& dataset, std::size_t n) {
@@ -64,7 +63,7 @@ void write_particle_group(const hdf5::Object& group, const StarTable& stars,
     if (values.empty()) continue;
     const std::string name(property.dataset);
     if (property.is_whole) {
-      group.write(name, std::vector<std::int32_t>(values.begin(), values.end()));
+      group.write(name, std::vector<std::int64_t>(values.begin(), values.end()));
     } else {
       group.write(name, values);
     }
@@ -86,7 +85,7 @@ void write_particle_group(const hdf5::Object& group, const StarTable& stars,
 }
 
 StarTable read_particle_group(const hdf5::Object& group, std::optional<double> common_mass,
-                              std::vector<std::string>& left_out) {
+                              std::vector<std::string>& left_out, bool is_snapshot) {
   StarTable stars;
   const hdf5::Object coordinates = group.open("Coordinates");
   const std::size_t n = count_rows(coordinates);
@@ -102,11 +101,13 @@ StarTable read_particle_group(const hdf5::Object& group, std::optional<double> c
     if (is_property(name)) continue;
     const hdf5::Object dataset = group.open(name);
     const bool ours = dataset.has_attribute("ColumnName");
-    // The datasets of optional properties come first, so that no carried column is taken for them.
-    const bool is_optional_property = std::ranges::count(star_properties, name, &StarProperty::dataset) > 0;
-    const std::int32_t place = ours                   ? dataset.attribute<std::int32_t>("ColumnIndex")
-                               : is_optional_property ? -1
-                                                      : std::numeric_limits<std::int32_t>::max();
+    const auto* const property = std::ranges::find(star_properties, name, &StarProperty::dataset);
+    if (is_snapshot && !ours && property != std::end(star_properties)) {
+      stars.*property->values = read_numbers(dataset, n);
+      continue;
+    }
+    const std::int32_t place =
+        ours ? dataset.attribute<std::int32_t>("ColumnIndex") : std::numeric_limits<std::int32_t>::max();
     std::vector<Column> columns =
         read_columns(dataset, ours ? dataset.attribute<std::string>("ColumnName") : name, n);
     if (columns.empty()) left_out.push_back(name);
@@ -136,20 +137,9 @@ std::vector<Column> read_columns(const hdf5::Object& dataset, const std::string&
   const Shape shape = dataset.shape();
   if (shape.empty() || shape.size() > 2 || shape[0] != n) return {};
   const std::size_t width = shape.size() == 2 ? shape[1] : 1;
-  auto table = width <= limits::columns ? read_values(dataset) : std::nullopt;
-  if (!table) return {};
-
-  std::vector<Column> columns;
-  if (width == 1) {
-    columns.push_back({name, std::move(*table)});
-    return columns;
-  }
-  std::vector<std::size_t> cells(n);
-  for (std::size_t k = 0; k < width; ++k) {
-    for (std::size_t i = 0; i < n; ++i) cells[i] = i * width + k;
-    columns.push_back({fmt::format("{}_{}", name, k + 1), select(*table, cells)});
-  }
-  return columns;
+  auto values = width <= limits::columns ? read_values(dataset) : std::nullopt;
+  if (!values) return {};
+  return table::split_components(name, std::move(*values), width);
 }
 
 }  // namespace tucana

@@ -16,9 +16,11 @@ void write_particle_group(const hdf5::Object& group, const StarTable& stars,
                           std::span<const double> potential);
 
 /// Reads such a group. `common_mass` serves where there are no `Masses`. The IDs are left empty if they are
-/// absent or negative. What cannot be kept as a column is named in `left_out`.
+/// absent or negative. What cannot be kept as a column is named in `left_out`. Unless the group is of
+/// tucana's own snapshot, the only optional property is the radius: `Age` means something else in other
+/// codes.
 StarTable read_particle_group(const hdf5::Object& group, std::optional<double> common_mass,
-                              std::vector<std::string>& left_out);
+                              std::vector<std::string>& left_out, bool is_snapshot = true);
 
 /// The length of a dataset, which is refused if it is beyond the limit on stars.
 std::size_t count_rows(const hdf5::Object& dataset);

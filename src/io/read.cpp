@@ -3,54 +3,84 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
-#include <set>
 #include <utility>
 
 #include "core/errors.hpp"
-#include "core/numbers.hpp"
+#include "core/star_properties.hpp"
 #include "core/text.hpp"
-#include "io/properties.hpp"
+#include "io/file_content.hpp"
+#include "io/foreign_formats.hpp"
 #include "io/readers.hpp"
-#include "io/text/cells.hpp"
-#include "io/text/column_names.hpp"
-#include "io/text/load.hpp"
+#include "io/table/table.hpp"
 
 namespace tucana {
 namespace {
 
-constexpr std::string_view text_formats =
+constexpr std::string_view free_text_formats =
     "plain, counted, nbabel, phigrape, nemo, higpus, petar, named, mcluster";
-constexpr std::string_view hdf5_formats = "amuse, gadget, tucana";
+/// These are always recognised by their content.
+constexpr std::string_view evident_formats =
+    "ecsv, ipac, mrt, fits, table, starlab, nbody6, amuse, gadget, tucana";
+constexpr std::string_view formats_with_parts = "amuse, fits, table, nbody6, nemo, starlab";
 
 bool is_listed(std::string_view list, std::string_view name) {
   return std::ranges::count(split(list, ','), name) > 0;
 }
 
-/// The value of --format: a layout, and for AMUSE perhaps the number of a set.
-struct Format {
-  std::string name;
-  std::optional<std::size_t> set;
-};
-
-Format parse_format(std::string_view text) {
-  const std::string name = lower_case(text);
-  constexpr std::string_view with_set = "amuse:";
-  if (name.starts_with(with_set)) return {"amuse", parse_count(name.substr(with_set.size()))};
-  if (name.empty() || is_listed(format_names(), name)) return {name};
-  throw InputError("'{}' is not a known layout; use one of {}", text, format_names());
+Request parse_options(const ReadOptions& options) {
+  const std::size_t colon = options.format.find(':');
+  Request request{.format = lower_case(options.format.substr(0, colon)), .columns = options.columns};
+  if (colon != std::string::npos) request.part = options.format.substr(colon + 1);
+  if (!options.format.empty() &&
+      !is_listed(colon == std::string::npos ? format_names() : formats_with_parts, request.format))
+    throw InputError("'{}' is not a known layout; use one of {}", options.format, format_names());
+  if (!options.units.empty()) request.units = Units::parse(options.units);
+  if (!options.columns.empty()) table::parse_column_list(options.columns);
+  return request;
 }
 
-void read_hdf5(Input& input, const Format& format, const ReadOptions& options) {
-  if (is_listed(text_formats, format.name))
-    input.fail(fmt::format("it is HDF5, but --format {} is for text", format.name));
-  if (!options.columns.empty()) input.fail("it is HDF5, but --columns is for text");
+void read_hdf5(Input& input, const Request& request) {
   const hdf5::Object root = hdf5::open_file(input.file);
-  if (format.name.empty() ? is_amuse(root) : format.name == "amuse")
-    return read_amuse(input, root, format.set);
-  if (!root.has("Header"))
-    text::refuse_layout(input.file, "it is HDF5, but has neither /Header nor AMUSE's groups");
+  if (is_amuse(root)) return read_amuse(input, root, request);
+  if (is_h5part(root)) return read_h5part(input, root, request);
+  if (!root.has("Header") || request.format == "table") return read_hdf5_table(input, root, request);
   read_gadget(input, root);
+  refuse_column_list(input, request);
+}
+
+void read_by_content(Input& input, const Request& request) {
+  if (hdf5::is_hdf5(input.file)) return read_hdf5(input, request);
+  FileContent content(input);
+  const std::string_view start = content.start();
+  if (is_fits(start)) return read_fits(input, std::move(content).take_bytes(), request);
+  if (is_conf3(start)) return read_conf3(input, std::move(content).take_bytes(), request);
+  if (is_gadget_binary(start)) return read_gadget_binary(input, std::move(content).take_bytes(), request);
+  if (is_nemo_binary(start)) return read_nemo_binary(input, std::move(content).take_bytes(), request);
+  refuse_foreign_format(input, start);
+  read_text(input, std::move(content).take_text(), request);
+}
+
+/// A file that names its columns is `named` too, and a snapshot is in the style of `gadget`.
+void check_format(const Input& input, const std::string& wanted) {
+  const auto is_gadget = [](const std::string& format) { return format == "gadget" || format == "tucana"; };
+  if (wanted.empty() || wanted == input.format || (is_gadget(wanted) && is_gadget(input.format)) ||
+      (wanted == "named" && !input.columns.empty()))
+    return;
+  input.fail(fmt::format("its layout is {}, but --format says {}", input.format, wanted));
+}
+
+/// A catalogue's `age` or `type` is carried along as it is. Several such columns mean stars that have
+/// evolved.
+void adopt_evolved_stars(Input& input) {
+  constexpr std::ptrdiff_t least_columns = 4;
+  const auto is_named = [&](const StarProperty& property) {
+    return std::ranges::any_of(input.stars.extra,
+                               [&](const Column& column) { return is_named_after(column, property); });
+  };
+  if (input.columns.empty() || std::ranges::count_if(star_properties, is_named) < least_columns) return;
+  std::ranges::move(adopt_properties(input.stars), std::back_inserter(input.notes));
 }
 
 void convert(Input& input, const Units& units) {
@@ -95,8 +125,7 @@ void check_values(const Input& input) {
   if (stars.size() == 0) input.fail("there are no stars in it");
   if (!std::isfinite(stars.time)) input.fail("the time is not a finite number");
   for (std::size_t i = 0; i < stars.size(); ++i) {
-    if (const auto fault = find_fault(stars, i))
-      throw InputError("{}, {}: {}", input.file.string(), input.place(i), *fault);
+    if (const auto fault = find_fault(stars, i)) input.fail_at_star(i, *fault);
   }
 }
 
@@ -116,6 +145,13 @@ void settle_ids(Input& input) {
 
 }  // namespace
 
+std::string Input::summary() const {
+  constexpr const char* sources[] = {"assumed", "from the file", "from --units"};
+  return fmt::format("read {} star{} from {} ({}{}{}) in the units {} ({})", stars.size(),
+                     stars.size() == 1 ? "" : "s", file.string(), format, columns.empty() ? "" : ", columns ",
+                     columns, stars.units.name(), sources[static_cast<int>(units_from)]);
+}
+
 std::string Input::recorded_physics() const {
   std::vector<std::string> parts;
   if (softening > 0) parts.push_back(fmt::format("softening {}", softening));
@@ -132,41 +168,30 @@ void Input::fail(const std::string& cause, std::size_t at_line) const {
   throw InputError("{}, line {}: {}", file.string(), at_line, cause);
 }
 
-void note_left_out(Input& input, const std::vector<std::string>& names) {
-  if (names.empty()) return;
-  std::set<std::string> shown;
-  for (const std::string& name : names) shown.insert(text::excerpt(name));
-  input.notes.push_back(
-      fmt::format("left out what is not a number or text for every star: {}", fmt::join(shown, ", ")));
+void Input::fail_at_star(std::size_t row, const std::string& cause) const {
+  throw InputError("{}, {}: {}", file.string(), place(row), cause);
 }
 
+bool is_free_text_format(std::string_view format) { return is_listed(free_text_formats, format); }
+
 Input read_particles(const std::filesystem::path& file, const ReadOptions& options) {
-  const Format format = parse_format(options.format);
-  const auto requested = options.units.empty() ? std::nullopt : std::optional(Units::parse(options.units));
+  const Request request = parse_options(options);
   Input input;
   input.file = file;
-  if (hdf5::is_hdf5(file)) {
-    read_hdf5(input, format, options);
-  } else if (is_listed(hdf5_formats, format.name)) {
-    input.fail(fmt::format("--format {} is for HDF5, and this is no readable HDF5 file", format.name));
-  } else {
-    read_text(input, {options.units, format.name, options.columns}, requested);
-  }
-  if (requested && input.units_from == Input::UnitsFrom::assumption) input.stars.units = *requested;
+  read_by_content(input, request);
+  check_format(input, request.format);
+  if (!input.columns.empty()) input.details.insert(input.details.begin(), "columns " + input.columns);
+  if (request.units && input.units_from == Input::UnitsFrom::assumption) input.stars.units = *request.units;
   input.recorded_units = input.stars.units;
-  adopt_properties(input.stars);
-  if (requested) apply_units(input, *requested);
+  adopt_evolved_stars(input);
+  if (request.units) apply_units(input, *request.units);
   check_values(input);
   settle_ids(input);
   return input;
 }
 
-void check_options(const ReadOptions& options) {
-  parse_format(options.format);
-  if (!options.units.empty()) Units::parse(options.units);
-  if (!options.columns.empty()) text::parse_column_list(options.columns);
-}
+void check_options(const ReadOptions& options) { parse_options(options); }
 
-std::string format_names() { return fmt::format("{}, {}", text_formats, hdf5_formats); }
+std::string format_names() { return fmt::format("{}, {}", free_text_formats, evident_formats); }
 
 }  // namespace tucana

@@ -2,6 +2,7 @@
 
 #include "core/errors.hpp"
 #include "core/text.hpp"
+#include "io/fits.hpp"
 #include "io/snapshot.hpp"
 #include "io/text/writer.hpp"
 
@@ -18,8 +19,11 @@ auto writer_for(const std::filesystem::path& file) {
   const std::string extension = lower_case(file.extension().string());
   if (extension == ".txt") return text::write_txt;
   if (extension == ".csv") return text::write_csv;
+  if (extension == ".ecsv") return text::write_ecsv;
+  if (extension == ".fits" || extension == ".fit") return write_fits;
   if (extension == ".hdf5" || extension == ".h5") return write_hdf5;
-  throw InputError("{}: the name must end in .txt, .csv or .hdf5, which says what to write", file.string());
+  throw InputError("{}: the name must end in .ecsv, .fits, .txt, .csv or .hdf5, which says what to write",
+                   file.string());
 }
 
 }  // namespace

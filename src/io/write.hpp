@@ -6,9 +6,9 @@
 
 namespace tucana {
 
-/// Writes `.txt`, `.csv` or `.hdf5`, by the extension, atomically and with every digit. Replaces any file
-/// of that name. With `units_assumed` the file says that nobody has stated its units, so that a run on it
-/// still checks them.
+/// Writes `.txt`, `.csv`, `.ecsv`, `.fits` or `.hdf5`, by the extension, atomically and with every digit.
+/// Replaces any file of that name. With `units_assumed` the file says that nobody has stated its units, so
+/// that a run on it still checks them.
 void write_particles(const std::filesystem::path& file, const StarTable& stars, bool units_assumed = false);
 
 /// Throws InputError if the extension is unknown, the folder is missing, or the file exists and

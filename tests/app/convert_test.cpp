@@ -55,7 +55,7 @@ TEST_F(Convert, ReplacesAFileOnlyWhenAskedAndNeverItsInput) {
 }
 
 TEST_F(Convert, RefusesAnUnknownExtensionOrFolder) {
-  EXPECT_THAT(convert({"in.csv", "out.fits"}).err, HasSubstr(".txt, .csv or .hdf5"));
+  EXPECT_THAT(convert({"in.csv", "out.xlsx"}).err, HasSubstr(".txt, .csv or .hdf5"));
   EXPECT_THAT(convert({"in.csv", "absent/out.txt"}).err, HasSubstr("no folder absent"));
 }
 

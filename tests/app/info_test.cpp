@@ -81,7 +81,7 @@ TEST_F(Info, BadInputExitsWithTwoAndTheCause) {
   expect_refusal(info(""), "no stars");
   expect_refusal(info(three_stars, {"--units", "Msun,pc"}), "--units: ");
   expect_refusal(info(three_stars, {"--columns", "m,x,y"}), "--columns: there is no column for z");
-  expect_refusal(info(three_stars, {"--format", "fits"}), "--format: ");
+  expect_refusal(info(three_stars, {"--format", "parquet"}), "--format: ");
 
   const std::string_view coincident = "1 0 0 0 0 0 0\n1 0 0 0 1 0 0\n";
   expect_refusal(info(coincident), "line 1 and line 2");

@@ -32,6 +32,21 @@ TEST(Units, ReadsItsOwnNameBack) {
   EXPECT_EQ(Units::parse("1e10Msun,kpc,km/s,G=43007.1").gravitational_constant(), 43007.1);
 }
 
+TEST(Units, ReadsTheSpellingsOfTheFieldsPrograms) {
+  for (const char* text :
+       {"km / s", "km s-1", "km.s-1", "km.s**-1", "km s⁻¹", "kms", "1000 m^1 s^-1",
+        R"($\mathrm{km\,s^{-1}}$)", "km*s**(-1)",
+        "((1000.0 * system.get('S.I.').base('length')) * (system.get('S.I.').base('time')**-1))"})
+    EXPECT_EQ(parse_unit(text, Dimension::speed), (Unit{"km/s", 1e3})) << text;
+  for (const char* text : {"1e+10 solMass", "10**10 solMass", "10+10solMass", "1x10+10Msun", "1e10 M☉"})
+    EXPECT_EQ(parse_unit(text, Dimension::mass), parse_unit("1e10Msun", Dimension::mass)) << text;
+  for (const char* text : {"", "km/", "(km/s", "km s", "km/s 2", "[km/s]", "log(km/s)", "length/s", "km/s/s"})
+    EXPECT_FALSE(find_unit(text, Dimension::speed)) << text;
+  EXPECT_EQ(find_scale("pc/(km/s)", Dimension::time, Units::astronomical()), 1);
+  EXPECT_EQ(find_scale("2 * length", Dimension::length, Units()), 2);
+  EXPECT_FALSE(find_scale("pc", Dimension::length, Units()));
+}
+
 TEST(Units, NamesWhatIsWrong) {
   EXPECT_ERROR(InputError, Units::parse("Msun,pc"), "mass,length,speed");
   EXPECT_ERROR(InputError, Units::parse("pc,Msun,km/s"), "'pc' is not a unit of mass");

@@ -9,7 +9,7 @@ namespace tucana::fuzz {
 /// Whatever was read can be written in any format, and then gives the same stars.
 inline void require_round_trip(const StarTable& stars, std::size_t format) {
   const std::filesystem::path file =
-      scratch() / std::array{"copy.txt", "copy.csv", "copy.hdf5"}.at(format % 3);
+      scratch() / std::array{"copy.txt", "copy.csv", "copy.ecsv", "copy.fits", "copy.hdf5"}.at(format % 5);
   require("the stars read back", [&] {
     write_particles(file, stars);
     const StarTable copy = read_particles(file).stars;

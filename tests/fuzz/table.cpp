@@ -1,4 +1,5 @@
-// Text tables. The input is the file, so any table serves as a seed; its length picks the options.
+// The formats that tucana parses itself. The input is the file, so any such file serves as a seed; its length
+// picks the options.
 
 #include "round_trip.hpp"
 
@@ -17,6 +18,7 @@ void try_input(Choices choices) {
                                         {.format = "mcluster"},
                                         {.format = "counted"}};
   const std::string_view text = choices.bytes();
+  if (text.starts_with("\x89HDF") || text.starts_with("SIMPLE") || text.starts_with("\x1f\x8b")) return;
   const Input input = read_particles(file_with("table", text), options[text.size() % std::size(options)]);
   require_round_trip(input.stars, text.size());
 }

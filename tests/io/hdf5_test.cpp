@@ -159,6 +159,38 @@ TEST_F(Hdf5, ReadsSwiftsUnitsAndAssumesNbodyWithoutAny) {
             Input::UnitsFrom::assumption);
 }
 
+TEST_F(Hdf5, HonoursTheGOfGizmoAndSwift) {
+  const Input gizmo = read([](const Object& root) {
+    const Object header = fill_gadget(root, {4});
+    header.set_attribute("UnitMass_In_CGS", 1.989e43);
+    header.set_attribute("UnitLength_In_CGS", 3.0856775814913673e21);
+    header.set_attribute("UnitVelocity_In_CGS", 1e5);
+    header.set_attribute("Gravitational_Constant_In_Code_Inits", 43007.1);
+  });
+  EXPECT_EQ(gizmo.stars.units.name(), "1.989e+40kg,kpc,km/s,G=43007.1");
+
+  // The code computed in metres, and wrote kilometres.
+  const Input swift = read([](const Object& root) {
+    fill_gadget(root, {4});
+    for (const auto& [name, length] : {std::pair("Units", 1e5), std::pair("InternalCodeUnits", 100.)}) {
+      const Object units = root.create_group(name);
+      units.set_attribute("Unit mass in cgs (U_M)", 1000.);
+      units.set_attribute("Unit length in cgs (U_L)", length);
+      units.set_attribute("Unit time in cgs (U_t)", 1.);
+    }
+    root.create_group("PhysicalConstants").create_group("InternalUnits").set_attribute("newton_G", 2.);
+  });
+  EXPECT_DOUBLE_EQ(swift.stars.units.gravitational_constant(), 2e-9);
+}
+
+TEST_F(Hdf5, PassesOnTheOptionsThatASnapshotRecords) {
+  write_snapshot(file, stars, {},
+                 {{"Softening", 0.5}, {physics_attribute, std::string("pn=1,2\nfield=a:b=1\nfield=c\n")}});
+  EXPECT_THAT(read_particles(file).recorded_options,
+              ElementsAre(testing::Pair("field", "a:b=1\nc"), testing::Pair("pn", "1,2"),
+                          testing::Pair("softening", "0.5")));
+}
+
 TEST_F(Hdf5, RefusesWhatItCannotSimulate) {
   const auto with = [&](const char* attribute, const Reals& values) {
     read([&](const Object& root) { fill_gadget(root, {1}).set_attribute_list(attribute, values); });

@@ -62,6 +62,13 @@ TEST(Text, SameStarsHoweverTheFileWasSaved) {
       "# mass, x, y, z, vx, vy, vz\n" + rows,
       "# x y z are positions\n" + rows,
       "# The columns are x y z vx vy vz m in that order\n1 2 3 -4 5 6 0.5\n-1 0 0.25 0 1 0 1.5\n",
+      "# a Plummer model of two unequal stars\n# at 136 pc, with 2 Msun in all\n" + rows,
+      "0,1,2,3,4,5,6\n0.5,1.0,2.0,3.0,-4.0,5.0,6.0\n1.5,-1.0,0.0,0.25,0.0,1.0,0.0\n",
+      "Mass,X,Y,Z,U,V,W\n" + csv_rows,
+      "# m x1 x2 x3 v1 v2 v3\n" + rows,
+      "x\u00A0y\u00A0z\u00A0vx\u00A0vy\u00A0vz\u00A0mass\n1\u00A02 3 -4 5 6 0.5\n-1 0 0.25 0 1 0\u202F1.5\n",
+      "| x | y | z | vx | vy | vz | m |\n|--|--|--|--|--|--|--:|\n| 1 | 2 | 3 | -4 | 5 | 6 | 0.5 |\n"
+      "| -1 | 0 | 0.25 | 0 | 1 | 0 | 1.5 |\n",
       "vz vy vx z y x m\n-- -- -- - - - -\n6 5 -4 3 2 1 0.5\n0 1 0 0.25 0 -1 1.5\n",
   };
   for (const std::string& text : cases) {
@@ -119,6 +126,8 @@ TEST(Text, FindsUnitsWhereverTheyAreWritten) {
       "m,x,y,z,vx,vy,vz\nMsun,pc,pc,pc,km/s,km/s,km/s\n" + csv_rows,
       "# id m x y z vx vy vz\n# [Msun] [pc] [pc] [pc] [km/s] [km/s] [km/s]\n1 " + row_a + "\n2 " + row_b,
       "# Units: Msun, pc, km/s\n" + rows,
+      "# solMass pc pc pc km / s km s-1 km.s**-1\n" + rows,
+      "M [M☉],X [pc],Y [pc],Z [pc],U [km s⁻¹],V [km/s],W [km/s]\n" + csv_rows,
       "#Mass_[Msun]\tx_[pc]\t\t\ty_[pc]\t\t\tz_[pc]\t\t\tvx_[km/s]\t\tvy_[km/s]\t\tvz_[km/s]\n" + rows,
   };
   for (const std::string& text : cases) {
@@ -147,6 +156,18 @@ TEST(Text, BringsColumnsToCommonUnits) {
   EXPECT_DOUBLE_EQ(stars.velocity[0].y, 0.005);
   EXPECT_NEAR(stars.radius[0], 1, 1e-8);
   EXPECT_NEAR(stars.time, 1.0227122, 1e-7);
+}
+
+TEST(Text, SaysWhatItCannotUse) {
+  const Input input = read("m x y z vx vy vz radius[arcmin] V\n" + row_a + " 3 12\n");
+  EXPECT_TRUE(input.stars.radius.empty());
+  EXPECT_THAT(input.notes, ElementsAre(HasSubstr("'arcmin' is no known unit of length")));
+  EXPECT_THAT(read("m x[ft] y z vx vy vz\n" + rows, {.units = "nbody"}).notes,
+              ElementsAre(HasSubstr("'x[ft]'")));
+  EXPECT_THAT(read("1 0.5 0 0 0 0.1 0 0.01\n2 1 0 1 0 -0.6 0 0.01\n").summary(),
+              HasSubstr("(nbabel, columns id m x y z vx vy vz) in the units nbody (assumed)"));
+  EXPECT_NEAR(read("# units: Msun,pc,km/s\n# time: 1 Myr\n" + rows).stars.time, 1.0227122, 1e-7);
+  EXPECT_EQ(read("0 1 2 3 4 5 6\n1 0 0 0 0 0 0\n").stars.size(), 2);
 }
 
 TEST(Text, UnitsOptionNamesBareNumbersAndConvertsStatedOnes) {
@@ -228,10 +249,20 @@ TEST(Text, NamesTheLineAndTheCause) {
       {"id," + header + "1,1,0,0,0,0,0,0\nTotal,1,0,0,0,0,0,0\n", "line 3: this row is a total"},
       {"0,5;1;2;3;4;5;6\n1;1.234;0;0;0;0;0\n", "line 2: '1.234' is ambiguous"},
       {"1 0 0 0 0 0 3\n2 1 0 0 0 0 3\n", "the last column is 3 all the way down"},
-      {"m x y z u v w\n" + rows, "line 1: there is no column for vx vy vz"},
+      {"m x y z p q r\n" + rows, "line 1: there is no column for vx vy vz among 'm x y z p q r'"},
+      {"# ra dec parallax pmra pmdec radial_velocity mass\n" + rows, "line 1: these are sky coordinates"},
+      {"# px py pz qx qy qz weight\n" + rows, "line 1: 'px py pz qx qy qz weight' looks like names"},
+      {"c0 c1 c2 c3 c4 c5 c6\n" + rows, "line 1: 'c0 c1 c2 c3 c4 c5 c6' looks like names"},
+      {"# position, velocity, mass\n" + rows, "suggests another order"},
+      {"# 1-3: x y z\n# 4-6: vx vy vz\n# 7: mass\n" + rows, "line 3: '7: mass' suggests another order"},
+      {"# masses in Msun, positions in kpc\n" + rows,
+       "line 1: 'masses in Msun, positions in kpc' names units"},
+      {"# pc pc pc km/s km/s km/s Msun\n" + rows, "the unit of 'm [pc]' is not known as one of mass"},
+      {"# m x y z vx vy vz\n# [a] [b] [b] [b] [c] [c] [c]\n" + rows, "the unit of 'm [a]' is not known"},
+      {"# time: 3 Myr\n" + rows, "its time is in 'Myr'"},
       {"a,b,c,d,f,g,h\n" + csv_rows, "--columns"},
       {"m x x z vx vy vz\n" + rows, "could be x"},
-      {"m x[ly] y z vx vy vz\n" + rows, "the unit of 'x[ly]' is not known"},
+      {"m x[ft] y z vx vy vz\n" + rows, "the unit of 'x[ft]' is not known"},
       {"# m a e i node peri anomaly\n" + rows, "orbital elements"},
       {"t m x y z vx vy vz\n0 " + row_a + "\n1 " + row_a, "line 3: the time is 1 here, but 0 above"},
       {"3\n" + rows, "line 1: the header says 3 stars, but 2 rows follow"},
@@ -243,9 +274,9 @@ TEST(Text, NamesTheLineAndTheCause) {
       {header, "no stars"},
       {"0\n", "no stars"},
       {"Dear colleague,\nplease find attached\n", "no row of seven numbers"},
-      {"\x92\x09\0\0binary"s, "tucana reads text tables"},
-      {"(Particle\n  N = 2\n", "Starlab"},
-      {"char History[9] \"mkplummer\"\nset SnapShot\n", "tsf"},
+      {"\x01\x09\0\0binary"s, "tucana reads text tables"},
+      {"(Particle\n  N = 2\n", "it ends within a particle"},
+      {"char History[9] \"mkplummer\"\nset SnapShot\n", "no stars"},
       {"1000000000000\n" + rows, "the header says 1000000000000 stars"},
       {"1000000000000\n3\n0\n0.5\n", "the limit is 1 to 100000000"},
       {rows + std::string(3 * limits::line_bytes, '1'), "line 3: longer than the limit"},
@@ -296,11 +327,28 @@ TEST(Writing, EveryFormatReadsBackExactly) {
   const Units units[] = {{}, Units::astronomical(), Units::parse("1.989e30kg,kpc,km/s,G=4.3e-6")};
   for (int trial = 0; trial < 150; ++trial) {
     const StarTable stars = awkward_stars(random, units[trial % 3]);
-    for (const char* name : {"stars.txt", "stars.csv", "stars.hdf5"}) {
+    for (const char* name : {"stars.txt", "stars.csv", "stars.ecsv", "stars.hdf5"}) {
       write_particles(scratch / name, stars);
       const Input input = read_particles(scratch / name);
       ASSERT_EQ(input.stars, stars) << test::contents(scratch / name);
       ASSERT_EQ(input.units_from, Input::UnitsFrom::file);
+    }
+  }
+}
+
+TEST(Writing, EveryPropertyKeepsItsBitsInAnyUnits) {
+  const test::Scratch scratch;
+  std::mt19937_64 random(2);
+  for (const char* units : {"nbody", "Msun,pc,km/s", "Mjup,au,au/day", "1.989e40kg,kpc,2.5km/s,G=43007.1"}) {
+    StarTable stars = awkward_stars(random, Units::parse(units));
+    stars.time = 1. / 3;
+    stars.extra[0].values = stars.extra[4].values =
+        Texts(stars.size(), "47 Tuc");  // FITS drops final blanks.
+    for (const StarProperty& property : star_properties)
+      (stars.*property.values).assign(stars.size(), property.is_whole ? 14 : 0.1 + 0.2);
+    for (const char* name : {"stars.txt", "stars.csv", "stars.ecsv", "stars.fits", "stars.hdf5"}) {
+      write_particles(scratch / name, stars);
+      EXPECT_EQ(read_particles(scratch / name).stars, stars) << name << " in " << units;
     }
   }
 }
@@ -316,7 +364,7 @@ TEST(Writing, TextStaysTextInASpreadsheet) {
 
 TEST(Writing, AssumedUnitsStayAssumed) {
   const test::Scratch scratch;
-  for (const char* name : {"stars.txt", "stars.csv", "stars.hdf5"}) {
+  for (const char* name : {"stars.txt", "stars.csv", "stars.ecsv", "stars.fits", "stars.hdf5"}) {
     write_particles(scratch / name, two_stars(), true);
     EXPECT_EQ(read_particles(scratch / name).units_from, Input::UnitsFrom::assumption) << name;
   }
@@ -346,6 +394,37 @@ TEST(Checks, DoubtsUnitsOnlyWhereNoneWereStatedAndOthersFit) {
   EXPECT_ERROR(InputError,
                refuse_doubtful_units(read("1 0 0 0 0 0.046 0\n1 1 0 0 0 -0.046 0\n"), [] { return -1; }),
                "--units Msun,pc,km/s, or --units nbody");
+}
+
+TEST(Checks, FindsTheUnitsInWhichStarsAreInEquilibrium) {
+  // Twelve stars with K = 1 about their centre of mass.
+  std::string text;
+  for (int i = 0; i < 12; ++i)
+    text += fmt::format("2 {} 0 0 0 {} 0\n", i, (i % 2 == 0 ? 1 : -1) / std::sqrt(12.));
+  const Input input = read(text);
+  for (const char* name : {"Msun,kpc,km/s", "1e10Msun,kpc,km/s", "Msun,au,au/yr", "g,cm,cm/s"}) {
+    const Units units = Units::parse(name);
+    const auto likely = likely_units(input, [&] { return -2 / units.gravitational_constant(); });
+    EXPECT_EQ(likely.value_or(LikelyUnits()).units, units);
+  }
+  // A cold collapse in N-body units is no cluster in kiloparsecs.
+  Input cold = input;
+  cold.stars.mass.assign(12, 1. / 12);
+  EXPECT_FALSE(likely_units(cold, [] { return -2 / (24 * 4.3e-6); }));
+}
+
+TEST(Checks, DoubtsRadiiThatOverlapOrAreVast) {
+  const auto doubt = [](const std::string& heading, double radius, double spacing) {
+    std::string text = "m[Msun] x[pc] y[pc] z[pc] vx[km/s] vy[km/s] vz[km/s] " + heading + '\n';
+    for (int i = 0; i < 5; ++i) text += fmt::format("1 {} 0 0 0 0 0 {}\n", i * spacing, radius);
+    return doubt_about_radii(read(text)).value_or("");
+  };
+  EXPECT_THAT(doubt("radius", 1, 1),
+              testing::AllOf(HasSubstr("most stars overlap"), HasSubstr("Solar radii")));
+  EXPECT_THAT(doubt("radius", 1, 10), HasSubstr("far larger than any star"));
+  EXPECT_EQ(doubt("radius[pc]", 1, 10), "");
+  EXPECT_EQ(doubt("radius[Rsun]", 1, 1), "");
+  EXPECT_EQ(doubt("radius", 1e-3, 1), "");
 }
 
 }  // namespace

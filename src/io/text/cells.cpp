@@ -76,9 +76,18 @@ std::optional<double> to_number(std::string_view cell) {
 
 std::optional<std::uint64_t> to_whole_number(std::string_view cell) {
   if (const auto value = to_integer<std::uint64_t>(cell)) return value;
-  const double value = to_number(cell).value_or(-1);
+  return to_whole_number(to_number(cell).value_or(-1));
+}
+
+std::optional<std::uint64_t> to_whole_number(double value) {
   if (value >= 0 && value < 0x1p53 && value == std::floor(value)) return static_cast<std::uint64_t>(value);
   return {};
+}
+
+std::string_view unbracketed(std::string_view cell) {
+  const bool enclosed =
+      (cell.starts_with('[') && cell.ends_with(']')) || (cell.starts_with('(') && cell.ends_with(')'));
+  return enclosed ? trimmed(cell.substr(1, cell.size() - 2)) : cell;
 }
 
 Column::Values to_values(std::span<const std::string_view> cells) {

@@ -17,6 +17,10 @@ std::optional<double> to_number(std::string_view cell);
 
 /// A whole number from 0 up, such as `0000000010` or `1.0e+01`.
 std::optional<std::uint64_t> to_whole_number(std::string_view cell);
+std::optional<std::uint64_t> to_whole_number(double value);
+
+/// `[pc]` or `(pc)` without its brackets.
+std::string_view unbracketed(std::string_view cell);
 
 /// Integers if all cells are; else numbers, with NaN for empty cells, if that loses no digit; else text.
 Column::Values to_values(std::span<const std::string_view> cells);

@@ -1,5 +1,7 @@
 #include "io/text/nemo.hpp"
 
+#include <cmath>
+
 #include "core/errors.hpp"
 #include "io/limits.hpp"
 #include "io/text/cells.hpp"
@@ -15,7 +17,7 @@ class Blocks {
   std::size_t line() const { return line_; }
 
   /// The next line, which must hold `width` numbers; the rest of the result is 0.
-  Vec3 take(std::size_t width, std::string_view what) {
+  std::array<double, 3> take(std::size_t width, std::string_view what) {
     const Cells* cells = next_cells();
     if (cells == nullptr) input_.fail(fmt::format("it ends before {} of each of its {} stars", what, stars_));
     if (cells->size() != width) {
@@ -23,14 +25,14 @@ class Blocks {
                               width, what, stars_),
                   line_);
     }
-    double value[3] = {};
+    std::array<double, 3> value{};
     for (std::size_t k = 0; k < width; ++k) {
       const auto number = to_number((*cells)[k]);
       if (!number || !std::isfinite(*number))
         input_.fail(fmt::format("'{}' is not a finite number", excerpt((*cells)[k])), line_);
       value[k] = *number;
     }
-    return {value[0], value[1], value[2]};
+    return value;
   }
 
   const Cells* next_cells() {
@@ -52,7 +54,7 @@ class Blocks {
 
 }  // namespace
 
-void read_nemo_blocks(Input& input, const std::vector<NumberLine>& header) {
+std::vector<Column::Values> read_nemo_blocks(Input& input, const std::vector<NumberLine>& header) {
   const double count = header[0].values[0];
   const double dimensions = header[1].values[0];
   if (count < 1 || count > limits::stars || count != std::floor(count)) {
@@ -65,20 +67,25 @@ void read_nemo_blocks(Input& input, const std::vector<NumberLine>& header) {
   const auto n = static_cast<std::size_t>(count);
   const auto width = static_cast<std::size_t>(dimensions);
 
-  StarTable& stars = input.stars;
   Blocks blocks(input, header[2].start, n);
   blocks.take(1, "the time");
+  std::array<std::vector<double>, table::needed_roles> columns;
   for (std::size_t i = 0; i < n; ++i) {
-    stars.mass.push_back(blocks.take(1, "the mass").x);
+    columns[0].push_back(blocks.take(1, "the mass")[0]);
     input.line.push_back(static_cast<std::uint32_t>(blocks.line()));
   }
-  for (std::size_t i = 0; i < n; ++i) stars.position.push_back(blocks.take(width, "the position"));
-  for (std::size_t i = 0; i < n; ++i) stars.velocity.push_back(blocks.take(width, "the velocity"));
+  for (const auto& [first, what] : {std::pair(1, "the position"), std::pair(4, "the velocity")}) {
+    for (std::size_t i = 0; i < n; ++i) {
+      const std::array<double, 3> vector = blocks.take(width, what);
+      for (std::size_t axis = 0; axis < vector.size(); ++axis) columns[first + axis].push_back(vector[axis]);
+    }
+  }
 
   input.details.emplace_back("blocks of masses, positions and velocities");
   if (blocks.next_cells() != nullptr) {
     input.notes.push_back(fmt::format("read its first frame, and nothing from line {} on", blocks.line()));
   }
+  return {std::make_move_iterator(columns.begin()), std::make_move_iterator(columns.end())};
 }
 
 }  // namespace tucana::text

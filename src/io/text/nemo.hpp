@@ -5,8 +5,8 @@
 
 namespace tucana::text {
 
-/// NEMO's and Barnes's layout. The first three lines of `header` give N, the number of dimensions and the
-/// time; N masses, N positions and N velocities follow.
-void read_nemo_blocks(Input& input, const std::vector<NumberLine>& header);
+/// Reads the first frame that NEMO's `stoa` wrote, as the columns m x y z vx vy vz. `header` has the lines
+/// with the number of stars, the number of dimensions and the time.
+std::vector<Column::Values> read_nemo_blocks(Input& input, const std::vector<NumberLine>& header);
 
 }  // namespace tucana::text

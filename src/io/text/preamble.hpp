@@ -1,10 +1,8 @@
 #pragma once
 
-#include <optional>
 #include <vector>
 
-#include "core/units.hpp"
-#include "io/text/column_names.hpp"
+#include "io/table/table.hpp"
 #include "io/text/rows.hpp"
 
 namespace tucana::text {
@@ -15,25 +13,27 @@ struct NumberLine {
   std::vector<double> values;
 };
 
-/// What stands above the first star of a text file.
-struct Preamble {
-  Cursor table;  ///< at the first row of stars
-  char separator = blanks;
-  std::size_t width = 0;  ///< of that row
-
-  std::vector<NumberLine> number_lines;
-  std::vector<std::size_t> title_lines;
-
-  ColumnNames names;  ///< empty if the columns have none
-  std::size_t names_line = 0;
-
-  std::optional<Units> units;  ///< from a comment `# units: Msun,pc,km/s`
-  std::string unread_units;    ///< from such a comment that was not understood
-  std::size_t units_line = 0;
-  std::optional<double> time;  ///< from a comment `# time: 1.5`
+/// A comment or a title that was not read as names, units or a setting.
+struct Remark {
+  std::string_view text;
+  std::size_t line = 0;
+  bool is_comment = false;
 };
 
-/// Never fails: what it cannot place is left to the table, whose reader names the fault.
+/// What stands above the first star of a text file.
+struct Preamble {
+  Cursor first_row;
+  char separator = blanks;
+  std::size_t width = 0;  ///< of the first row
+
+  table::Table table;  ///< with the names, if the columns have any, and what comments say of units and time
+  std::vector<std::string> units_row;    ///< the cells of a row of units, without their brackets
+  std::size_t numbered_header_line = 0;  ///< of a row 0,1,2,..., as pandas writes above columns without names
+  std::vector<NumberLine> number_lines;
+  std::vector<Remark> remarks;
+};
+
+/// Never fails: what it cannot place is left to the body, whose reader names the fault.
 Preamble read_preamble(std::string_view text);
 
 }  // namespace tucana::text

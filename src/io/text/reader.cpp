@@ -1,19 +1,22 @@
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "core/errors.hpp"
 #include "core/text.hpp"
+#include "io/foreign_formats.hpp"
 #include "io/limits.hpp"
 #include "io/readers.hpp"
 #include "io/text/cells.hpp"
-#include "io/text/column_units.hpp"
-#include "io/text/load.hpp"
+#include "io/text/described.hpp"
 #include "io/text/nemo.hpp"
 #include "io/text/preamble.hpp"
-#include "io/text/table.hpp"
+#include "io/text/remarks.hpp"
 
 namespace tucana::text {
 namespace {
+
+using table::Heading, table::Headings, table::needed_roles, table::parse_column_list, table::Role;
 
 constexpr std::string_view plain_columns = "m,x,y,z,vx,vy,vz";
 constexpr std::string_view id_columns = "id,m,x,y,z,vx,vy,vz";
@@ -28,31 +31,44 @@ struct Counts {
   bool has_centre = false;
 };
 
-class TextReader {
+/// Reads the rows and makes stars of them. The text is released in between, since it is most of the memory.
+void read_rows(Input& input, std::string& text, const Body& body, table::Table table,
+               const Request& request) {
+  read_body(input, body, table);
+  std::string().swap(text);
+  make_stars(input, std::move(table), request);
+}
+
+/// Reads the layouts that have no grammar, whose header is whatever a person or a program put above the rows.
+class FreeTextReader {
  public:
-  TextReader(Input& input, const ReadOptions& options, const std::optional<Units>& requested)
+  FreeTextReader(Input& input, std::string& text, const Request& request)
       : input_(input),
-        options_(options),
-        requested_(requested),
-        text_(load(input.file)),
-        preamble_(read_preamble(text_)),
-        table_{preamble_.table, preamble_.separator} {}
+        request_(request),
+        text_(text),
+        preamble_(read_preamble(text)),
+        table_(preamble_.table) {}
 
   void read() {
-    refuse_nested_formats();
     const Counts counts = read_counts();
-    input_.stars.time = counts.format.empty() ? preamble_.time.value_or(0) : counts.time;
-    input_.format = options_.format.empty() ? format_by_content(counts) : options_.format;
+    if (!counts.format.empty()) {
+      table_.time = counts.time;
+      table_.time_unit.clear();
+    }
+    input_.format = request_.format.empty() ? format_by_content(counts) : request_.format;
     if (input_.format == "nemo") return read_nemo(counts);
-    if (table_.start.at_end()) refuse_empty();
+    if (preamble_.first_row.at_end()) refuse_empty();
 
+    const bool is_guessed = request_.format.empty() && request_.columns.empty() && table_.headings.empty();
     choose_columns(counts);
-    choose_units();
+    if (is_guessed) refuse_unread_headings(input_, preamble_, table_.headings);
+    const bool has_units = std::ranges::any_of(
+        table_.headings, [](const Heading& heading) { return heading.is_known() && !heading.unit.empty(); });
+    if (!has_units && table_.units.empty() && !request_.units) refuse_unread_units(input_, preamble_);
     describe_reading();
-    read_table(input_, table_);
+    read_rows(input_, text_, {preamble_.first_row, preamble_.separator}, table_, request_);
     check_count(counts);
-    if (options_.format.empty() && options_.columns.empty() && preamble_.names.empty())
-      check_guessed_columns();
+    if (is_guessed) check_guessed_columns();
     if (input_.format == "mcluster") check_mcluster_units();
     if (!counts.has_centre) return;
     for (Vec3& x : input_.stars.position) x += counts.centre;
@@ -62,17 +78,13 @@ class TextReader {
   }
 
  private:
-  void refuse_nested_formats() const {
-    const std::string_view start = std::string_view(text_).substr(0, 4096);
-    if (start.starts_with("(Particle")) refuse_layout(input_.file, "it is Starlab text");
-    for (Cursor cursor{start}; !cursor.at_end();) {
-      if (trimmed(cursor.take_line()) == "set SnapShot") refuse_layout(input_.file, "it is NEMO's tsf text");
-    }
+  std::size_t count_titles() const {
+    return std::ranges::count(preamble_.remarks, false, &Remark::is_comment);
   }
 
   [[noreturn]] void refuse_empty() const {
-    if (preamble_.title_lines.empty() || !preamble_.names.empty()) input_.fail("there are no stars in it");
-    refuse_layout(input_.file, "there is no row of seven numbers in it");
+    if (count_titles() == 0 || !table_.headings.empty()) input_.fail("there are no stars in it");
+    refuse_layout(input_, "there is no row of seven numbers in it");
   }
 
   Counts read_counts() {
@@ -81,13 +93,13 @@ class TextReader {
     if (lines.empty()) return {};
     const std::vector<double>& first = lines[0].values;
     if (single(0) && single(1) && single(2)) {
-      if (single(3) || options_.format == "nemo") return {"nemo", first[0], lines[2].values[0]};
+      if (single(3) || request_.format == "nemo") return {"nemo", first[0], lines[2].values[0]};
       if (lines.size() == 3) return {"phigrape", lines[1].values[0], lines[2].values[0]};
     }
     if (lines.size() == 1 && first.size() <= 2 && first[0] == std::floor(first[0])) {
       return {"counted", first[0], first.size() == 2 ? first[1] : 0};
     }
-    if (lines.size() == 1 && first.size() == 3 && (preamble_.width >= 20 || options_.format == "petar")) {
+    if (lines.size() == 1 && first.size() == 3 && (preamble_.width >= 20 || request_.format == "petar")) {
       return {"petar", first[1], first[2]};
     }
     if (lines.size() == 1 && first.size() == 9) {
@@ -95,55 +107,66 @@ class TextReader {
               true};
     }
     // No layout starts so: these are stars with too few numbers.
-    table_.start = lines[0].start;
+    preamble_.first_row = lines[0].start;
     preamble_.width = first.size();
     return {};
   }
 
   std::string format_by_content(const Counts& counts) const {
     if (!counts.format.empty()) return counts.format;
-    const ColumnNames& names = preamble_.names;
+    const Headings& names = table_.headings;
     if (names.size() >= needed_roles && lower_case(names[0].text) == "mass_[msun]" &&
         lower_case(names[1].text) == "x_[pc]") {
       return "mcluster";
     }
-    if (!names.empty() || !options_.columns.empty()) return "named";
+    if (!names.empty() || !request_.columns.empty()) return "named";
     return preamble_.width == needed_roles + 1 ? "nbabel" : "plain";
   }
 
   void choose_columns(const Counts& counts) {
     const std::string& format = input_.format;
     if (preamble_.width > limits::columns) {
-      input_.fail(fmt::format("more than the limit of {} columns", limits::columns), table_.start.line);
+      input_.fail(fmt::format("more than the limit of {} columns", limits::columns),
+                  preamble_.first_row.line);
     }
     if ((format == "counted" || format == "phigrape" || format == "petar") && format != counts.format) {
       input_.fail(fmt::format("it does not start with the header numbers of the layout {}", format));
     }
-    if (!options_.columns.empty()) {
-      table_.names = parse_column_list(options_.columns);
-      inherit_units();
-    } else if (format == "named" || format == "mcluster" ||
-               (options_.format.empty() && !preamble_.names.empty())) {
-      table_.names = header_columns();
+    Headings& headings = table_.headings;
+    if (!request_.columns.empty() || format == "named" || format == "mcluster" ||
+        (request_.format.empty() && !headings.empty())) {
+      if (format == "mcluster" && headings.size() >= needed_roles) {
+        if (headings.size() != preamble_.width) headings.resize(needed_roles);
+        headings.resize(std::max(headings.size(), preamble_.width), {"-", Role::skip});
+      }
+      choose_roles(input_, table_, request_);
     } else if (format == "petar") {
-      table_.names = petar_columns(preamble_.width - (counts.has_centre ? 1 : 0));
+      headings = petar_columns(preamble_.width - (counts.has_centre ? 1 : 0));
     } else {
       const bool with_id = format == "nbabel" || format == "phigrape" ||
                            (format == "counted" && preamble_.width == needed_roles + 1);
-      table_.names = parse_column_list(with_id              ? id_columns
-                                       : format == "higpus" ? mass_last_columns
-                                                            : plain_columns);
-      if (preamble_.width != table_.names.size()) refuse_width(describe(table_.names), table_.names.size());
+      Request by_position = request_;
+      by_position.columns = with_id ? id_columns : format == "higpus" ? mass_last_columns : plain_columns;
+      choose_roles(input_, table_, by_position);
+      if (preamble_.width != headings.size()) refuse_width(describe(headings), headings.size());
     }
+    apply_units_row();
   }
 
-  /// Renaming a column does not lose the unit that the file gives it.
-  void inherit_units() {
-    for (std::size_t k = 0; k < std::min(table_.names.size(), preamble_.names.size()); ++k) {
-      ColumnName& name = table_.names[k];
-      const std::string_view unit = preamble_.names[k].unit;
-      if (name.unit.empty() && is_unit_for(name.role, unit)) name.unit = unit;
+  /// Between blanks a column without a unit can have no empty cell, so a short row serves the quantities
+  /// alone.
+  void apply_units_row() {
+    const std::vector<std::string>& units = preamble_.units_row;
+    const bool one_each = preamble_.separator != blanks || units.size() == table_.headings.size();
+    auto unit = units.begin();
+    for (Heading& heading : table_.headings) {
+      if (unit == units.end()) break;
+      if (!one_each && !is_quantity(heading.role)) continue;
+      if (heading.unit.empty() && heading.role != Role::skip) heading.state_unit(*unit);
+      ++unit;
     }
+    // A radius or a time may turn out to be in a unit of another kind.
+    if (!units.empty()) settle_roles(table_.headings);
   }
 
   [[noreturn]] void refuse_width(const std::string& expected, std::size_t count) const {
@@ -151,76 +174,32 @@ class TextReader {
         fmt::format(
             "found {} columns, but expected {} ({}); if that is meant, name the columns with --columns",
             preamble_.width, count, expected),
-        table_.start.line);
-  }
-
-  ColumnNames header_columns() const {
-    ColumnNames names = preamble_.names;
-    if (are_orbital_elements(names)) {
-      input_.fail(
-          "these are orbital elements, but tucana needs positions and velocities (m x y z vx vy vz); if "
-          "the columns are those, name them with --columns",
-          preamble_.names_line);
-    }
-    if (input_.format == "mcluster" && names.size() >= needed_roles) {
-      if (names.size() != preamble_.width) names.resize(needed_roles);
-      names.resize(std::max(names.size(), preamble_.width), {"-", Role::skip});
-    }
-    try {
-      settle_roles(names);
-    } catch (const InputError& error) {
-      input_.fail(fmt::format("{}; name the columns with --columns, such as {}", error.what(), id_columns),
-                  preamble_.names_line);
-    }
-    return names;
+        preamble_.first_row.line);
   }
 
   /// Builds with stellar radii or with BSE have more columns, before the ID.
-  ColumnNames petar_columns(std::size_t width) const {
+  Headings petar_columns(std::size_t width) const {
     if (width != 20 && width != 24 && width != 34) refuse_width("or 24 or 34, as PeTar writes them", 20);
-    ColumnNames names = parse_column_list(plain_columns);
-    names.resize(preamble_.width, {"-", Role::skip});
-    names[width - 11] = parse_column_name("id");
-    return names;
-  }
-
-  void choose_units() {
-    std::optional<Units> stated;
-    try {
-      stated = settle_column_units(table_, preamble_.units ? preamble_.units : requested_);
-    } catch (const InputError& error) {
-      input_.fail(error.what(), preamble_.names_line);
-    }
-    // Names cannot state a G, so a comment may add one; it may not contradict them.
-    if (stated && preamble_.units && !preamble_.units->name().starts_with(stated->name())) {
-      input_.fail(fmt::format("a comment gives the units as {}, but the columns as {}; remove one of them",
-                              preamble_.units->name(), stated->name()));
-    }
-    adopt_units(preamble_.units ? preamble_.units : stated);
-  }
-
-  void adopt_units(const std::optional<Units>& stated) {
-    if (stated) {
-      input_.state_units(*stated);
-    } else if (!preamble_.unread_units.empty() && !requested_) {
-      input_.fail(
-          fmt::format("the units '{}' are not understood; write them like Msun,pc,km/s or nbody, here "
-                      "or with --units",
-                      excerpt(preamble_.unread_units)),
-          preamble_.units_line);
-    }
+    Headings headings = parse_column_list(plain_columns);
+    headings.resize(preamble_.width, {"-", Role::skip});
+    headings[width - 11] = table::parse_heading("id");
+    return headings;
   }
 
   void describe_reading() {
-    const char separator = table_.separator;
-    input_.details.push_back(fmt::format("columns {}", describe(table_.names)));
+    const char separator = preamble_.separator;
     input_.details.push_back(fmt::format("separated by {}", separator == ','    ? "commas"
                                                             : separator == ';'  ? "semicolons"
+                                                            : separator == '|'  ? "bars"
                                                             : separator == '\t' ? "tabs"
                                                                                 : "blanks"));
-    if (const std::size_t count = preamble_.title_lines.size(); count > 0) {
+    if (const std::size_t count = count_titles(); count > 0) {
       input_.details.push_back(
           fmt::format("skipped {} title line{} above the table", count, count > 1 ? "s" : ""));
+    }
+    if (preamble_.numbered_header_line != 0) {
+      input_.notes.push_back(fmt::format("line {} only numbers the columns, and is not taken for a star",
+                                         preamble_.numbered_header_line));
     }
   }
 
@@ -234,21 +213,22 @@ class TextReader {
   /// Columns without names are taken in the usual order, unless their values speak against it.
   void check_guessed_columns() const {
     const StarTable& stars = input_.stars;
-    if (table_.names.front().role == Role::id) {
+    const Headings& headings = table_.headings;
+    if (headings.front().role == Role::id) {
       if (stars.extra.empty() && are_distinct(stars.id)) return;
       input_.fail(
           fmt::format("found 8 columns, but expected 7 ({}), or 8 with distinct whole IDs in the first; "
                       "name the columns with --columns",
                       describe(parse_column_list(plain_columns))),
-          table_.start.line);
+          preamble_.first_row.line);
     }
-    if (table_.names.size() != needed_roles) return;
+    if (headings.size() != needed_roles) return;
     const std::string advice = fmt::format("if the columns are not {}, name them, as in --columns {}",
-                                           describe(table_.names), mass_last_columns);
+                                           describe(headings), mass_last_columns);
     if (const auto negative = std::ranges::find_if(stars.mass, [](double m) { return m < 0; });
         negative != stars.mass.end()) {
-      input_.fail(fmt::format("the mass is negative ({}); {}", *negative, advice),
-                  input_.line[negative - stars.mass.begin()]);
+      input_.fail_at_star(negative - stars.mass.begin(),
+                          fmt::format("the mass is negative ({}); {}", *negative, advice));
     }
     const double last = stars.velocity.front().z;
     if (last > 0 && std::ranges::all_of(stars.velocity, [&](Vec3 v) { return v.z == last; }) &&
@@ -265,33 +245,56 @@ class TextReader {
     const std::vector<double>& mass = input_.stars.mass;
     const double total = std::accumulate(mass.begin(), mass.end(), 0.0);
     if (std::abs(total - 1) > 5e-7 * static_cast<double>(mass.size())) return;
-    if (!requested_) {
+    if (!request_.units) {
       input_.fail(
           "the header says Msun, pc and km/s, but the masses sum to 1, as when McLuster writes N-body "
           "units; give --units nbody or --units Msun,pc,km/s");
     }
-    if (requested_->is_nbody()) input_.units_from = Input::UnitsFrom::assumption;
+    if (request_.units->is_nbody()) input_.units_from = Input::UnitsFrom::assumption;
   }
 
   void read_nemo(const Counts& counts) {
     if (counts.format != "nemo") input_.fail("it does not start with the header numbers of the layout nemo");
-    if (!options_.columns.empty())
-      input_.fail("it holds NEMO's blocks and no table, so --columns cannot apply");
-    read_nemo_blocks(input_, preamble_.number_lines);
-    adopt_units(preamble_.units);
+    refuse_column_list(input_, request_);
+    table_.headings = parse_column_list(plain_columns);
+    table_.values = read_nemo_blocks(input_, preamble_.number_lines);
+    make_stars(input_, table_, request_);
   }
 
   Input& input_;
-  const ReadOptions& options_;
-  const std::optional<Units>& requested_;
-  const std::string text_;
-  Preamble preamble_;
-  Table table_;
+  const Request& request_;
+  std::string& text_;
+  Preamble preamble_;  ///< Its views into the text end when the rows have been read.
+  table::Table& table_;
 };
+
+/// Returns false if the text is in none of the formats that describe their columns.
+bool read_described(Input& input, std::string& text, const Request& request) {
+  using Describe = std::optional<Description> (*)(const Input&, std::string_view);
+  constexpr std::pair<const char*, Describe> formats[] = {{"ecsv", describe_ecsv},
+                                                          {"amuse", describe_amuse_text},
+                                                          {"ipac", describe_ipac},
+                                                          {"mrt", describe_mrt}};
+  for (const auto& [format, describe] : formats) {
+    std::optional<Description> found = describe(input, text);
+    if (!found) continue;
+    input.format = format;
+    choose_roles(input, found->table, request);
+    read_rows(input, text, found->body, std::move(found->table), request);
+    return true;
+  }
+  return false;
+}
 
 }  // namespace
 }  // namespace tucana::text
 
-void tucana::read_text(Input& input, const ReadOptions& options, const std::optional<Units>& requested) {
-  text::TextReader(input, options, requested).read();
+void tucana::read_text(Input& input, std::string text, const Request& request) {
+  if (is_starlab(text)) return read_starlab(input, text, request);
+  if (is_nemo_tsf(text)) return read_nemo_tsf(input, text, request);
+  if (text::read_described(input, text, request)) return;
+  if (!request.format.empty() && !is_free_text_format(request.format))
+    input.fail(fmt::format("it is text, but not in the layout {}", request.format));
+  text::use_plain_blanks(text);
+  text::FreeTextReader(input, text, request).read();
 }

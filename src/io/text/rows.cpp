@@ -80,11 +80,31 @@ void Splitter::take_bare(Cursor& cursor) {
   const char other_stop = separator_ == blanks ? '\t' : cells_.size() >= comments_from_ ? '#' : stop;
   // Digits, which are most of a table, are told from every mark that can end a cell by one comparison.
   const auto ends_cell = [&](char c) {
-    return (c < '-' || c == ';') && (c == stop || c == other_stop || is_line_end(c));
+    return (c < '-' || c > '9') && (c == stop || c == other_stop || is_line_end(c));
   };
   const std::string_view cell(cursor.rest.begin(), std::ranges::find_if(cursor.rest, ends_cell));
   cursor.rest.remove_prefix(cell.size());
   cells_.push_back(separator_ == blanks ? cell : trimmed(cell));
+}
+
+void use_plain_blanks(std::string& text) {
+  // These are the no-break, en, em, figure, thin, narrow no-break and zero-width spaces.
+  constexpr std::string_view spaces[] = {"\u00A0", "\u2002", "\u2003", "\u2007",
+                                         "\u2009", "\u202F", "\u200B"};
+  if (text.find('\xC2') == std::string::npos && text.find('\xE2') == std::string::npos) return;
+  std::size_t written = 0;
+  bool is_quoted = false;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const std::string_view rest = std::string_view(text).substr(at);
+    if (rest.front() == '"') is_quoted = !is_quoted;
+    const auto* const space =
+        is_quoted || (rest.front() & 0x80) == 0
+            ? std::end(spaces)
+            : std::ranges::find_if(spaces, [&](auto one) { return rest.starts_with(one); });
+    text[written++] = space == std::end(spaces) ? rest.front() : ' ';
+    if (space != std::end(spaces)) at += space->size() - 1;
+  }
+  text.resize(written);
 }
 
 std::size_t filled_width(const Cells& cells) {

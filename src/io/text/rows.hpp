@@ -51,6 +51,10 @@ class Splitter {
   std::deque<std::string> unescaped_;
 };
 
+/// Replaces the no-break and other wide spaces of web pages and word processors by blanks, except within
+/// quotes.
+void use_plain_blanks(std::string& text);
+
 /// The number of cells, not counting empty ones at the end.
 std::size_t filled_width(const Cells& cells);
 

@@ -6,16 +6,24 @@
 #include "core/errors.hpp"
 #include "core/text.hpp"
 #include "io/atomic_file.hpp"
-#include "io/properties.hpp"
+#include "io/table/astropy_header.hpp"
+#include "io/table/output_columns.hpp"
 #include "io/text/cells.hpp"
-#include "io/text/column_names.hpp"
+#include "io/text/rows.hpp"
 
 namespace tucana::text {
 namespace {
 
+using table::OutputColumn;
+
+/// Whether a file says which columns are text. If it does not, text that looks like something else is
+/// guarded.
+enum class Types { guessed, declared };
+
 class TableWriter {
  public:
-  TableWriter(const std::filesystem::path& file, char separator) : file_(file), separator_(separator) {}
+  TableWriter(const std::filesystem::path& file, char separator, Types types = Types::guessed)
+      : file_(file), separator_(separator), types_(types) {}
 
   void verbatim(std::string_view text) { pending_ += text; }
 
@@ -28,10 +36,10 @@ class TableWriter {
   }
 
   void cell(const std::string& text) {
-    const std::string safe = guarded(text);
+    const std::string safe = types_ == Types::guessed ? guarded(text) : text;
     const bool needs_quotes = safe.empty() || trimmed(safe) != safe ||
                               safe.find(separator_) != std::string::npos ||
-                              safe.find_first_of(",;\"#\t\r\n") != std::string::npos;
+                              safe.find_first_of(",;|\"#\t\r\n\xC2\xE2") != std::string::npos;
     if (needs_quotes) pending_ += '"';
     for (const char c : safe) pending_.append(c == '"' ? 2 : 1, c);
     if (needs_quotes) pending_ += '"';
@@ -61,46 +69,19 @@ class TableWriter {
  private:
   AtomicFile file_;
   char separator_;
+  Types types_;
   std::string pending_;
 };
 
-/// A name that fits on the header's line, and that the reader will not take for one of tucana's own.
-std::string extra_name(std::string name) {
-  std::ranges::replace_if(
-      name, [](char c) { return c == '\n' || c == '\r'; }, ' ');
-  const ColumnName parsed = parse_column_name(name);
-  const bool outranked = parsed.role != Role::radius && parsed.role != Role::t &&
-                         parsed.fit < parse_column_name(role_names.front()).fit;
-  return !parsed.is_known() || outranked ? name : "input_" + name;
-}
-
-void write_table(TableWriter& table, const StarTable& stars, bool units_in_names, bool time_column) {
-  table.cell(std::string(role_names[index(Role::id)]));
-  const auto heading = [&](std::string_view name, const std::string& unit) {
-    table.cell(units_in_names && !unit.empty() ? fmt::format("{} [{}]", name, unit) : std::string(name));
-  };
-  for (std::size_t r = 0; r < needed_roles; ++r) {
-    heading(role_names[r],
-            stars.units.is_nbody() ? stars.units.name() : stars.units.name(dimension(static_cast<Role>(r))));
-  }
-  for (const StarProperty& property : star_properties) {
-    if (!(stars.*property.values).empty()) heading(property.name, unit_name(property, stars.units));
-  }
-  if (time_column) heading(role_names[index(Role::t)], "");
-  for (const Column& column : stars.extra) table.cell(extra_name(column.name));
+void write_table(TableWriter& table, const std::vector<OutputColumn>& columns, std::size_t rows) {
+  for (const OutputColumn& column : columns) table.cell(column.name);
   table.end_row();
-
-  for (std::size_t i = 0; i < stars.size(); ++i) {
-    const Vec3 x = stars.position[i];
-    const Vec3 v = stars.velocity[i];
-    table.cell(stars.id[i]);
-    for (const double value : {stars.mass[i], x.x, x.y, x.z, v.x, v.y, v.z}) table.cell(value);
-    for (const StarProperty& property : star_properties) {
-      if (const std::vector<double>& values = stars.*property.values; !values.empty()) table.cell(values[i]);
-    }
-    if (time_column) table.cell(stars.time);
-    for (const Column& column : stars.extra) {
-      if (const auto* reals = std::get_if<std::vector<double>>(&column.values)) {
+  for (std::size_t i = 0; i < rows; ++i) {
+    for (const OutputColumn& column : columns) {
+      const auto* const reals = std::get_if<OutputColumn::Reals>(&column.values);
+      if (reals != nullptr && reals->is_whole) {
+        table.cell(static_cast<std::int64_t>((*reals)[i]));
+      } else if (reals != nullptr && column.is_extra) {
         table.real_cell((*reals)[i]);
       } else {
         std::visit([&](const auto& values) { table.cell(values[i]); }, column.values);
@@ -109,6 +90,13 @@ void write_table(TableWriter& table, const StarTable& stars, bool units_in_names
     table.end_row();
   }
   table.finish();
+}
+
+std::string ecsv_datatype(const OutputColumn& column, std::size_t rows) {
+  if (const auto* reals = std::get_if<OutputColumn::Reals>(&column.values))
+    return reals->is_whole ? "int64" : "float64";
+  if (std::holds_alternative<const std::string*>(column.values)) return "string";
+  return column.needs_unsigned(rows) ? "uint64" : "int64";
 }
 
 std::string units_comment(const Units& units) { return fmt::format("# units: {}\n", units.name()); }
@@ -120,13 +108,35 @@ void write_txt(const std::filesystem::path& file, const StarTable& stars, bool u
   table.verbatim(units_assumed ? "# The input stated no units, so nbody (G = 1) is assumed.\n"
                                : units_comment(stars.units));
   table.verbatim(fmt::format("# time: {}\n# ", stars.time));
-  write_table(table, stars, false, false);
+  write_table(table, table::output_columns(stars), stars.size());
 }
 
 void write_csv(const std::filesystem::path& file, const StarTable& stars, bool units_assumed) {
   TableWriter table(file, ',');
   if (stars.units.states_g()) table.verbatim(units_comment(stars.units));  // the names cannot carry a G
-  write_table(table, stars, !units_assumed, stars.time != 0);
+  std::vector<OutputColumn> columns = table::output_columns(stars);
+  for (OutputColumn& column : columns) {
+    if (!units_assumed && !column.unit.empty()) column.name += fmt::format(" [{}]", column.unit);
+  }
+  const auto first_extra = std::ranges::find(columns, true, &OutputColumn::is_extra);
+  if (stars.time != 0) columns.insert(first_extra, {"t", "", OutputColumn::Reals{&stars.time, 0}});
+  write_table(table, columns, stars.size());
+}
+
+void write_ecsv(const std::filesystem::path& file, const StarTable& stars, bool units_assumed) {
+  const std::vector<OutputColumn> columns = table::output_columns_with_units(stars);
+  table::AstropyHeader header{.meta = {.units = units_assumed ? "" : stars.units.name(), .time = stars.time}};
+  for (const OutputColumn& column : columns) {
+    const auto [factor, symbols] =
+        column.is_extra ? table::StandardUnit{1, column.unit} : table::standard_unit(column.unit);
+    header.columns.push_back({column.name, factor == 1 ? symbols : fmt::format("{} {}", factor, symbols),
+                              ecsv_datatype(column, stars.size())});
+  }
+  TableWriter table(file, ' ', Types::declared);
+  table.verbatim("# %ECSV 1.0\n# ---\n");
+  const std::string yaml = to_yaml(header);
+  for (Cursor cursor{yaml}; !cursor.at_end();) table.verbatim(fmt::format("# {}\n", cursor.take_line()));
+  write_table(table, columns, stars.size());
 }
 
 }  // namespace tucana::text

@@ -12,4 +12,7 @@ void write_txt(const std::filesystem::path& file, const StarTable& stars, bool u
 /// A row of names with their units, then the stars. A time other than 0 is a column.
 void write_csv(const std::filesystem::path& file, const StarTable& stars, bool units_assumed);
 
+/// astropy's Enhanced CSV, with the time and the units of the whole table in its `meta`.
+void write_ecsv(const std::filesystem::path& file, const StarTable& stars, bool units_assumed);
+
 }  // namespace tucana::text

@@ -1,15 +1,14 @@
 #pragma once
 
 #include <array>
-#include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "core/units.hpp"
 
-namespace tucana::text {
+/// What the names of columns mean, in a table of any format.
+namespace tucana::table {
 
 /// What a column holds. The first seven are needed; `extra` is carried along, and `skip` is dropped.
 enum class Role { m, x, y, z, vx, vy, vz, radius, t, id, extra, skip };
@@ -20,36 +19,48 @@ constexpr std::array<std::string_view, 10> role_names{"m",  "x",  "y",      "z",
 
 constexpr std::size_t index(Role role) { return static_cast<std::size_t>(role); }
 constexpr bool is_quantity(Role role) { return role < Role::id; }
-/// Of a role that is a quantity.
+/// The dimension of a role that is a quantity.
 Dimension dimension(Role role);
+/// The role of a name without a unit, such as `Mass` or `pos_x`.
+Role role_named(std::string_view text);
 
-struct ColumnName {
-  std::string text;  ///< as written
+struct Heading {
+  std::string text;  ///< the name as written, with any unit
   Role role = Role::extra;
   std::string unit;  ///< as written, without brackets
   int fit = 0;       ///< of two columns that claim one role, the better fit gets it
 
   bool is_known() const { return role < Role::extra; }
+  /// Gives the column a unit that the file states apart from its name. Blanks and dashes mean none.
+  void state_unit(std::string_view stated);
 };
-using ColumnNames = std::vector<ColumnName>;
+using Headings = std::vector<Heading>;
 
 /// Understands `Mass`, `pos_x`, `x [pc]`, `x_[pc]`, `x(pc)`, `x_pc` and the like.
-ColumnName parse_column_name(std::string_view text);
+Heading parse_heading(std::string_view text);
+/// For formats that keep names and units apart.
+Heading parse_heading(std::string_view name, std::string_view unit);
+
+/// Whether an extra column of this name, written beside tucana's own columns, could be read back as one of
+/// them.
+bool could_claim_a_role(std::string_view name);
 
 /// The value of --columns: names with commas between, and `skip` for a column to drop.
-ColumnNames parse_column_list(std::string_view list);
+Headings parse_column_list(std::string_view list);
 
 /// Leaves each role with at most one column, and checks that the needed ones are there. Throws InputError.
-void settle_roles(ColumnNames& names);
+void settle_roles(Headings& headings);
 
-bool are_orbital_elements(const ColumnNames& names);
+bool are_orbital_elements(const Headings& headings);
+bool are_sky_coordinates(const Headings& headings);
 
-/// Whether a column's unit says that G is 1.
+/// Whether a unit's name says that G is 1.
 bool means_nbody(std::string_view unit);
 
+/// Whether this is a physical or N-body unit of the role's dimension.
 bool is_unit_for(Role role, std::string_view unit);
 
-/// `[pc]` or `(pc)` without its brackets.
-std::string_view unbracketed(std::string_view unit);
+/// Like "m x y z vx vy vz".
+std::string describe(const Headings& headings);
 
-}  // namespace tucana::text
+}  // namespace tucana::table

@@ -1,8 +1,10 @@
+// HDF5 in the style of Gadget, which Arepo, GIZMO, SWIFT and tucana share.
+
 #include <algorithm>
+#include <cmath>
 
 #include "core/errors.hpp"
 #include "core/text.hpp"
-#include "io/limits.hpp"
 #include "io/particle_group.hpp"
 #include "io/readers.hpp"
 #include "io/snapshot.hpp"
@@ -10,36 +12,53 @@
 namespace tucana {
 namespace {
 
-/// The attribute from the first of the places where the codes of this family keep their settings.
-std::optional<double> find_setting(const hdf5::Object& root, const std::string& name) {
-  for (const char* place : {"Parameters", "Units", "Header", "Cosmology"}) {
-    if (!root.has(place)) continue;
-    if (const hdf5::Object group = root.open(place); group.has_attribute(name))
-      return group.attribute<double>(name);
+std::optional<double> find_attribute(const hdf5::Object& parent, const char* group, const std::string& name) {
+  if (!parent.has(group) || !parent.open(group).has_attribute(name)) return {};
+  return parent.open(group).attribute<double>(name);
+}
+
+/// A setting under any of its names, from the first of the groups where the codes of this family keep theirs.
+std::optional<double> find_setting(const hdf5::Object& root, std::initializer_list<const char*> names) {
+  for (const char* group : {"Parameters", "Units", "Header", "Cosmology"}) {
+    for (const char* name : names) {
+      if (const auto value = find_attribute(root, group, name)) return value;
+    }
   }
   return {};
 }
 
-void refuse_unsuitable(const Input& input, const hdf5::Object& root) {
-  const double pieces = find_setting(root, "NumFilesPerSnapshot").value_or(1);
-  if (pieces > 1) input.fail(fmt::format("it is one of {} files of a snapshot; join them into one", pieces));
-  auto comoving = find_setting(root, "ComovingIntegrationOn");
-  if (!comoving) comoving = find_setting(root, "Cosmological run");
-  if (comoving.value_or(find_setting(root, "Redshift").value_or(0)) != 0) {
-    input.fail("its coordinates are comoving, but tucana needs physical positions and velocities");
-  }
+GadgetTraits traits_of(const hdf5::Object& root) {
+  const auto comoving = find_setting(root, {"ComovingIntegrationOn", "Cosmological run"});
+  return {find_setting(root, {"NumFilesPerSnapshot"}).value_or(1),
+          comoving.value_or(find_setting(root, {"Redshift"}).value_or(0)) != 0};
 }
 
+constexpr const char* swift_mass = "Unit mass in cgs (U_M)";
+constexpr const char* swift_length = "Unit length in cgs (U_L)";
+constexpr const char* swift_time = "Unit time in cgs (U_t)";
+
+/// SWIFT gives G in the units that it computes in, which may differ from those of the snapshot. 0 if it gives
+/// none.
+double swift_g(const hdf5::Object& root) {
+  if (!root.has("PhysicalConstants")) return 0;
+  const double g = find_attribute(root.open("PhysicalConstants"), "InternalUnits", "newton_G").value_or(0);
+  const auto ratio = [&](const char* unit) {
+    const auto internal = find_attribute(root, "InternalCodeUnits", unit);
+    const auto written = find_attribute(root, "Units", unit);
+    return internal && written ? *internal / *written : 1;
+  };
+  return g * std::pow(ratio(swift_length), 3) / (ratio(swift_mass) * std::pow(ratio(swift_time), 2));
+}
+
+/// The names are Gadget's and Arepo's, then GIZMO's, then SWIFT's. GIZMO does spell "Inits" so.
 std::optional<Units> stated_units(const hdf5::Object& root) {
-  auto grams = find_setting(root, "UnitMass_in_g");
-  auto centimetres = find_setting(root, "UnitLength_in_cm");
-  auto centimetres_per_second = find_setting(root, "UnitVelocity_in_cm_per_s");
-  if (const auto seconds = find_setting(root, "Unit time in cgs (U_t)")) {  // SWIFT
-    grams = find_setting(root, "Unit mass in cgs (U_M)");
-    centimetres = find_setting(root, "Unit length in cgs (U_L)");
+  const auto grams = find_setting(root, {"UnitMass_in_g", "UnitMass_In_CGS", swift_mass});
+  const auto centimetres = find_setting(root, {"UnitLength_in_cm", "UnitLength_In_CGS", swift_length});
+  auto centimetres_per_second = find_setting(root, {"UnitVelocity_in_cm_per_s", "UnitVelocity_In_CGS"});
+  if (const auto seconds = find_setting(root, {swift_time}))
     centimetres_per_second = centimetres.value_or(0) / *seconds;
-  }
-  const double g = find_setting(root, "GravityConstantInternal").value_or(0);
+  const double g = find_setting(root, {"GravityConstantInternal", "Gravitational_Constant_In_Code_Inits"})
+                       .value_or(swift_g(root));
   if (g == 1) return Units();
   if (!grams && !centimetres && !centimetres_per_second && g == 0) return {};
   for (const auto& size : {grams, centimetres, centimetres_per_second}) {
@@ -123,8 +142,17 @@ void join(StarTable& stars, const StarTable& more, std::vector<std::string>& lef
 
 }  // namespace
 
+void refuse_unsuitable_gadget(const Input& input, const GadgetTraits& traits) {
+  if (traits.files > 1)
+    input.fail(fmt::format("it is one of {} files of a snapshot; join them into one", traits.files));
+  if (traits.is_comoving)
+    input.fail("its coordinates are comoving, but tucana needs physical positions and velocities");
+  if (traits.has_gas)
+    input.fail("it holds gas (type 0), which tucana does not simulate; write a file of the stars alone");
+}
+
 void read_gadget(Input& input, const hdf5::Object& root) {
-  refuse_unsuitable(input, root);
+  refuse_unsuitable_gadget(input, traits_of(root));
   const bool ours = root.has("Run") && root.open("Run").has_attribute("FormatVersion");
   const std::optional<Units> units = ours ? snapshot_units(root.open("Run")) : stated_units(root);
   const hdf5::Object header = root.open("Header");
@@ -145,16 +173,15 @@ void read_gadget(Input& input, const hdf5::Object& root) {
       input.fail(fmt::format("the header says {} particles in /{}, but there are {}", counts[type], name, n));
     }
     if (n == 0) continue;
-    if (type == 0)
-      input.fail(
-          "it holds gas (/PartType0), which tucana does not simulate; write a file of the stars alone");
-    if (stars.size() + n > limits::stars)
-      input.fail(fmt::format("more than the limit of {} stars", limits::stars));
+    refuse_unsuitable_gadget(input, {.has_gas = type == 0});
+    check_star_count(input, stars.size() + n);
 
     const auto mass = type < masses.size() && masses[type] != 0 ? std::optional(masses[type]) : std::nullopt;
-    StarTable part = read_particle_group(root.open(name), mass, left_out);
+    StarTable part = read_particle_group(root.open(name), mass, left_out, ours);
     if (stars.size() == 0) {
       stars = std::move(part);
+    } else if (ours) {
+      input.fail("it is a snapshot of tucana, but has several types of particles");
     } else {
       join(stars, part, left_out);
     }

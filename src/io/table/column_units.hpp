@@ -1,0 +1,15 @@
+#pragma once
+
+#include "io/table/table.hpp"
+
+namespace tucana::table {
+
+/// What the numbers of each role that is a quantity are multiplied by.
+using Scales = std::array<double, index(Role::id)>;
+
+/// Gives the stars the units and the time that the table states, and returns what brings each column to those
+/// units. Where only some columns have a unit, the rest are in the units of the whole table, or else in those
+/// of the request; with neither, that is an InputError.
+Scales settle_units(Input& input, const Table& table, const Request& request);
+
+}  // namespace tucana::table
