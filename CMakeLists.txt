@@ -55,13 +55,15 @@ tucana_layer(io tucana_core hdf5::hdf5 Iconv::Iconv PkgConfig::cfitsio PkgConfig
 tucana_layer(models tucana_core)
 tucana_layer(analysis tucana_core Threads::Threads)
 tucana_layer(pictures/plot tucana_analysis)
-tucana_layer(run tucana_analysis tucana_engine tucana_io tucana_models tomlplusplus::tomlplusplus PkgConfig::xxhash)
-tucana_layer(bench tucana_run)
-tucana_layer(pictures/view tucana_plot tucana_run)
+tucana_layer(physics tucana_analysis)
+tucana_layer(simulation tucana_engine tucana_physics)
+tucana_layer(output tucana_simulation tucana_io tucana_models tomlplusplus::tomlplusplus PkgConfig::xxhash)
+tucana_layer(bench tucana_output)
+tucana_layer(pictures/view tucana_plot tucana_output)
 
 file(GLOB app_sources CONFIGURE_DEPENDS app/*.cpp)
 add_executable(tucana ${app_sources})
-target_link_libraries(tucana PRIVATE tucana_plot tucana_bench tucana_view tucana_run CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(tucana PRIVATE tucana_plot tucana_bench tucana_view tucana_output CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 tucana_module(chart SOURCES pictures/chart PACKAGES plplot DEBIAN libplplot-dev plplot-driver-cairo)
 tucana_module(mpi SOURCES mpi PACKAGES ${TUCANA_MPI_PACKAGE} DEBIAN libopenmpi-dev)
@@ -69,8 +71,8 @@ tucana_module(paint SOURCES pictures/paint PACKAGES cairo egl libpng opengl
               DEBIAN libcairo2-dev libegl-dev libgl-dev libopengl-dev libpng-dev)
 tucana_module(window SOURCES pictures/window PACKAGES glfw3 DEBIAN libglfw3-dev)
 
-tucana_shared_library(tucana_library src/library/exports.map tucana_run)
-target_sources(tucana_library PRIVATE src/library/simulator.cpp)
+tucana_shared_library(tucana_library src/library/exports.map tucana_output)
+target_sources(tucana_library PRIVATE src/library/conversions.cpp src/library/simulation.cpp src/library/simulator.cpp)
 target_compile_features(tucana_library INTERFACE cxx_std_17)
 set_target_properties(tucana_library PROPERTIES OUTPUT_NAME tucana EXPORT_NAME tucana)
 

@@ -10,7 +10,7 @@
 #include "core/errors.hpp"
 #include "core/lagrangian.hpp"
 #include "io/checks.hpp"
-#include "run/folder.hpp"
+#include "output/folder.hpp"
 #include "status_line.hpp"
 
 namespace tucana::app {

@@ -99,8 +99,8 @@ class Bench {
     for (const std::uint64_t seed :
          request_.seeds.empty() ? std::vector<std::uint64_t>{1, 2, 3} : request_.seeds) {
       settings.model.seed = seed;
-      runs.push_back(bench::time_run(device_, settings, std::ref(sums),
-                                     {.stop_requested = [this] { return signals_.received(); }}));
+      runs.push_back(
+          bench::time_run(device_, settings, std::ref(sums), [this] { return signals_.received(); }));
       seconds += runs.back().seconds;
     }
     report_.add_runs(settings, runs);

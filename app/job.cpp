@@ -6,9 +6,9 @@
 #include <iostream>
 
 #include "gravity/device_team.hpp"
+#include "output/stop_signals.hpp"
 #include "parallel/bytes.hpp"
 #include "parallel/mpi_world.hpp"
-#include "run/stop_signals.hpp"
 
 namespace tucana::app {
 namespace {

@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "command.hpp"
+#include "output/run_settings.hpp"
 #include "parallel/partners.hpp"
-#include "run/settings.hpp"
 
 namespace tucana::app {
 

@@ -52,16 +52,16 @@ void LiveWindow::await_opening(const DeviceInfo& device) {
   link_.demand(longest_opening_seconds);
 }
 
-double LiveWindow::watch(const Checkpoint& run, Engine& integrator, const Notify& notify) {
+double LiveWindow::show(const Checkpoint& run, Engine& engine, const Notify& notify) {
   if (!open_) return INFINITY;
-  const Instant now{clock_.seconds(), integrator.time()};
+  const Instant now{clock_.seconds(), run.simulation.trajectory.direction() * engine.time()};
   const double pace = (now.time - last_frame_.time) / (now.wall - last_frame_.wall);
   if (now.wall >= next_frame_) {
     const Demand demand = link_.demand();
     open_ = demand != Demand::closed;
     if (demand != Demand::moment) return INFINITY;
     try {
-      link_.send(run, integrator.predicted_stars(), now.time);
+      link_.send(run, engine.predicted_stars(), engine.time());
     } catch (const Error& error) {
       notify(fmt::format("warning: the window will not be updated: {}", error.what()));
       open_ = false;
@@ -71,7 +71,7 @@ double LiveWindow::watch(const Checkpoint& run, Engine& integrator, const Notify
   }
   // Aim a little past the next frame. A pause that came before any step was asked for too soon.
   const bool has_stepped = std::exchange(last_pause_time_, now.time) < now.time;
-  return has_stepped && pace > 0 ? now.time + pace * (next_frame_ - now.wall + frame_seconds / 10) : INFINITY;
+  return has_stepped && pace > 0 ? pace * (next_frame_ - now.wall + frame_seconds / 10) : INFINITY;
 }
 
 void LiveWindow::linger() {

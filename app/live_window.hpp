@@ -4,8 +4,8 @@
 
 #include "command.hpp"
 #include "core/stopwatch.hpp"
+#include "output/checkpoint.hpp"
 #include "pictures/view/live_link.hpp"
-#include "run/checkpoint.hpp"
 
 namespace tucana::app {
 
@@ -20,8 +20,8 @@ class LiveWindow {
 
   /// Gives the window a moment to open, or to say why it cannot. `device` is the run's.
   void await_opening(const DeviceInfo& device);
-  /// For Monitor::watch. Sends the stars if the window wants them and the run can afford it.
-  double watch(const Checkpoint& run, Engine& integrator, const Notify& notify);
+  /// This serves as Monitor::show. It sends the stars if the window wants them and the run can afford it.
+  double show(const Checkpoint& run, Engine& engine, const Notify& notify);
   void note_finished(const std::filesystem::path& folder) { finished_run_ = folder; }
   /// If the run is finished and someone is at the terminal, the window plays it until it is closed.
   void linger();

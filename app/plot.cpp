@@ -5,8 +5,8 @@
 #include "core/option.hpp"
 #include "io/atomic_file.hpp"
 #include "io/read.hpp"
+#include "output/folder.hpp"
 #include "pictures/plot/run_figure.hpp"
-#include "run/folder.hpp"
 
 namespace tucana::app {
 namespace {

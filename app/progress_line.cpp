@@ -14,24 +14,25 @@ std::string duration_text(double seconds) {
 }
 
 void ProgressLine::update(const Checkpoint& run) {
-  const Point now{clock_.seconds(), run.tally.time};
+  const Point now{clock_.seconds(), run.tally().time};
   if (!older_) {
     older_ = newer_ = now;
     start_ = now.wall;
   } else if (due()) {
     const Schedule& schedule = run.schedule;
     const double percent = 100 * (now.time - schedule.start) / (schedule.end() - schedule.start);
-    show(fmt::format("t = {:.6g} of {:.6g} ({:.0f}%)  energy error {:.1e}{}", now.time, schedule.end(),
-                     std::floor(percent), run.ledger.errors(run.tally.latest).cluster_energy,
-                     time_left(now, schedule.end())));
+    show(fmt::format(
+        "t = {:.6g} of {:.6g} ({:.0f}%){}{}", now.time, schedule.end(), std::floor(percent),
+        run.has_errors() ? fmt::format("  energy error {:.1e}", run.simulation.errors().cluster_energy) : "",
+        time_left(now, schedule.end())));
   }
 }
 
 std::string ProgressLine::time_left(Point now, double end) {
   const Point from = older_.value_or(now);
   if (now.wall - newer_.wall > (now.wall - start_) / 4) older_ = std::exchange(newer_, now);
-  if (now.time <= from.time) return "";
   const double left = (end - now.time) * (now.wall - from.wall) / (now.time - from.time);
+  if (!(left >= 0 && std::isfinite(left))) return "";
   return fmt::format("  {} left", duration_text(std::ceil(left)));
 }
 

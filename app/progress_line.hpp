@@ -4,7 +4,7 @@
 #include <string>
 
 #include "core/stopwatch.hpp"
-#include "run/checkpoint.hpp"
+#include "output/checkpoint.hpp"
 #include "status_line.hpp"
 
 namespace tucana::app {

@@ -10,8 +10,9 @@ namespace {
 
 /// What may differ between the legs of a run.
 bool can_change(const Option& option) {
-  static const std::set<std::string> names{"until",      "max-error",        "device", "kernel-dir",
-                                           "wall-limit", "checkpoint-every", "json",   "timing"};
+  static const std::set<std::string> names{"until",      "max-error",  "device",
+                                           "kernel-dir", "wall-limit", "checkpoint-every",
+                                           "json",       "timing",     "stop-at"};
   return names.contains(option.name);
 }
 
@@ -28,12 +29,10 @@ Exit resume(const std::filesystem::path& path, const OptionValues& changes, Live
   const Stopwatch wall_clock;
   const RunFolder folder = RunFolder::open(path, tell);
   Checkpoint run = read_checkpoint(folder, tell);
-  const bool was_finished = run.is_finished();
+  const bool was_at_end = run.is_at_end();
   run.settings.out = path;
-  run.settings.set(changes, "the command");
-  run.settings.resolve(*run.stars);
-  run.move_end();
-  if (was_finished && run.is_finished()) {
+  run.change_settings(changes);
+  if (was_at_end && run.is_at_end()) {
     tell("this run is already finished; a later --until extends it");
     fmt::print("{}", run_report(run, {.ranks = rank_count()}));
     return Exit::done;
@@ -41,10 +40,9 @@ Exit resume(const std::filesystem::path& path, const OptionValues& changes, Live
 
   RunDriver driver(run.settings, wall_clock, window);
   tell_of_changes(run, driver.device().info());
-  const auto integrator =
-      make_engine(driver.device(), *run.stars, run.settings.integrator(),
-                  run.has_begun() ? Beginning(run.trajectory.integrator.get()) : Beginning());
-  return driver.carry_on(std::move(run), *integrator, folder);
+  Simulation simulation(std::move(run.simulation), run.settings, engines_on(driver.device()));
+  run.simulation = simulation.state();
+  return driver.carry_on(std::move(run), simulation, folder);
 }
 
 }  // namespace

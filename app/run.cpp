@@ -5,7 +5,7 @@
 #include "io/checks.hpp"
 #include "job.hpp"
 #include "models/model.hpp"
-#include "run/config.hpp"
+#include "output/config.hpp"
 #include "run_driver.hpp"
 
 namespace tucana::app {
@@ -18,8 +18,9 @@ Exit run(const OptionValues& command_line, const std::filesystem::path& config, 
   const bool from_file = !settings.input.empty();
   Input input = from_file ? read_input(settings.input, settings.reading)
                           : Input{.stars = {.units = settings.model.units()}};
+  settings.continue_physics_of(input, tell);
   settings.resolve(input.stars);
-  if (from_file && settings.integrator().softening == 0) refuse_coincident_stars(input);
+  if (from_file && settings.engine().softening == 0) refuse_coincident_stars(input);
 
   RunDriver driver(settings, wall_clock, window);
   PairSums sums(driver.device());
@@ -29,14 +30,14 @@ Exit run(const OptionValues& command_line, const std::filesystem::path& config, 
   } else {
     stars = make_model(settings.model, std::ref(sums), tell);
   }
-  const auto integrator = prepare_run(driver.device(), settings, input, tell);
+  Simulation simulation = start_simulation(settings, std::move(stars), engines_on(driver.device()), tell);
 
   if (driver.told_to_stop() && RunFolder::has_checkpoint(settings.out)) {
     throw Error("stopped before the start; the run in {} was not replaced", settings.out.string());
   }
   // Only now, so that a run which cannot start neither leaves a folder nor removes an earlier run.
   const RunFolder folder = RunFolder::create(settings.out, settings.overwrite, tell);
-  return driver.carry_on(Checkpoint::at_start(std::move(settings), std::move(stars)), *integrator, folder);
+  return driver.carry_on(Checkpoint::at_start(std::move(settings), simulation.state()), simulation, folder);
 }
 
 }  // namespace

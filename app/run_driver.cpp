@@ -49,20 +49,20 @@ bool RunDriver::told_to_stop() const {
   return signals_.received() || (other_ranks() != nullptr && other_ranks()->stop_requested());
 }
 
-Exit RunDriver::carry_on(Checkpoint run, Engine& integrator, const RunFolder& folder) {
+Exit RunDriver::carry_on(Checkpoint run, Simulation& simulation, const RunFolder& folder) {
   const std::string resume = resume_command(folder.path());
   run.device = device().info().name;
   run.driver = device().info().driver;
   run.program_version = TUCANA_VERSION;
   if (window_ != nullptr) {
     window_->await_opening(device().info());
-    monitor_.watch = [this](const Checkpoint& now, Engine& moving) {
-      return window_->watch(now, moving, monitor_.notify);
+    monitor_.show = [this](const Checkpoint& now, Engine& moving) {
+      return window_->show(now, moving, monitor_.notify);
     };
   }
   tell(run_heading(run));
   try {
-    run = simulate(std::move(run), integrator, folder, monitor_);
+    run = tucana::carry_on(std::move(run), simulation, folder, monitor_);
   } catch (const AccuracyError&) {
     throw;
   } catch (const Error& error) {
@@ -71,7 +71,7 @@ Exit RunDriver::carry_on(Checkpoint run, Engine& integrator, const RunFolder& fo
   }
   progress_.erase();
 
-  const double error = run.ledger.errors(run.tally.latest).cluster_energy;
+  const double error = run.simulation.errors().cluster_energy;
   if (std::abs(error) > run.settings.max_error) {
     tell(fmt::format("warning: no single jump passed --max-error, but the energy error adds up to {:.1e}",
                      error));

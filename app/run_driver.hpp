@@ -5,9 +5,9 @@
 #include "command.hpp"
 #include "gravity/device_team.hpp"
 #include "live_window.hpp"
+#include "output/run.hpp"
+#include "output/stop_signals.hpp"
 #include "progress_line.hpp"
-#include "run/simulation.hpp"
-#include "run/stop_signals.hpp"
 
 namespace tucana::app {
 
@@ -33,7 +33,7 @@ class RunDriver {
   Device& device() { return team_.device(); }
   /// By a signal to any rank.
   bool told_to_stop() const;
-  Exit carry_on(Checkpoint run, Engine& integrator, const RunFolder& folder);
+  Exit carry_on(Checkpoint run, Simulation& simulation, const RunFolder& folder);
 
  private:
   ProgressLine progress_;

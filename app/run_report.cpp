@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "physics/escape.hpp"
 #include "progress_line.hpp"
 #include "timing_table.hpp"
 
@@ -21,30 +22,35 @@ std::string time_text(double time, const Units& units) {
 
 std::string as_json(const Checkpoint& run, const Leg& leg) {
   const RunSettings& settings = run.settings;
-  const Tally& tally = run.tally;
-  const Errors errors = run.ledger.errors(tally.latest);
-  nlohmann::ordered_json report{{"n", run.stars_left()},
-                                {"escaped", tally.latest.escaped.stars},
-                                {"merged", tally.latest.mergers()},
-                                {"time", tally.time},
-                                {"finished", run.is_finished()},
-                                {"units", run.stars->units.name()},
-                                {"energy", tally.latest.energy()},
-                                {"energy_error", errors.energy},
-                                {"cluster_energy_error", errors.cluster_energy},
-                                {"steps", tally.counts.steps},
-                                {"far_steps", tally.counts.far_steps},
-                                {"blocks", tally.counts.blocks},
-                                {"redos", tally.redos},
-                                {"snapshots", run.output.snapshots},
-                                {"seconds", tally.seconds},
-                                {"device", run.device},
-                                {"ranks", leg.ranks},
-                                {"devices", leg.devices},
-                                {"integrator", name(settings.scheme)},
-                                {"precision", name(settings.precision)},
-                                {"neighbours", name(settings.neighbours)},
-                                {"out", settings.out.string()}};
+  const Tally& tally = run.tally();
+  const Errors errors = run.simulation.errors();
+  const auto measured = [&run](double error) {
+    return run.has_errors() ? nlohmann::ordered_json(error) : nullptr;
+  };
+  nlohmann::ordered_json report{
+      {"n", run.simulation.stars_left()},
+      {"escaped", tally.latest.account(escape_account).stars},
+      {"merged", tally.latest.account(dissipation_account).stars},
+      {"time", tally.time},
+      {"finished", run.is_finished()},
+      {"stopped_at", tally.stopped_at.empty() ? nullptr : nlohmann::ordered_json(tally.stopped_at)},
+      {"units", run.units().name()},
+      {"energy", tally.latest.energy()},
+      {"energy_error", measured(errors.energy)},
+      {"cluster_energy_error", measured(errors.cluster_energy)},
+      {"steps", tally.counts.steps},
+      {"far_steps", tally.counts.far_steps},
+      {"blocks", tally.counts.blocks},
+      {"redos", tally.redos},
+      {"snapshots", run.output.snapshots},
+      {"seconds", run.seconds},
+      {"device", run.device},
+      {"ranks", leg.ranks},
+      {"devices", leg.devices},
+      {"integrator", name(settings.scheme)},
+      {"precision", name(settings.precision)},
+      {"neighbours", name(settings.neighbours)},
+      {"out", settings.out.string()}};
   if (settings.timing) {
     auto& rows = report["timing"] = nlohmann::ordered_json::array();
     for (const TimingRow& row : leg.timing.rows) {
@@ -67,16 +73,19 @@ std::string as_json(const Checkpoint& run, const Leg& leg) {
 }
 
 std::string as_summary(const Checkpoint& run, const Leg& leg) {
-  const Tally& tally = run.tally;
-  const Errors errors = run.ledger.errors(tally.latest);
+  const Tally& tally = run.tally();
+  const Errors errors = run.simulation.errors();
   std::string text = fmt::format("{} at t = {} after {}\n", run.is_finished() ? "Finished" : "Stopped",
-                                 time_text(tally.time, run.stars->units), duration_text(tally.seconds));
-  text += fmt::format("  energy error  {:.2e} of the total, {:.2e} of the cluster's own\n", errors.energy,
-                      errors.cluster_energy);
+                                 time_text(tally.time, run.units()), duration_text(run.seconds));
+  if (!tally.stopped_at.empty()) text += fmt::format("  stopped at    {}\n", tally.stopped_at);
+  text += run.has_errors() ? fmt::format("  energy error  {:.2e} of the total, {:.2e} of the cluster's own\n",
+                                         errors.energy, errors.cluster_energy)
+                           : "  energy error  none measured yet\n";
   if (run.settings.physics.loses_stars()) {
     const Reading& now = tally.latest;
-    text += fmt::format("  stars         {} left, after {} escaped and {}\n", run.stars_left(),
-                        now.escaped.stars, counted(now.mergers(), "merger"));
+    text += fmt::format("  stars         {} left, after {} escaped and {}\n", run.simulation.stars_left(),
+                        now.account(escape_account).stars,
+                        counted(now.account(dissipation_account).stars, "merger"));
   }
   text += fmt::format("  steps         {} in {}", tally.counts.steps, counted(tally.counts.blocks, "block"));
   if (tally.redos > 0) text += fmt::format(", with {} redone", counted(tally.redos, "interval"));
@@ -101,16 +110,17 @@ std::string traffic_table(const std::vector<Traffic>& traffic) {
 }  // namespace
 
 std::string run_heading(const Checkpoint& run) {
-  const Units& units = run.stars->units;
-  const EngineSettings settings = run.settings.integrator();
+  const Units& units = run.units();
+  const EngineSettings settings = run.settings.engine();
   const std::string steps =
       settings.scheme == Scheme::leapfrog
           ? fmt::format("dt {:.6g}", settings.dt)
           : fmt::format("eta {}, neighbours {}", settings.eta, name(settings.neighbours));
-  return fmt::format("{} from t = {} to {}, in {} units (G = {:.6g})\n{}, {}, {} precision, softening {:.6g}",
-                     counted(run.stars_left(), "star"), time_text(run.tally.time, units),
-                     time_text(run.schedule.end(), units), units.name(), units.gravitational_constant(),
-                     name(settings.scheme), steps, name(settings.precision), settings.softening) +
+  return fmt::format("{} from t = {} {} {}, in {} units (G = {:.6g})\n{}, {}, {} precision, softening {:.6g}",
+                     counted(run.simulation.stars_left(), "star"), time_text(run.tally().time, units),
+                     run.schedule.backwards ? "backwards to" : "to", time_text(run.schedule.end(), units),
+                     units.name(), units.gravitational_constant(), name(settings.scheme), steps,
+                     name(settings.precision), settings.softening) +
          run.settings.physics.description();
 }
 

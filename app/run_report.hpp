@@ -1,8 +1,8 @@
 #pragma once
 
 #include "device/timing.hpp"
+#include "output/checkpoint.hpp"
 #include "parallel/partners.hpp"
-#include "run/checkpoint.hpp"
 
 namespace tucana::app {
 

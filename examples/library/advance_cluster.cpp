@@ -1,17 +1,19 @@
 // Follows a Plummer sphere whose stars lose a tenth of their mass after each unit of time.
 #include <iostream>
-#include <tucana/tucana.hpp>
+#include <tucana/simulation.hpp>
 
 int main() try {
-  tucana::Simulator simulator;
-  tucana::Cluster cluster = simulator.make("plummer", 200, {{"seed", "1"}});
+  const tucana::Cluster start = tucana::Simulator().make("plummer", 200, {{"seed", "1"}});
+  tucana::Simulation simulation(start, {{"softening", "0.01"}});
   for (int time = 1; time <= 3; ++time) {
-    const tucana::Report report = simulator.advance(cluster, time, {{"softening", "0.01"}});
-    std::cout << "t = " << cluster.time << "  E = " << report.energy << "  error = " << report.energy_error
-              << '\n';
-    for (tucana::Star& star : cluster.stars) star.mass *= 0.9;
+    simulation.evolve(time);
+    const tucana::Report report = simulation.report();
+    std::cout << "t = " << time << "  E = " << report.energy << "  error = " << report.energy_error << '\n';
+    std::vector<tucana::Star> stars = simulation.cluster().stars;
+    for (tucana::Star& star : stars) star.mass *= 0.9;
+    simulation.update(stars);
   }
-  tucana::write("cluster.csv", cluster);
+  tucana::write("cluster.csv", simulation.cluster());
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

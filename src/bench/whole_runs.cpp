@@ -3,7 +3,6 @@
 #include <sys/resource.h>
 
 #include "core/median.hpp"
-#include "core/temporary_folder.hpp"
 #include "device/context.hpp"
 
 namespace tucana::bench {
@@ -18,34 +17,36 @@ std::uint64_t peak_host_bytes() {
 }  // namespace
 
 RunResult time_run(Device& device, RunSettings settings, const PotentialSum& potentials,
-                   const Monitor& monitor) {
-  const TemporaryFolder temporary;
-  settings.out = temporary.path() / "run";
+                   const std::function<bool()>& stop_requested) {
   settings.resolve({.units = settings.model.units()});
-  Input input{.stars = make_model(settings.model, potentials)};
+  StarTable stars = make_model(settings.model, potentials);
 
   const Stopwatch startup;
-  const auto integrator = prepare_run(device, settings, input, ignore_message);
+  Simulation simulation = start_simulation(settings, std::move(stars), engines_on(device), ignore_message);
   const double startup_seconds = startup.seconds();
-  const RunFolder folder = RunFolder::create(settings.out, false);
-  Checkpoint run = Checkpoint::at_start(settings, std::move(input.stars));
+  simulation.look();
+  const Stopwatch clock;
+  const Tally& tally = simulation.state().tally;
+  double seconds = 0;
   try {
-    run = simulate(std::move(run), *integrator, folder, monitor);
+    do {
+      while (!simulation.step(settings.end()) && tally.stopped_at.empty()) {
+        if (stop_requested()) throw Error("the run was stopped at t = {:.8g}", tally.time);
+      }
+      seconds = clock.seconds();
+    } while (!simulation.look_at_end());
   } catch (const AccuracyError& error) {
-    // Its later lines point into the folder, which is about to go.
-    throw Error("with -n {} and --seed {}, {}", settings.model.n, settings.model.seed,
-                split(error.what(), '\n').front());
+    throw Error("with -n {} and --seed {}, {}", settings.model.n, settings.model.seed, error.what());
   }
-  if (!run.is_finished()) throw Error("the run was stopped at t = {:.8g}", run.tally.time);
 
-  const Errors errors = run.ledger.errors(run.tally.latest);
+  const Errors errors = simulation.state().errors();
   return {.seed = settings.model.seed,
-          .settings = integrator->settings(),
-          .seconds = run.tally.seconds,
+          .settings = simulation.engine().settings(),
+          .seconds = seconds,
           .energy_error = std::abs(errors.energy),
           .cluster_energy_error = std::abs(errors.cluster_energy),
-          .counts = run.tally.counts,
-          .redos = run.tally.redos,
+          .counts = tally.counts,
+          .redos = tally.redos,
           .startup_seconds = startup_seconds,
           .device_bytes = device.context().allocated,
           .peak_host_bytes = peak_host_bytes()};

@@ -137,6 +137,10 @@ class StateReader {
   }
 
   bool has(const std::string& name) const { return state_.arrays.contains(prefix_ + name); }
+  template <class List>
+  bool holds(const std::string& name) const {
+    return has(name) && std::holds_alternative<List>(state_.arrays.at(prefix_ + name));
+  }
   std::vector<std::string> names() const { return state_.names_after(prefix_); }
   template <class List>
   const List& get(const std::string& name) const {

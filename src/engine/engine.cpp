@@ -75,8 +75,10 @@ class DeviceEngine final : public Engine {
 
   Sample sample(double time) override {
     const Instant now = instant_of(clock());
-    Moment moment =
-        moment_at(time == this->time() ? now.since_sync : frame_.time_inward(time) - now.sync_time);
+    const double since_sync =
+        time == this->time() ? now.since_sync : frame_.time_inward(time) - now.sync_time;
+    Moment moment = moment_at(since_sync);
+    const Vec3 excess_velocity = tidal_ledger_.excess_velocity(moment.stars, moment.table, since_sync);
     const SubsystemTable& table = moment.table;
     const double softening = rules().softening;
     const bool has_subsystems = !table.subsystems().empty();
@@ -87,6 +89,7 @@ class DeviceEngine final : public Engine {
     table.resolve(moment.stars);
     if (moment.stars.time == 0) moment.stars = given_;
     Sample sample = user_frame_.stars_of(moment);
+    sample.excess_velocity = frame_.velocity_outward(excess_velocity);
     sample.internal_kinetic = frame_.energy_outward(moments(bodies).internal_kinetic);
     sample.internal_potential = frame_.energy_outward(potential_energy(bodies, potential));
     sample.subsystem_energy = frame_.energy_outward(table.energy());
@@ -134,6 +137,7 @@ class DeviceEngine final : public Engine {
         .counts = counts(),
         .step_factor = step_factor_,
         .earlier = {last.tidal_energy, last.dissipated_energy, last.dissipated_angular_momentum},
+        .excess_velocity = last.excess_velocity,
         .kT = frame_.energy_outward(table_.binaries.kT)};
     for (std::size_t k = 0; k < last.position_remainder.size(); ++k)
       handover.position_remainders[given_.id[last.rows[k]]] = last.position_remainder[k];
@@ -274,6 +278,9 @@ class DeviceEngine final : public Engine {
       const auto remainder = handover.position_remainders.find(given_.id[i]);
       if (remainder != handover.position_remainders.end())
         rollback_.stars.position[i] += frame_.length_inward(1) * remainder->second;
+    }
+    if (handover.excess_velocity != Vec3{}) {
+      for (Vec3& v : rollback_.stars.velocity) v -= frame_.velocity_inward(handover.excess_velocity);
     }
     if (settings_.subsystems)
       find_first_subsystems(rollback_.table, rollback_.stars, rollback_longest_step_, rules());

@@ -42,6 +42,9 @@ struct Sample {
   std::vector<std::size_t> leader;
   /// What rounding took from each position, where the stars are far from the origin. Tight binaries need it.
   std::vector<Vec3> position_remainder;
+  /// On an orbit in a field, the mean velocity that is error. The next check, or the next engine, takes it
+  /// out.
+  Vec3 excess_velocity;
 };
 
 struct StepCounts {
@@ -72,6 +75,7 @@ struct Handover {
   double step_factor = 1;
   Earlier earlier;  ///< the sums of a Sample that count from the start of the first engine
   std::unordered_map<std::uint64_t, Vec3> position_remainders;
+  Vec3 excess_velocity;
   double kT = 0;                          ///< above which a binary is hard; 0 for that of the new stars
   std::vector<HardBinary> hard_binaries;  ///< each under both its stars
 };

@@ -17,6 +17,7 @@ class Frame {
   StarTable inward(const StarTable& stars) const;
   EngineSettings inward(EngineSettings settings) const;
   double length_inward(double length) const { return length / length_; }
+  Vec3 velocity_inward(Vec3 v) const { return v / speed(); }
   double time_inward(double time) const { return (time - start_) / time_; }
 
   double length_outward(double length) const { return length * length_; }

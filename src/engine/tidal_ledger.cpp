@@ -24,6 +24,20 @@ Vec3 TidalLedger::own_momentum(std::span<const shared::StoredMotion> motions) {
   return sum;
 }
 
+Vec3 TidalLedger::excess_velocity(const StarTable& stars, const SubsystemTable& table, double since_sync) {
+  if (buffers_.guiding_centre.size() == 0) return {};
+  Vec3 excess = -momentum_;
+  double whole_mass = 0;
+  int star = 0;
+  for (const shared::TidalWork& work : buffers_.tidal_work.read()) {
+    const double mass = table.masses()[star], h = since_sync - work.time;
+    const Vec3 since_its_step = h * (load_vec3(work.rate) + h / 2 * load_vec3(work.change));
+    excess += mass * (stars.velocity[table.leader_of(star++)] - since_its_step) - load_vec3(work.done);
+    whole_mass += mass;
+  }
+  return whole_mass > 0 ? excess / whole_mass : Vec3{};
+}
+
 void TidalLedger::restore_momentum() {
   if (buffers_.guiding_centre.size() == 0) return;
   const auto motions = buffers_.motion.map(buffers_.motion.all());

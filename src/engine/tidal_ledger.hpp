@@ -15,6 +15,9 @@ class TidalLedger {
   /// Up to the end of a longest step, or up to the last sample.
   double work(const SubsystemTable& table, bool to_the_sample);
 
+  /// Returns the mean velocity that the tide does not explain, for stars that were sampled at `since_sync`.
+  Vec3 excess_velocity(const StarTable& stars, const SubsystemTable& table, double since_sync);
+
   // At the end of a longest step.
 
   /// Takes out the momentum that the tide does not explain. The errors of the pair forces give the stars a

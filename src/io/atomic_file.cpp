@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "core/errors.hpp"
-#include "core/temporary_folder.hpp"
 
 namespace tucana {
 namespace {
@@ -36,11 +35,10 @@ void AtomicFile::write(std::string_view bytes) {
 }
 
 void AtomicFile::commit() {
-  const bool lasting = !is_temporary(file_);
-  if ((lasting && fsync(descriptor_) != 0) || !descriptor_.close()) fail();
+  if (fsync(descriptor_) != 0 || !descriptor_.close()) fail();
   if (rename(temporary_.c_str(), file_.c_str()) != 0) fail();
   temporary_.clear();
-  if (lasting) flush_folder(file_.parent_path());
+  flush_folder(file_.parent_path());
 }
 
 void AtomicFile::fail() const {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "core/coincident_stars.hpp"
 #include "core/errors.hpp"
 #include "core/moments.hpp"
 #include "core/sorted_indices.hpp"
@@ -64,18 +65,9 @@ double overlapping_share(const StarTable& stars, double scale) {
 }  // namespace
 
 void refuse_coincident_stars(const Input& input) {
-  const StarTable& stars = input.stars;
-  // Stars at one point become neighbours, the massive ones first.
-  const auto key = [&](std::size_t i) {
-    const Vec3 x = stars.position[i];
-    return std::tuple(x.x, x.y, x.z, stars.mass[i] == 0);
-  };
-  const std::vector<std::size_t> rows = sorted_indices(stars.size(), key);
-  const auto pair = std::ranges::adjacent_find(rows, [&](std::size_t a, std::size_t b) {
-    return stars.mass[a] > 0 && stars.position[a] == stars.position[b];
-  });
-  if (pair == rows.end()) return;
-  const auto [first, second] = std::minmax(pair[0], pair[1]);
+  const auto pair = find_coincident_stars(input.stars);
+  if (!pair) return;
+  const auto [first, second] = *pair;
   input.fail(
       fmt::format("the stars on {} and {} are at the same point, so the force between them is infinite; "
                   "move or remove one, or give --softening",

@@ -107,7 +107,7 @@ TEST_F(Binaries, EventsNameStarsByIdInTheUnitsOfTheInput) {
   run(stars, "scaled", "--until 100.32");
 
   EXPECT_THAT(contents(scratch / "scaled/events.csv"),
-              ContainsRegex(",exchange,70(01,7069,.*,7070|69,7070,.*,7001),\n"));
+              ContainsRegex(",exchange,70(01,7069,.*,7070|69,7070,.*,7001),,"));
   const auto first = [this](const std::string& folder, const std::string& column) {
     return csv_column(scratch / folder / "events.csv", column).at(0);
   };

@@ -100,7 +100,7 @@ TEST(Bench, RefusesBadOptionsBeforeItMeasures) {
       {{"-n", "1024,1"}, "from 2 to"},
       {{"--seeds", "1,,2"}, "--seeds"},
       {{"--kernel-n", "0"}, "--kernel-n"},
-      {{"--until", "-1"}, "before the start"},
+      {{"--until", "-1", "--escape-radius", "9"}, "before the start"},
       {{"--integrator", "leapfrog"}, "needs --dt"},
       {{"--parts", "kernels", "--precision", "single"}, "--precision has no effect"},
       {{"--parts", "runs", "--kernel-n", "64"}, "--kernel-n has no effect"},

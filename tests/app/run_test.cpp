@@ -13,7 +13,7 @@
 #include "io/read.hpp"
 #include "io/write.hpp"
 #include "models/model.hpp"
-#include "run/checkpoint.hpp"
+#include "output/checkpoint.hpp"
 #include "support/program.hpp"
 #include "support/run_files.hpp"
 
@@ -218,7 +218,7 @@ TEST_F(RunCommand, SettingsFileRepeatsTheRun) {
 
 TEST_F(RunCommand, StartsAtTheTimeOfASnapshot) {
   succeed(cluster + " --until 0.5 -o a");
-  expect_failure("run a/snap_0001.hdf5 --until 0.25", 2, HasSubstr("before the start at t = 0.5"));
+  EXPECT_THAT(tucana("run a/snap_0001.hdf5 --until 0.25").err, HasSubstr("from t = 0.5 backwards to 0.25"));
   succeed("run a/snap_0001.hdf5 --until 0.7 --every 0.1 -o b");
   EXPECT_EQ(read_particles(scratch / "b/snap_0001.hdf5").stars.time, 0.6);
 }
@@ -226,10 +226,10 @@ TEST_F(RunCommand, StartsAtTheTimeOfASnapshot) {
 TEST_F(RunCommand, SofteningOfASnapshotIsNeverDroppedInSilence) {
   succeed(cluster + " --until 0.01 --softening 0.125 -o soft");
   const std::string snapshot = last_snapshot("soft");
-  for (const std::string& line :
-       {"run " + snapshot + " --until 0.02", "info " + snapshot, "convert " + snapshot + " a.txt"}) {
+  for (const std::string& line : {"info " + snapshot, "convert " + snapshot + " a.txt"}) {
     EXPECT_THAT(tucana(line).err, AllOf(HasSubstr("from a run with"), HasSubstr("softening 0.125"))) << line;
   }
+  EXPECT_THAT(tucana("run " + snapshot + " --until 0.02").err, HasSubstr("precision, softening 0.125"));
   EXPECT_THAT(tucana("run " + snapshot + " --until 0.02 --softening 0 -o hard").err,
               testing::Not(HasSubstr("note")));
 }

@@ -7,8 +7,7 @@
 #include "analysis/multiples.hpp"
 #include "core/median.hpp"
 #include "engine/harness.hpp"
-#include "run/simulation.hpp"
-#include "support/scratch.hpp"
+#include "simulation/simulation.hpp"
 
 namespace tucana::test {
 namespace {
@@ -142,15 +141,12 @@ std::vector<double> velocity_errors(const StarTable& start, const Sample& end, c
 }
 
 /// As `tucana run` does it, with the error guard.
-Checkpoint guarded_run(const Method& method, const StarTable& stars, double duration) {
-  const Scratch scratch;
-  const auto engine = method.start(stars);
-  RunSettings settings;
-  settings.until = Quantity{duration};
-  settings.resolve(stars);
-  settings.adopt(engine->settings());
-  return simulate(Checkpoint::at_start(settings, stars), *engine, RunFolder::create(scratch / "run", false),
-                  {});
+SimulationState guarded_run(const Method& method, const StarTable& stars, double duration) {
+  Simulation simulation =
+      Simulation::start(stars, {}, [&](auto&&... /*arguments*/) { return method.start(stars); });
+  simulation.evolve(duration);
+  simulation.present();
+  return simulation.state();
 }
 
 /// Returns the number of steps.
@@ -162,8 +158,8 @@ std::uint64_t expect_accurate(const Method& method, const Cluster& cluster, cons
       velocity_errors(stars, advance_to(*engine, cluster.short_time), truth, cluster.short_time);
   EXPECT_LT(median(errors), 1e-4);
   EXPECT_LT(errors.back(), 1e-2);
-  const Checkpoint run = guarded_run(method.softened(cluster.softening), stars, cluster.duration);
-  const Errors error = run.ledger.errors(run.tally.latest);
+  const SimulationState run = guarded_run(method.softened(cluster.softening), stars, cluster.duration);
+  const Errors error = run.errors();
   EXPECT_LT(std::abs(error.energy), 1e-6 * std::max(cluster.duration / engine->crossing_time(), 1.0));
   EXPECT_LE(run.tally.redos, 4U);
   return engine->counts().steps;

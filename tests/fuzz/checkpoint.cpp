@@ -1,14 +1,14 @@
-// Checkpoints, up to the integrator's `restore`. The input is a list of edits to the records of a sound one,
+// Checkpoints, up to the making of an engine. The input is a list of edits to the records of a sound one,
 // which then gets a fresh checksum. TUCANA_FUZZ_CHECKPOINT may name that checkpoint.
 
-#include "run/checkpoint.hpp"
+#include "output/checkpoint.hpp"
 
 #include <sstream>
 
 #include "engine/engine.hpp"
 #include "fuzz.hpp"
-#include "run/config.hpp"
-#include "run/record_file.hpp"
+#include "output/config.hpp"
+#include "output/record_file.hpp"
 
 namespace tucana::fuzz {
 namespace {
@@ -89,14 +89,15 @@ void try_input(Choices choices) {
   while (!choices.at_end() && !choices.rarely()) edit(records[choices.below(records.size())], choices);
   Checkpoint run = read(records, choices.bytes());
 
-  run.settings.resolve(*run.stars);
-  run.move_end();
+  run.change_settings({});
   settings_file(run);
-  select(*run.stars, rows_by_id(*run.stars));
-  run.trajectory.guard.note_redo();
+  Trajectory& trajectory = run.simulation.trajectory;
+  select(*trajectory.now.stars, rows_by_id(*trajectory.now.stars));
+  trajectory.guard.note_redo();
   if (!run.has_begun()) return;
-  if (!run.is_finished()) run.schedule.next_after(run.output.snapshot_time);
-  make_engine(*device, *original.stars, original.settings.integrator(), run.trajectory.integrator.get());
+  if (!run.is_at_end()) run.schedule.next_after(run.output.snapshot_time);
+  make_engine(*device, *original.simulation.trajectory.first_stars, original.settings.engine(),
+              trajectory.engine.get());
 }
 
 }  // namespace tucana::fuzz

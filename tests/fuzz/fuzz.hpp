@@ -9,7 +9,7 @@
 #include <string_view>
 
 #include "core/errors.hpp"
-#include "core/temporary_folder.hpp"
+#include "support/scratch.hpp"
 
 /// Each fuzzer defines `try_input`. It may throw InputError; any other exception, a sanitizer's report, or
 /// too much time or memory is a finding.
@@ -73,7 +73,7 @@ class Choices {
 };
 
 inline const std::filesystem::path& scratch() {
-  static const TemporaryFolder folder;
+  static const test::Scratch folder;
   return folder.path();
 }
 

@@ -85,7 +85,7 @@ TEST(Library, ReportsMergersAndEscapersInAField) {
   EXPECT_THAT(merger.ids, testing::ElementsAre(2, 1));
   EXPECT_EQ(merger.mass, 3);
   EXPECT_THAT(escape.ids, testing::ElementsAre(3));
-  EXPECT_GT(escape.position[2], 10);
+  EXPECT_NEAR(escape.position[2], 10, 1e-2);
 }
 
 TEST(Library, NamesWhatIsWrongAndLeavesTheClusterAlone) {
@@ -103,7 +103,7 @@ TEST(Library, NamesWhatIsWrongAndLeavesTheClusterAlone) {
   };
   const auto as_it_is = [](Cluster& /*pair*/) {};
   using testing::HasSubstr;
-  EXPECT_THAT(refusal(as_it_is, -1, {}), HasSubstr("before the start"));
+  EXPECT_THAT(refusal(as_it_is, -1, {{"radius", "0.1"}}), HasSubstr("before the start"));
   EXPECT_THAT(refusal(as_it_is, 1, {{"softning", "1"}}), HasSubstr("softning"));
   EXPECT_THAT(refusal(as_it_is, 1, {{"every", "1"}}), HasSubstr("every"));
   EXPECT_THAT(refusal(as_it_is, 99, {{"integrator", "leapfrog"}, {"dt", "32"}, {"max-error", "1e-9"}}),

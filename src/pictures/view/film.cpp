@@ -8,9 +8,9 @@
 #include "core/module.hpp"
 #include "core/stopwatch.hpp"
 #include "io/atomic_file.hpp"
+#include "output/folder.hpp"
 #include "pictures/view/painter.hpp"
 #include "pictures/view/shot.hpp"
-#include "run/folder.hpp"
 
 namespace tucana::view {
 namespace {

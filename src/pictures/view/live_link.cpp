@@ -74,9 +74,9 @@ LiveLink::Demand LiveLink::demand(double seconds) {
 void LiveLink::send(const Checkpoint& run, const Sample& predicted_stars, double time) {
   const std::string field = join(run.settings.physics.fields, "\n");
   transfer(pwrite, memory_, predicted_stars.mass, predicted_stars.position, predicted_stars.velocity, field);
-  const double energy_error = run.ledger.errors(run.tally.latest).cluster_energy;
+  const double energy_error = run.simulation.errors().cluster_energy;
   post(socket(), {predicted_stars.mass.size(), field.size(), time, energy_error, run_is_on_cpu_},
-       run.stars->units.name());
+       run.units().name());
   asked_ = false;
 }
 

@@ -4,8 +4,8 @@
 
 #include "core/descriptor.hpp"
 #include "engine/engine.hpp"
+#include "output/checkpoint.hpp"
 #include "pictures/view/moment.hpp"
-#include "run/checkpoint.hpp"
 
 namespace tucana::view {
 

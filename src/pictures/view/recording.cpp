@@ -1,8 +1,8 @@
 #include "pictures/view/recording.hpp"
 
 #include "core/errors.hpp"
+#include "output/folder.hpp"
 #include "pictures/plot/log_table.hpp"
-#include "run/folder.hpp"
 
 namespace tucana::view {
 namespace {

@@ -1,0 +1,67 @@
+#include "library/conversions.hpp"
+
+#include <algorithm>
+
+#include "core/coincident_stars.hpp"
+
+namespace tucana::library {
+
+StarTable to_table(const std::vector<Star>& stars) {
+  StarTable table;
+  const bool has_radii = std::ranges::any_of(stars, [](const Star& star) { return star.radius != 0; });
+  for (const auto& [id, mass, x, v, radius] : stars) {
+    table.add(mass, to_vector(x), to_vector(v));
+    table.id.back() = id;
+    if (has_radii) table.radius.push_back(radius);
+  }
+  if (!are_distinct(table.id)) throw InputError("the stars' IDs are not distinct");
+  return table;
+}
+
+StarTable to_table(const v0::Cluster& cluster) {
+  if (cluster.stars.empty()) throw InputError("the cluster has no stars");
+  StarTable table = to_table(cluster.stars);
+  table.time = cluster.time;
+  table.units = Units::parse(cluster.units);
+  return table;
+}
+
+v0::Cluster to_cluster(const StarTable& stars) {
+  v0::Cluster cluster{.time = stars.time, .units = stars.units.name()};
+  for (std::size_t i = 0; i < stars.size(); ++i) {
+    cluster.stars.push_back({stars.id[i], stars.mass[i], to_array(stars.position[i]),
+                             to_array(stars.velocity[i]), stars.radius.empty() ? 0 : stars.radius[i]});
+  }
+  return cluster;
+}
+
+v0::Cluster to_sorted_cluster(const StarTable& stars) {
+  v0::Cluster cluster = to_cluster(stars);
+  std::ranges::sort(cluster.stars, {}, &Star::id);
+  return cluster;
+}
+
+InnerSimulation start(const v0::Cluster& cluster, const Settings& settings, Device& device, bool backwards) {
+  SimulationSettings chosen;
+  chosen.set(settings, "the settings");
+  for (const auto& [name, reason] : chosen.unused_options()) {
+    if (settings.contains(name)) throw InputError("--{} {}", name, reason);
+  }
+  chosen.check();
+  StarTable stars = to_table(cluster);
+  if (!std::isfinite(stars.time)) throw InputError("the cluster's time is not finite");
+  check_stars(stars);
+  if (!std::ranges::is_sorted(stars.id)) stars = select(stars, rows_by_id(stars));
+  chosen.resolve(stars.units);
+  if (chosen.engine().softening == 0) refuse_coincident_stars(stars);
+  return InnerSimulation::start(std::move(stars), chosen, engines_on(device), device.options().notify,
+                                backwards);
+}
+
+Report report_of(const InnerSimulation& simulation) {
+  const SimulationState& state = simulation.state();
+  const Errors errors = state.errors();
+  return {state.tally.latest.energy(), errors.energy, errors.cluster_energy, state.tally.counts.steps};
+}
+
+}  // namespace tucana::library

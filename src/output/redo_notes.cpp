@@ -1,0 +1,51 @@
+#include "output/redo_notes.hpp"
+
+#include <algorithm>
+
+#include "core/text.hpp"
+
+namespace tucana {
+namespace {
+
+std::string step_list(const std::vector<StarStep>& steps) {
+  std::vector<std::string> list(steps.size());
+  std::ranges::transform(steps, list.begin(),
+                         [](StarStep one) { return fmt::format("star {} ({:.1e})", one.id, one.step); });
+  return list.empty() ? "none taken" : join(list, ", ");
+}
+
+/// How the user could ask for steps `factor` times as long.
+std::string step_setting(const EngineSettings& settings, double factor) {
+  const bool leapfrog = settings.scheme == Scheme::leapfrog;
+  return fmt::format("{} below {:.4g}", leapfrog ? "--dt" : "--eta",
+                     factor * (leapfrog ? settings.dt : settings.eta));
+}
+
+}  // namespace
+
+std::string redo_note(const Redo& redo, const Simulation& simulation) {
+  const double step_factor = simulation.state().trajectory.guard.step_factor();
+  return fmt::format(
+      "{}; redoing that with steps {} times shorter\n  shortest steps: {}; if this recurs, set {}",
+      redo.cause, 1 / step_factor, step_list(redo.shortest_steps),
+      step_setting(simulation.settings().engine(), 2 * step_factor));
+}
+
+std::string give_up_note(const Redo& redo, const Simulation& simulation, const RunFolder& folder) {
+  const EngineSettings settings = simulation.settings().engine();
+  std::string note = fmt::format(
+      "\nThe shortest steps: {}.\n"
+      "The last good state, at t = {:.8g}, is in the checkpoint and in {}.\n"
+      "Start a new run from it with {}{}, or with {} --softening.",
+      step_list(redo.shortest_steps), simulation.time(), folder.last_good().string(),
+      step_setting(settings, 1.0 / (1 << Guard::max_halvings)),
+      settings.precision == Precision::double_precision ? "" : ", with --precision double",
+      settings.softening == 0 ? "some" : "more");
+  if (std::isfinite(redo.jump)) {
+    note += fmt::format("\nThe limit is --max-error {}; to accept more: {} --max-error {:.1g}",
+                        simulation.settings().max_error, resume_command(folder.path()), 2 * redo.jump);
+  }
+  return note;
+}
+
+}  // namespace tucana

@@ -1,0 +1,142 @@
+#include "physics/settings.hpp"
+
+#include <limits>
+
+#include "analysis/surroundings.hpp"
+#include "core/median.hpp"
+#include "core/moments.hpp"
+#include "core/stellar_radius.hpp"
+#include "physics/escape.hpp"
+
+namespace tucana {
+namespace {
+
+using Triple = PhysicsSettings::Triple;
+
+Vec3 as_vector(const std::optional<Triple>& triple) {
+  return triple ? Vec3{(*triple)[0].value, (*triple)[1].value, (*triple)[2].value} : Vec3{};
+}
+
+void shift(std::vector<Vec3>& points, const std::optional<Triple>& by, std::string_view flag) {
+  if (!by) return;
+  const Vec3 offset = as_vector(by);
+  const double spread = median_distance(points, median(points));
+  if (!std::isfinite(norm(offset)) ||
+      (spread > 0 && spread < 1e3 * std::numeric_limits<double>::epsilon() * norm(offset))) {
+    throw InputError("{} is too large: beside it, rounding would blur the stars' own spread of {:.3g}", flag,
+                     spread);
+  }
+  for (Vec3& point : points) point += offset;
+}
+
+void check_place_in_field(const PhysicsSettings& physics, const StarTable& stars, const Notify& notify) {
+  for (std::size_t i = 0; i < stars.size(); ++i) {
+    if (stars.position[i] == Vec3{} && !std::isfinite(physics.field.potential({}))) {
+      throw InputError(
+          "--field: star {} is at the origin, where this field is infinite; move it, as with --position",
+          stars.id[i]);
+    }
+  }
+  if (physics.escape != PhysicsSettings::Escape::tidal) return;
+  const Surroundings surroundings = surroundings_of(stars, physics.field, 0);
+  const Moments whole = moments(stars);
+  if (whole.mass == 0)
+    throw InputError("--escape-radius: massless stars have no tidal radius; give a length");
+  if (surroundings.tide.empty()) {
+    throw InputError(
+        "--escape-radius: the stars lie around the field's centre, and so have no tidal radius; give a "
+        "length, or put them on an orbit with --position and --velocity");
+  }
+  notify(fmt::format("the tidal radius at the start is {:.4g}{}",
+                     surroundings.tidal_radius({whole.mass, whole.centre_of_mass, whole.mean_velocity}),
+                     stars.units.name(Dimension::length)));
+}
+
+}  // namespace
+
+std::string orders_of(const Relativity& relativity) {
+  std::vector<std::string> orders;
+  if (relativity.first) orders.emplace_back("1");
+  if (relativity.second) orders.emplace_back("2");
+  if (relativity.radiation) orders.emplace_back("2.5");
+  return join(orders, ",");
+}
+
+void PhysicsSettings::resolve(const Units& units) {
+  if (!fields.empty()) naming_option("--field", [&] { field = Field::parse(join(fields, "\n"), units); });
+  if (escape == Escape::tidal && field.empty()) throw InputError("--escape-radius tidal needs --field");
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    if (position) convert((*position)[axis], "--position", units);
+    if (velocity) convert((*velocity)[axis], "--velocity", units);
+  }
+  convert(escape_radius, "--escape-radius", units);
+  convert(radius, "--radius", units);
+  if (light_speed) convert(*light_speed, "--light-speed", units);
+  if (units.is_nbody() && radii == Radii::main_sequence) {
+    throw InputError(
+        "--radius main-sequence needs physical units: give --units for a file, or --half-mass-radius for a "
+        "model");
+  }
+  if (!relativity.any()) return;
+  if (units.is_nbody() && !light_speed)
+    throw InputError("--pn needs --light-speed, since the stars are in N-body units");
+  relativity.light_speed = light_speed ? light_speed->value : si::light_speed / units.si(Dimension::speed);
+}
+
+void PhysicsSettings::give_radii(StarTable& stars, Scheme scheme, const Notify& notify) {
+  const bool has_column = std::ranges::any_of(stars.radius, [](double size) { return size > 0; });
+  if (radii == Radii::unset && has_column) {
+    radii = scheme == Scheme::leapfrog ? Radii::none : Radii::column;
+    notify(scheme == Scheme::leapfrog
+               ? "note: the stars have radii, but the leapfrog merges none"
+               : "note: the stars have radii, so those that touch will merge; --radius none prevents that");
+  }
+  if (radii == Radii::column && !has_column) {
+    throw InputError(
+        "--radius column: the stars have no radius column; give a length, main-sequence or none");
+  }
+  if (radii != Radii::equal && radii != Radii::main_sequence) return;
+  if (has_column) notify("note: --radius replaces the radii that the stars came with");
+  stars.radius.clear();
+  for (const double mass : stars.mass) {
+    stars.radius.push_back(radii == Radii::equal ? radius.value : main_sequence_radius(mass, stars.units));
+  }
+}
+
+void PhysicsSettings::prepare(StarTable& stars, Scheme scheme, const Notify& notify) {
+  shift(stars.position, position, "--position");
+  shift(stars.velocity, velocity, "--velocity");
+  give_radii(stars, scheme, notify);
+  check_place_in_field(*this, stars, notify);
+}
+
+Processes PhysicsSettings::processes(double softening) const {
+  Processes all;
+  if (escape != Escape::never) {
+    const auto fixed_radius = escape == Escape::tidal ? std::nullopt : std::optional(escape_radius.value);
+    all.push_back(std::make_shared<tucana::Escape>(fixed_radius, field, softening));
+  }
+  return all;
+}
+
+Mergers PhysicsSettings::mergers() const {
+  if (radii == Radii::main_sequence) return Mergers::on_main_sequence;
+  return radii == Radii::column || radii == Radii::equal ? Mergers::keeping_volume : Mergers::none;
+}
+
+std::string PhysicsSettings::description() const {
+  std::string text;
+  if (!field.empty()) text += "\nin the field " + field.description();
+  if (escape == Escape::tidal) text += "\nunbound stars leave beyond twice the tidal radius";
+  if (escape == Escape::beyond_radius)
+    text += fmt::format("\nunbound stars leave beyond r = {:.6g}", escape_radius.value);
+  if (radii == Radii::column) text += "\nstars merge at their own radii";
+  if (radii == Radii::equal) text += fmt::format("\nstars merge, with radii of {:.6g}", radius.value);
+  if (radii == Radii::main_sequence) text += "\nstars merge, with main-sequence radii";
+  if (relativity.any())
+    text += fmt::format("\npost-Newtonian terms {}, with c = {:.9g}", orders_of(relativity),
+                        relativity.light_speed);
+  return text;
+}
+
+}  // namespace tucana

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "core/field.hpp"
+#include "core/notify.hpp"
+#include "core/option.hpp"
+#include "engine/settings.hpp"
+#include "physics/process.hpp"
+
+namespace tucana {
+
+/// Like "1,2.5".
+std::string orders_of(const Relativity& relativity);
+
+/// The options of a run that go beyond the stars' Newtonian pull on each other; docs/galaxy.md describes
+/// them.
+struct PhysicsSettings {
+  enum class Escape { never, beyond_radius, tidal };
+  /// Where the radii come from at which stars merge. `unset` is for `prepare` to decide, and until then none.
+  enum class Radii { unset, none, column, equal, main_sequence };
+  using Triple = std::array<Quantity, 3>;
+
+  std::vector<std::string> fields;  ///< as given; "none" alone says that the stars are meant to have none
+  std::optional<Triple> position, velocity;
+  Escape escape = Escape::never;
+  Quantity escape_radius;
+  Radii radii = Radii::unset;
+  Quantity radius;
+  Relativity relativity;  ///< has its speed of light after `resolve`
+  std::optional<Quantity> light_speed;
+  Field field;                         ///< after `resolve`
+  std::set<std::string> switched_off;  ///< the options that were given as `none`, against a snapshot's own
+
+  /// Puts everything into `units`. Throws InputError, which names the option.
+  void resolve(const Units& units);
+  /// For a new run, after `resolve`: puts the stars on their orbit and gives them their radii. Throws
+  /// InputError if the settings do not suit them.
+  void prepare(StarTable& stars, Scheme scheme, const Notify& notify);
+  /// Gives the stars the radii that the settings ask for or, if those are `unset`, decides by the stars.
+  void give_radii(StarTable& stars, Scheme scheme, const Notify& notify);
+
+  /// Returns the processes that these settings turn on, in the order in which they act.
+  Processes processes(double softening) const;
+  Mergers mergers() const;
+  /// Whether stars can leave or merge.
+  bool loses_stars() const {
+    return escape != Escape::never || mergers() != Mergers::none || relativity.any();
+  }
+  /// A line for each feature that is on, each with a line break in front.
+  std::string description() const;
+};
+
+}  // namespace tucana

@@ -1,0 +1,73 @@
+#include "simulation/editor.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "core/coincident_stars.hpp"
+
+namespace tucana {
+namespace {
+
+/// Stars keep their subsystems, and new ones are single.
+std::vector<std::uint64_t> subsystems_of(const StarTable& stars, const Snapshot& before) {
+  if (stars.id == before.stars.id) return before.subsystem;
+  std::unordered_map<std::uint64_t, std::uint64_t> known;
+  for (std::size_t i = 0; i < before.stars.size(); ++i) known[before.stars.id[i]] = before.subsystem[i];
+  std::vector<std::uint64_t> subsystems = stars.id;
+  for (std::uint64_t& id : subsystems) id = known.try_emplace(id, id).first->second;
+  return subsystems;
+}
+
+}  // namespace
+
+Totals Simulation::Editor::edit(const std::string& account, StarTable stars) {
+  const Snapshot& before = *snapshot_;
+  if (stars.size() == 0) throw InputError("at least one star must stay");
+  check_stars(stars);
+  stars.time = before.stars.time;
+  Snapshot after{.subsystem = subsystems_of(stars, before)};
+  const bool same_potential = stars.mass == before.stars.mass && stars.position == before.stars.position;
+  if (!same_potential && simulation_.engine_->settings().softening == 0) refuse_coincident_stars(stars);
+  after.potential = same_potential ? before.potential : simulation_.engine_->potentials(stars);
+  after.stars = std::move(stars);
+
+  const Field& field = simulation_.settings_.physics.field;
+  Reading now = take_reading(after, field);
+  if (!now.is_finite()) throw InputError("the energy of the changed stars is not finite");
+  // The engine's own sum has more digits of the cluster's energy, so only the change is taken from these
+  // sums.
+  const Totals taken = take_reading(before, field).present() - now.present();
+  now.subsystem_energy = (reading_.present() - taken - now.present()).cluster_energy;
+  now.most_tidal_energy = reading_.most_tidal_energy;
+  now.accounts = reading_.accounts;
+  now.accounts[account] = now.account(account) + taken;
+
+  reading_ = std::move(now);
+  snapshot_ = std::make_shared<const Snapshot>(std::move(after));
+  last_account_ = account;
+  return taken;
+}
+
+Totals Simulation::Editor::remove(const std::string& account, std::span<const std::size_t> places) {
+  if (places.empty()) return {};
+  const std::size_t n = snapshot_->stars.size();
+  if (!synchronised_ || !last_account_.empty() || !simulation_.engine_->settings().frequent_checks ||
+      places.size() == n) {
+    std::vector<std::size_t> staying;
+    for (std::size_t i = 0; i < n; ++i) {
+      if (!std::ranges::binary_search(places, i)) staying.push_back(i);
+    }
+    return edit(account, select(snapshot_->stars, staying));
+  }
+  simulation_.engine_->remove(select(std::span<const std::size_t>(simulation_.sample_.rows), places));
+  simulation_.take_events();
+  Reading earlier = reading_;
+  earlier.stars -= std::ssize(places);
+  simulation_.measure(reading_.time, earlier);
+  const Totals taken = simulation_.state_.tally.latest.book(account, reading_);
+  reading_ = simulation_.state_.tally.latest;
+  snapshot_ = simulation_.snapshot_;
+  return taken;
+}
+
+}  // namespace tucana

@@ -1,0 +1,136 @@
+#include "simulation/settings.hpp"
+
+#include <algorithm>
+
+#include "core/errors.hpp"
+#include "core/median.hpp"
+
+namespace tucana {
+namespace {
+
+/// Encounters are found among a star's nearest neighbours, so the distance must not hold many.
+void check_encounter_distance(double distance, const StarTable& stars) {
+  constexpr std::size_t all_are_neighbours = 32;
+  const double spacing =
+      2 * median_distance(stars.position, median(stars.position)) / std::cbrt(stars.size());
+  if (stars.size() > all_are_neighbours && distance > spacing) {
+    throw InputError("--encounters: {:.4g} is more than the usual distance between these stars, {:.4g}",
+                     distance, spacing);
+  }
+}
+
+}  // namespace
+
+void set_options(const Options& options, const OptionValues& values, const std::string& origin) {
+  for (const auto& [name, value] : values) {
+    const auto option = std::ranges::find(options, name, &Option::name);
+    if (option == options.end()) {
+      std::string dashed = name;
+      std::ranges::replace(dashed, '_', '-');
+      std::vector<std::string> names;
+      for (const Option& known : options) names.push_back(known.name);
+      throw InputError(
+          "{}: unknown key '{}'; {}", origin, name,
+          std::ranges::count(names, dashed) > 0 ? "write " + dashed : "the keys are " + join(names, ", "));
+    }
+    naming_option(fmt::format("{}: {}", origin, name), [&option, &text = value] { option->set(text); });
+  }
+}
+
+Options SimulationSettings::options() {
+  Options all;
+  for (const OptionGroup& group : groups()) all.insert(all.end(), group.options.begin(), group.options.end());
+  return all;
+}
+
+void SimulationSettings::set(const OptionValues& values, const std::string& origin) {
+  set_options(options(), values, origin);
+}
+
+OptionValues SimulationSettings::values() const {
+  OptionValues in_force;
+  // The rows can change the settings, but these only read them.
+  for (const Option& option : const_cast<SimulationSettings*>(this)->options()) {
+    if (const auto value = option.get()) in_force[option.name] = *value;
+  }
+  return in_force;
+}
+
+OptionValues SimulationSettings::unused_options() const {
+  if (scheme != Scheme::leapfrog)
+    return {{"dt", "needs --integrator leapfrog; the Hermite schemes set their steps by --eta"}};
+  OptionValues unused{{"eta", "is for the Hermite schemes; the leapfrog's step is --dt"}};
+  if (neighbours == Neighbours::on)
+    unused["neighbours"] = "on is for the Hermite schemes; the leapfrog sums all pairs";
+  return unused;
+}
+
+void SimulationSettings::check() const {
+  if (physics.light_speed && !physics.relativity.any()) throw InputError("--light-speed needs --pn");
+  if (stop.kinds.contains(Event::Kind::encounter) && !encounters)
+    throw InputError("--stop-at encounter needs --encounters");
+  if (stop.kinds.contains(Event::Kind::escape) && physics.escape == PhysicsSettings::Escape::never)
+    throw InputError("--stop-at escape needs --escape-radius");
+  if (scheme != Scheme::leapfrog) return;
+  if (physics.mergers() != Mergers::none)
+    throw InputError("--radius is for the Hermite schemes; the leapfrog merges no stars");
+  if (physics.relativity.any())
+    throw InputError("--pn is for the Hermite schemes; the leapfrog follows no tight pairs");
+  if (encounters)
+    throw InputError("--encounters is for the Hermite schemes; the leapfrog follows no close passages");
+  if (!dt) throw InputError("--integrator leapfrog needs --dt");
+}
+
+void SimulationSettings::require_reversible() const {
+  const auto refuse = [](std::string_view physics_name, std::string_view cure) {
+    throw InputError("the end time is before the start, but {} cannot be run backwards; give {}",
+                     physics_name, cure);
+  };
+  if (physics.mergers() != Mergers::none) refuse("mergers", "--radius none");
+  if (physics.escape != PhysicsSettings::Escape::never)
+    refuse("the removal of escapers", "--escape-radius none");
+  if (physics.relativity.radiation) refuse("gravitational radiation", "--pn without 2.5, or --pn none");
+}
+
+void SimulationSettings::resolve(const Units& units) {
+  if (dt) convert(*dt, "--dt", units);
+  if (softening) convert(*softening, "--softening", units);
+  if (encounters) convert(*encounters, "--encounters", units);
+  physics.resolve(units);
+}
+
+void SimulationSettings::prepare(StarTable& stars, const Notify& notify) {
+  physics.prepare(stars, scheme, notify);
+  if (encounters) check_encounter_distance(encounters->value, stars);
+  if (stop.kinds.contains(Event::Kind::merger) && physics.mergers() == Mergers::none &&
+      !physics.relativity.any())
+    throw InputError("--stop-at merger needs --radius or --pn, without which no stars merge");
+}
+
+EngineSettings SimulationSettings::engine() const {
+  return {.scheme = scheme,
+          .precision = precision,
+          .neighbours = neighbours,
+          .eta = eta.value_or(0),
+          .dt = dt ? dt->value : 0,
+          .softening = softening ? softening->value : 0,
+          .mergers = physics.mergers(),
+          .relativity = physics.relativity,
+          .frequent_checks = physics.escape != PhysicsSettings::Escape::never || stop.dissolved_share > 0,
+          .field = physics.field,
+          .encounter_distance = encounters ? encounters->value : 0};
+}
+
+Processes SimulationSettings::processes() const {
+  Processes all = physics.processes(engine().softening);
+  all.insert(all.begin(), more_processes.begin(), more_processes.end());
+  return all;
+}
+
+void SimulationSettings::adopt(const EngineSettings& in_force) {
+  precision = in_force.precision;
+  neighbours = in_force.neighbours;
+  if (scheme != Scheme::leapfrog) eta = in_force.eta;
+}
+
+}  // namespace tucana
