@@ -3,13 +3,10 @@
 #include <memory>
 #include <set>
 
-#include "analysis/bound.hpp"
 #include "analyze_options.hpp"
-#include "analyze_rows.hpp"
+#include "analyze_snapshot.hpp"
 #include "commands.hpp"
 #include "core/errors.hpp"
-#include "core/lagrangian.hpp"
-#include "io/checks.hpp"
 #include "output/folder.hpp"
 #include "status_line.hpp"
 
@@ -20,103 +17,7 @@ namespace fs = std::filesystem;
 
 struct Source {
   fs::path file;
-  bool in_run = false;
-};
-
-/// The measurements of one file. Pairs are summed only if something needs them.
-class Analysis {
- public:
-  Analysis(const Input& input, bool in_run, AnalyzeOptions& options)
-      : stars_(input.stars),
-        options_(options),
-        softening_(options.softening ? options.softening->in(stars_.units) : input.softening),
-        field_(options.field_for(input)) {
-    if (softening_ == 0) refuse_coincident_stars(input);
-    if (in_run) potential_ = stored_potential(stars_, softening_);
-    refuse_doubtful_units(input, [&] { return potential_energy(stars_, potential()); });
-    if (!std::isfinite(sums_.kinetic + norm(sums_.centre_of_mass))) {
-      input.fail("its values are too large to compute with; check them and their units");
-    }
-    cluster_ = find_cluster(stars_, softening_, field_);
-  }
-
-  std::vector<Row> rows() {
-    if (options_.lists_pairs()) return pair_rows(stars_, cluster_.multiples, options_.binaries);
-    return options_.lists_bins() ? profile_rows() : std::vector<Row>{summary_row(summary())};
-  }
-
- private:
-  std::span<const double> potential() {
-    if (potential_.empty()) potential_ = summed_ = options_.sums(stars_, stars_.size(), softening_);
-    return potential_;
-  }
-
-  std::vector<double> potential_of_bodies() {
-    return body_potentials(stars_, cluster_, potential(), softening_);
-  }
-
-  std::vector<Body> find_bound(const std::vector<double>& phi) {
-    const auto sum = [this](const StarTable& stars) {
-      return options_.sums.on_device(stars, stars.size(), softening_);
-    };
-    return bound_bodies(cluster_, phi, potential_of_points(cluster_, stars_.units, softening_, sum));
-  }
-
-  bool uses_density_centre() const {
-    return cluster_.has_core && options_.centre != AnalyzeOptions::Centre::mass;
-  }
-
-  Vec3 centre_of(std::span<const Body> bodies) const {
-    if (uses_density_centre()) return cluster_.core.centre;
-    return bodies.empty() ? sums_.centre_of_mass : centre_of_mass(bodies).position;
-  }
-
-  SnapshotSummary summary() {
-    const std::vector<Body>& bodies = cluster_.bodies();
-    const std::vector<double> phi = potential_of_bodies();
-    const std::vector<Body> bound = find_bound(phi);
-    const std::vector<Body>& chosen = options_.bound_only ? bound : bodies;
-    SnapshotSummary summary{.time = stars_.time,
-                            .stars = stars_.size(),
-                            .sums = sums_,
-                            .potential = potential_energy(stars_, potential()),
-                            .field_energy = field_.at(stars_.time).energy(stars_.mass, stars_.position),
-                            .centre = centre_of(chosen),
-                            .is_density_centre = uses_density_centre(),
-                            .core = cluster_.core,
-                            .fractions = options_.all_fractions(),
-                            .bound_mass = centre_of_mass(bound).mass,
-                            .tidal_radius = tidal_radius(cluster_, bound),
-                            .census = cluster_.multiples.census(),
-                            .kT = cluster_.multiples.kT};
-    summary.radii = lagrangian_radii(chosen, summary.centre, summary.fractions);
-    for (std::size_t i = 0; i < bodies.size(); ++i) {
-      const Vec3 v = bodies[i].velocity - sums_.mean_velocity;
-      summary.body_kinetic += bodies[i].mass * dot(v, v) / 2;
-      summary.body_potential += bodies[i].mass * phi[i] / 2;
-    }
-    return summary;
-  }
-
-  std::vector<Row> profile_rows() {
-    const ProfileSettings settings = options_.profile_settings(stars_.units);
-    const std::vector<Body> chosen =
-        options_.bound_only ? find_bound(potential_of_bodies()) : cluster_.bodies();
-    std::vector<Row> rows;
-    for (const Bin& bin : radial_profile(chosen, centre_of(chosen), settings)) {
-      rows.push_back(profile_row(stars_.time, bin, settings.line_of_sight.has_value()));
-    }
-    return rows;
-  }
-
-  const StarTable& stars_;
-  AnalyzeOptions& options_;
-  double softening_;
-  Field field_;
-  Moments sums_ = moments(stars_);
-  std::vector<double> summed_;
-  std::span<const double> potential_;  ///< the file's, or `summed_`
-  Cluster cluster_;
+  fs::path run;  ///< the folder, if the file was found in one
 };
 
 std::vector<Source> list_sources(const AnalyzeOptions& options) {
@@ -128,18 +29,20 @@ std::vector<Source> list_sources(const AnalyzeOptions& options) {
     if (!is_directory(status)) {
       sources.push_back({path});
     } else if (options.last_only) {
-      sources.push_back({list_snapshots(path).back(), true});
+      sources.push_back({list_snapshots(path).back(), path});
     } else {
-      for (const fs::path& file : list_snapshots(path)) sources.push_back({file, true});
+      for (const fs::path& file : list_snapshots(path)) sources.push_back({file, path});
     }
   }
   return sources;
 }
 
-Row example_row(const AnalyzeOptions& options) {
-  if (options.lists_pairs()) return example_pair_row(options.binaries);
-  if (options.lists_bins()) return profile_row(0, {}, options.line_of_sight.has_value());
-  return summary_row({.fractions = options.all_fractions(), .radii = options.all_fractions()});
+/// The run's folder or the file, as it was typed. A name that a spreadsheet would take for a formula gets
+/// "./".
+std::string run_name(const Source& source) {
+  std::string name = (source.run.empty() ? source.file : source.run).string();
+  while (name.size() > 1 && name.ends_with('/')) name.pop_back();
+  return name.find_first_of("=+-@") == 0 ? "./" + name : name;
 }
 
 /// What the reader of the table needs to know and cannot see in it.
@@ -164,7 +67,9 @@ std::vector<std::string> notes_on(const Input& input, const AnalyzeOptions& opti
 Exit analyze(AnalyzeOptions& options) {
   options.check();
   const std::vector<Source> sources = list_sources(options);
-  RowPrinter printer(options.json, example_row(options));
+  Row example = example_row(options);
+  example.push_back({"run"});
+  RowPrinter printer(options.json, example);
   StatusLine status;
   std::optional<Units> earlier_units;
   std::set<std::string> told;
@@ -177,12 +82,15 @@ Exit analyze(AnalyzeOptions& options) {
                       input.stars.units.name()));
     }
     earlier_units = input.stars.units;
+    const std::string name = run_name(source);
     for (const std::string& note : notes_on(input, options)) {
       if (told.insert(note).second) status.tell(fmt::format("note: {}: {}", source.file.string(), note));
     }
-    const std::vector<Row> rows = Analysis(input, source.in_run, options).rows();
-    if (isatty(STDOUT_FILENO) != 0) status.erase();
-    printer.print(rows);
+    analyze_snapshot(input, !source.run.empty(), options, [&](std::vector<Row> rows) {
+      for (Row& row : rows) row.push_back({"run", name});
+      if (isatty(STDOUT_FILENO) != 0) status.erase();
+      printer.print(rows);
+    });
     ++done;
   }
   status.erase();
@@ -201,6 +109,7 @@ void add_analyze(CLI::App& program) {
       "Examples:\n"
       "  tucana analyze tucana-run > radii.csv\n"
       "  tucana analyze dat.10 --units Msun,pc,km/s --binaries\n"
+      "  tucana analyze tucana-run --stars --select id=17\n"
       "  tucana analyze tucana-run --last --projected z --json");
   command.action([options] { return analyze(*options); });
 }

@@ -31,21 +31,32 @@ void AnalyzeOptions::declare(Command& command) {
                  [this](Text text) {
                    for (const auto piece : split(text, ',')) fractions.push_back(parse_fraction(piece));
                  });
-  command.flag("--bound", "Take radii and profiles of the bound stars only", bound_only);
+  command.flag("--bound", "Take only the bound stars, as is the default on an orbit in a field", bound_only);
+  command.flag("--tails", "On an orbit in a field, take the tidal tails too", with_tails);
+  command.option(
+      "--select", "COLUMN=VALUES", "Take only stars like mass=0.5..2, type=13,14 or id=7; may be repeated",
+      [this](Text text) { selection = Selection(text); }, /*repeatable=*/true);
   command.option("--centre,--center", "density|mass", "The centre of radii and profiles; default density",
                  [this](Text text) { centre = parse_choice<Centre>(text, "density|mass"); });
   command.flag("--json", "Print one JSON list in place of CSV", json);
 
   command.heading("Other tables");
+  command.flag("--stars", "A row for each star: bound or in a tail, energy, partner", stars);
+  command.flag("--sky", "With --stars: place and motion as seen from the Sun, in place of x to vz", sky);
+  command.flag("--mass-function", "A row for each bin of mass; with --edges, in each shell or ring",
+               mass_function);
   command.flag("--binaries", "A row for each binary, with its elements", binaries);
   command.flag("--hierarchies", "A row for each outer orbit of a triple or higher system", hierarchies);
-  command.flag("--profile", "A row for each shell: density, mean mass, dispersions, anisotropy", profile);
+  command.flag("--profile", "A row for each shell: density, dispersions, binary fraction, segregation",
+               profile);
   command.option("--projected", "x|y|z", "The profile in rings on the sky, seen along this axis",
                  [this](Text text) {
                    constexpr std::array<Vec3, 3> axes{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
                    line_of_sight = axes.at(parse_choice<std::size_t>(text, "x|y|z"));
                  });
-  command.option("--bins", "N", fmt::format("The most bins of a profile; default {}", ProfileSettings{}.bins),
+  command.option("--bins", "N",
+                 fmt::format("The most bins of a profile (default {}), or those in a decade of mass (5)",
+                             ProfileSettings{}.bins),
                  [this](Text text) {
                    const std::uint64_t count = parse_count(text);
                    if (count < 1 || count > most_bins)
@@ -69,17 +80,21 @@ void AnalyzeOptions::declare(Command& command) {
 }
 
 void AnalyzeOptions::check() const {
-  if (binaries ? hierarchies || lists_bins() : hierarchies && lists_bins()) {
-    throw InputError("choose one table: --binaries, --hierarchies, or --profile or --projected");
+  if (std::ranges::count(std::array{binaries, hierarchies, lists_bins(), stars, mass_function}, true) > 1) {
+    throw InputError(
+        "choose one table: --binaries, --hierarchies, --stars, --mass-function, or --profile or --projected");
   }
-  if (!lists_bins() && (bins || !edges.empty()))
-    throw InputError("--bins and --edges need --profile or --projected");
-  if (bins && !edges.empty()) throw InputError("give --bins or --edges, not both");
-  if (!fractions.empty() && (lists_pairs() || lists_bins())) {
+  if (!lists_bins() && !mass_function && (bins || !edges.empty()))
+    throw InputError("--bins and --edges need --profile or --projected, or --mass-function");
+  if (bins && !edges.empty() && !mass_function) throw InputError("give --bins or --edges, not both");
+  if (mass_function && line_of_sight && edges.empty())
+    throw InputError("--projected needs --edges in a --mass-function");
+  if (!fractions.empty() && (lists_pairs() || lists_bins() || stars || mass_function)) {
     throw InputError("--fractions is for the main table, which has the Lagrangian radii");
   }
-  if (lists_pairs() && (bound_only || centre))
-    throw InputError("--bound and --centre are for radii and profiles");
+  if (sky && !stars) throw InputError("--sky needs --stars");
+  if (bound_only && with_tails) throw InputError("give --bound or --tails, not both");
+  if (lists_pairs() && centre) throw InputError("--centre is for radii and profiles");
   check_options(reading);
 }
 

@@ -3,17 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <limits>
 #include <numbers>
 
 #include "core/lagrangian.hpp"
 
 namespace tucana::app {
 namespace {
-
-constexpr double no_value = std::numeric_limits<double>::quiet_NaN();
-
-void append(Row& row, const Row& more) { row.insert(row.end(), more.begin(), more.end()); }
 
 double degrees_between(Vec3 a, Vec3 b) {
   if (a == Vec3{} || b == Vec3{}) return no_value;
@@ -31,7 +26,7 @@ struct PairNames {
     return std::min(least_id(pair.first), least_id(pair.second));
   }
 
-  /// With the larger group first, or else the smaller ID.
+  /// Returns the pair with the larger group first, or else with the smaller ID first.
   Pair ordered(Pair pair) const {
     if (std::pair(pair.first.stars, least_id(pair.second)) <
         std::pair(pair.second.stars, least_id(pair.first))) {
@@ -80,7 +75,7 @@ Row summary_row(const SnapshotSummary& summary) {
   const Moments& sums = summary.sums;
   Row row{{"time", summary.time},
           {"n", summary.stars},
-          {"mass", sums.mass},
+          {"mass", summary.mass},
           {"energy", sums.kinetic + summary.potential + summary.field_energy},
           {"virial_ratio", sums.internal_kinetic / std::abs(summary.potential)},
           {"centre_x", summary.centre.x},
@@ -106,7 +101,7 @@ Row summary_row(const SnapshotSummary& summary) {
   return row;
 }
 
-Row profile_row(double time, const Bin& bin, bool projected) {
+Row profile_row(double time, const Bin& bin, bool projected, const MakeUp& inside, const MakeUp& whole) {
   const Motions motions = bin.motions.value_or(Motions{no_value, no_value, no_value, no_value});
   Row row{{"time", time},
           {"radius", bin.radius},
@@ -123,14 +118,35 @@ Row profile_row(double time, const Bin& bin, bool projected) {
           {"sigma_t", motions.sigma_tangential},
           {"anisotropy", motions.anisotropy()}};
   if (projected) row.push_back({"sigma_los", motions.sigma_line_of_sight});
+  append(row, {{"stars", inside.stars},
+               {"binary_fraction", inside.binary_fraction()},
+               {"mean_star_mass", inside.mean_star_mass()},
+               {"segregation", inside.mean_star_mass() / whole.mean_star_mass()}});
   return row;
 }
 
-std::vector<Row> pair_rows(const StarTable& stars, const Multiples& multiples, bool binaries) {
+Row mass_function_row(double time, const Bin& shell, const MassBin& bin) {
+  const auto count = static_cast<double>(bin.stars);
+  return {{"time", time},
+          {"inner", shell.inner},
+          {"outer", shell.outer},
+          {"mass", std::sqrt(bin.low * bin.high)},
+          {"low", bin.low},
+          {"high", bin.high},
+          {"n", bin.stars},
+          {"dn_dm", count / (bin.high - bin.low)},
+          {"dn_dm_error", std::sqrt(count) / (bin.high - bin.low)},
+          {"primaries", bin.primaries.systems},
+          {"binary_fraction", bin.primaries.binary_fraction()}};
+}
+
+std::vector<Row> pair_rows(const StarTable& stars, const Multiples& multiples, bool binaries,
+                           const std::vector<bool>& is_chosen) {
   const PairNames names{stars, multiples};
   std::vector<Pair> pairs;
   for (const Pair& pair : multiples.pairs) {
-    if (pair.is_binary() == binaries) pairs.push_back(names.ordered(pair));
+    if (pair.is_binary() == binaries && multiples.holds_any(pair, is_chosen))
+      pairs.push_back(names.ordered(pair));
   }
   std::ranges::sort(pairs, {},
                     [&](const Pair& pair) { return std::pair(names.least_id(pair.first), pair.stars()); });

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "analysis/cluster.hpp"
-#include "analysis/profile.hpp"
+#include "analysis/make_up.hpp"
 #include "core/moments.hpp"
 #include "row_printer.hpp"
 
@@ -12,7 +12,8 @@ namespace tucana::app {
 
 struct SnapshotSummary {
   double time = 0;
-  std::size_t stars = 0;
+  std::size_t stars = 0;  ///< the chosen ones
+  double mass = 0;        ///< of those
   Moments sums;
   double potential = 0, field_energy = 0;
   double body_kinetic = 0, body_potential = 0;  ///< with tight groups as single bodies
@@ -26,10 +27,14 @@ struct SnapshotSummary {
 };
 
 Row summary_row(const SnapshotSummary& summary);
-Row profile_row(double time, const Bin& bin, bool projected);
+/// `inside` is the make-up of the bin, and `whole` that of the cluster.
+Row profile_row(double time, const Bin& bin, bool projected, const MakeUp& inside, const MakeUp& whole);
+Row mass_function_row(double time, const Bin& shell, const MassBin& bin);
 
-/// One for each binary, or else for each outer orbit of a hierarchy, in order of the smallest ID.
-std::vector<Row> pair_rows(const StarTable& stars, const Multiples& multiples, bool binaries);
+/// Returns a row for each binary, or else for each outer orbit of a hierarchy, that holds a chosen star. They
+/// are in order of the smallest ID.
+std::vector<Row> pair_rows(const StarTable& stars, const Multiples& multiples, bool binaries,
+                           const std::vector<bool>& is_chosen);
 Row example_pair_row(bool binaries);
 
 }  // namespace tucana::app

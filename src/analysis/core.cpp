@@ -36,7 +36,7 @@ Vec3 geometric_median(std::span<const Body> bodies) {
   return point;
 }
 
-/// The mass of the five nearest, in the sphere out to the sixth. Zero if they all coincide.
+/// The density is the mass of the five nearest bodies over the sphere out to the sixth, or 0 if all coincide.
 double local_density(const NeighbourTree& tree, std::span<const Body> bodies, Vec3 position) {
   const auto [index, distance] = tree.nearest<neighbours + 1>(position);
   double mass = 0;

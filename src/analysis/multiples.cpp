@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::size_t nobody = Multiples::no_body;
 
-/// Nobody if two are equally near, so that neither the order of the rows nor rounding picks one.
+/// Returns `nobody` if two are equally near, so that neither the order of the rows nor rounding picks one.
 std::size_t nearest_neighbour(const NeighbourTree& tree, std::span<const Body> bodies, std::size_t i) {
   constexpr double tie = 1e-9;
   const auto [index, distance] = tree.nearest<3>(bodies[i].position);
@@ -48,7 +48,8 @@ class Search {
     bool taken = false;  ///< by a pair that is not tight
   };
 
-  /// One round. Returns whether it merged any pair; the second body of each is left without mass.
+  /// Finds one round of pairs. Returns whether it merged any pair; the second body of each is left without
+  /// mass.
   bool pair_up() {
     std::vector<Body>& bodies = found_.bodies;
     const NeighbourTree tree(bodies);
@@ -145,9 +146,17 @@ double kT_of(std::span<const Body> bodies) {
   return kT;
 }
 
-Census Multiples::census() const {
+bool Multiples::holds_any(const Pair& pair, const std::vector<bool>& is_chosen) const {
+  return std::ranges::any_of(std::array{pair.first, pair.second}, [&](Component side) {
+    return side.is_star() ? is_chosen[side.index] : holds_any(pairs[side.index], is_chosen);
+  });
+}
+
+Census Multiples::census(const std::vector<bool>& is_chosen) const {
+  const auto counts = [&](const Pair& pair) { return is_chosen.empty() || holds_any(pair, is_chosen); };
   Census census;
   for (const Pair& pair : pairs) {
+    if (!counts(pair)) continue;
     if (pair.is_binary()) {
       ++census.binaries;
       if (pair.binding_energy > kT) ++census.hard_binaries;
@@ -155,7 +164,7 @@ Census Multiples::census() const {
     } else {
       ++census.hierarchies;
       for (const Component& inner : {pair.first, pair.second}) {
-        if (inner.stars > 2) --census.hierarchies;
+        if (inner.stars > 2 && counts(pairs[inner.index])) --census.hierarchies;
       }
     }
   }

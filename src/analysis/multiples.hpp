@@ -31,7 +31,7 @@ struct Pair {
   std::size_t stars() const { return first.stars + second.stars; }
 };
 
-/// Without its components; nothing if the two are not bound.
+/// Returns the orbit of two bodies, with `first` and `second` unset, or nothing if they are not bound.
 std::optional<Pair> bound_orbit(const Body& one, const Body& other, double G, double softening);
 
 /// Two thirds of the bodies' mean kinetic energy about their centre of mass.
@@ -55,7 +55,10 @@ struct Multiples {
   std::vector<std::size_t> body_of_star;  ///< `no_body` for a star without mass
   double kT = 0;                          ///< of the bodies; `find_cluster` leaves tidal tails out
 
-  Census census() const;
+  /// Counts the pairs that hold a chosen star. With no choice given, it counts all.
+  Census census(const std::vector<bool>& is_chosen = {}) const;
+  /// Whether any star of the pair is chosen.
+  bool holds_any(const Pair& pair, const std::vector<bool>& is_chosen) const;
   /// For each star, whether it is a component of any pair.
   std::vector<bool> membership() const;
 };

@@ -1,6 +1,7 @@
 #include "analysis/potentials.hpp"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "analysis/parallel_for.hpp"
@@ -13,26 +14,19 @@ namespace {
 /// Fewer sources are summed sooner than the bodies are handed to a device.
 constexpr std::size_t least_device_sources = 32;
 
-double inverse_distance(Vec3 a, Vec3 b, double softening) {
-  return 1 / std::sqrt(dot(a - b, a - b) + softening * softening);
-}
-
 std::vector<double> sum_on_host(std::span<const Body> bodies, std::span<const std::size_t> sources, double G,
                                 double softening) {
   const std::vector<Body> chosen = select(bodies, sources);
+  std::vector<std::size_t> own(bodies.size(), Multiples::no_body);
+  for (std::size_t k = 0; k < sources.size(); ++k) own[sources[k]] = k;
   std::vector<double> potential(bodies.size());
   parallel_for(bodies.size(), [&](std::size_t i) {
-    double sum = 0;
-    for (std::size_t k = 0; k < sources.size(); ++k) {
-      if (sources[k] != i)
-        sum += chosen[k].mass * inverse_distance(bodies[i].position, chosen[k].position, softening);
-    }
-    potential[i] = -G * sum;
+    potential[i] = G * potential_at(bodies[i].position, chosen, softening, own[i]);
   });
   return potential;
 }
 
-/// The other bodies go without mass, and so are no sources.
+/// The device gets all bodies, but only the sources with their masses.
 std::vector<double> sum_on_device(std::span<const Body> bodies, std::span<const std::size_t> sources,
                                   const Units& units, const DeviceSum& sum) {
   StarTable stars{.units = units};
@@ -43,13 +37,23 @@ std::vector<double> sum_on_device(std::span<const Body> bodies, std::span<const 
 
 }  // namespace
 
+double potential_at(Vec3 x, std::span<const Body> sources, double softening, std::size_t own) {
+  double sum = 0;
+  for (std::size_t k = 0; k < sources.size(); ++k) {
+    const Vec3 r = sources[k].position - x;
+    if (k != own && sources[k].mass > 0)
+      sum -= sources[k].mass / std::sqrt(dot(r, r) + softening * softening);
+  }
+  return sum;
+}
+
 std::vector<double> body_potentials(const StarTable& stars, const Cluster& cluster,
                                     std::span<const double> star_potential, double softening) {
   const double G = stars.units.gravitational_constant();
   const Multiples& multiples = cluster.multiples;
   constexpr std::size_t none = Multiples::no_body;
   std::vector<double> potential(multiples.bodies.size());
-  // The stars of each body that were met so far, as a chain.
+  // `latest` and `earlier` chain together the stars of each body that have been met so far.
   std::vector<std::size_t> latest(multiples.bodies.size(), none), earlier(stars.size(), none);
   for (std::size_t i = 0; i < stars.size(); ++i) {
     const std::size_t body = multiples.body_of_star[i];
@@ -57,7 +61,7 @@ std::vector<double> body_potentials(const StarTable& stars, const Cluster& clust
     double phi = star_potential[i];
     earlier[i] = std::exchange(latest[body], i);
     for (std::size_t k = earlier[i]; k != none; k = earlier[k]) {
-      phi += 2 * G * stars.mass[k] * inverse_distance(stars.position[i], stars.position[k], softening);
+      phi -= 2 * G * potential_at(stars.position[i], std::array{stars.body(k)}, softening);
     }
     potential[body] += stars.mass[i] / multiples.bodies[body].mass * phi;
   }
@@ -104,13 +108,10 @@ std::span<const double> stored_potential(const StarTable& stars, double softenin
   const auto* stored =
       column == stars.extra.end() ? nullptr : std::get_if<std::vector<double>>(&column->values);
   if (stored == nullptr) return {};
+  const std::vector<Body> bodies = stars.bodies();
   for (std::size_t i = 0; i < stars.size(); i += 1 + stars.size() / samples) {
-    double sum = 0;
-    for (std::size_t k = 0; k < stars.size(); ++k) {
-      if (k != i && stars.mass[k] > 0)
-        sum += stars.mass[k] * inverse_distance(stars.position[i], stars.position[k], softening);
-    }
-    const double depth = stars.units.gravitational_constant() * sum;
+    const double depth =
+        -stars.units.gravitational_constant() * potential_at(stars.position[i], bodies, softening, i);
     if (!(std::abs((*stored)[i] + depth) <= tolerance * depth)) return {};
   }
   return *stored;

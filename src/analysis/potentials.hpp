@@ -8,8 +8,12 @@
 
 namespace tucana {
 
-/// At each of the cluster's bodies, from the stars of all other bodies. `star_potential` is that at each
-/// star from all other stars.
+/// The potential at x from the `sources`, with G = 1. The source at the place `own` is left out.
+double potential_at(Vec3 x, std::span<const Body> sources, double softening,
+                    std::size_t own = Multiples::no_body);
+
+/// Returns the potential at each of the cluster's bodies from the stars of all other bodies. `star_potential`
+/// is that at each star from all other stars.
 std::vector<double> body_potentials(const StarTable& stars, const Cluster& cluster,
                                     std::span<const double> star_potential, double softening);
 
@@ -27,7 +31,8 @@ PartialPotential potential_of_points(const Cluster& cluster, const Units& units,
 /// Spreads each source over a sphere about the cluster's centre, and so sums no pairs.
 PartialPotential potential_of_shells(const Cluster& cluster, const Units& units, double softening);
 
-/// Needs no device, and only microseconds a body: points for a small cluster, and shells for a large one.
+/// Sums over points in a small cluster and over shells in a large one, in microseconds a body and with no
+/// device.
 PartialPotential quick_potential(const Cluster& cluster, const Units& units, double softening);
 
 /// The column "Potential" that a run stored in a snapshot. Empty if there is none, or if sums at a few stars

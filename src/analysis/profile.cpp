@@ -8,12 +8,13 @@ namespace {
 
 constexpr std::size_t least_per_bin = 10;
 
-/// With its position taken from the centre, and for rings projected on the sky.
+/// A body whose position is its offset from the centre.
 struct PlacedBody : Body {
   double radius = 0;
 };
 
-/// Evenly spaced in ln(bodies inside / bodies outside), which is close to even in ln r at both ends.
+/// Returns edges that are evenly spaced in ln(bodies inside / bodies outside), which is close to even in ln r
+/// at both ends.
 std::vector<double> adaptive_edges(std::span<const PlacedBody> sorted, std::size_t bins) {
   const std::size_t n = sorted.size();
   std::vector<double> edges{0};
@@ -59,12 +60,10 @@ Motions motions_of(std::span<const PlacedBody> bodies, double mass, std::optiona
 }  // namespace
 
 std::vector<Bin> radial_profile(std::span<const Body> bodies, Vec3 centre, const ProfileSettings& settings) {
-  const Vec3 axis = settings.line_of_sight.value_or(Vec3{});
   std::vector<PlacedBody> sorted;
   sorted.reserve(bodies.size());
   for (const Body& body : bodies) {
-    Vec3 r = body.position - centre;
-    r -= dot(r, axis) * axis;
+    const Vec3 r = settings.offset(body.position, centre);
     sorted.push_back({{body.mass, r, body.velocity}, norm(r)});
   }
   std::ranges::sort(sorted, {}, &PlacedBody::radius);

@@ -9,13 +9,19 @@
 namespace tucana {
 
 struct ProfileSettings {
-  /// At most; they are narrow in the centre and the outskirts, but hold at least ten bodies each.
+  /// The most bins. They are narrow in the centre and the outskirts, but hold at least ten bodies each.
   std::size_t bins = 24;
   std::vector<double> edges;          ///< rising radii; if there are any, they replace `bins`
   std::optional<Vec3> line_of_sight;  ///< a unit vector; it turns shells into rings on the sky
+
+  /// The position relative to the centre, and for rings projected on the sky.
+  Vec3 offset(Vec3 position, Vec3 centre) const {
+    const Vec3 r = position - centre, axis = line_of_sight.value_or(Vec3{});
+    return r - dot(r, axis) * axis;
+  }
 };
 
-/// Mass-weighted, in the frame of the bodies of one bin. Dispersions are per axis.
+/// The mass-weighted motions of the bodies of one bin, in their own frame. Dispersions are per axis.
 struct Motions {
   double mean_radial = 0;
   double sigma_radial = 0, sigma_tangential = 0;
