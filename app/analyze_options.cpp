@@ -31,8 +31,7 @@ void AnalyzeOptions::declare(Command& command) {
                  [this](Text text) {
                    for (const auto piece : split(text, ',')) fractions.push_back(parse_fraction(piece));
                  });
-  command.flag("--bound", "Take only the bound stars, as is the default on an orbit in a field", bound_only);
-  command.flag("--tails", "On an orbit in a field, take the tidal tails too", with_tails);
+  command.flag("--bound", "Take only the bound stars, as the log of a run in a field does", bound_only);
   command.option(
       "--select", "COLUMN=VALUES", "Take only stars like mass=0.5..2, type=13,14 or id=7; may be repeated",
       [this](Text text) { selection = Selection(text); }, /*repeatable=*/true);
@@ -93,7 +92,6 @@ void AnalyzeOptions::check() const {
     throw InputError("--fractions is for the main table, which has the Lagrangian radii");
   }
   if (sky && !stars) throw InputError("--sky needs --stars");
-  if (bound_only && with_tails) throw InputError("give --bound or --tails, not both");
   if (lists_pairs() && centre) throw InputError("--centre is for radii and profiles");
   check_options(reading);
 }

@@ -24,7 +24,7 @@ struct AnalyzeOptions {
   std::optional<std::size_t> bins;
   std::vector<Quantity> edges;
   std::optional<Centre> centre;
-  bool bound_only = false, with_tails = false, last_only = false, json = false;
+  bool bound_only = false, last_only = false, json = false;
   std::optional<Quantity> softening;
   std::optional<std::string> field;
   ReadOptions reading;

@@ -38,7 +38,7 @@ class Analysis {
   }
 
   std::vector<Row> rows() {
-    if (options_.lists_pairs()) return pair_rows(stars_, cluster_.multiples, options_.binaries, listed());
+    if (options_.lists_pairs()) return pair_rows(stars_, cluster_.multiples, options_.binaries, measured());
     if (options_.mass_function) return mass_function_rows();
     return options_.lists_bins() ? profile_rows() : std::vector<Row>{summary_row(summary())};
   }
@@ -46,7 +46,7 @@ class Analysis {
   /// A table of stars can be long, so its rows are never all held at once.
   void print_stars(const std::function<void(std::vector<Row>)>& print) {
     constexpr std::size_t batch = 4096;
-    const std::vector<bool> is_listed = listed();
+    const std::vector<bool> is_listed = measured();
     const StarRows table(stars_, cluster_, bound(), centre(), tracer_potentials(), options_.sky);
     std::vector<Row> rows;
     for (const std::size_t i : rows_by_id(stars_)) {
@@ -91,18 +91,9 @@ class Analysis {
     return options_.sums(sources, sources.size(), softening_);
   }
 
-  /// Marks the stars that a list of stars or orbits shows.
-  std::vector<bool> listed() {
-    return options_.bound_only ? both(selected_, bound().stars(cluster_)) : selected_;
-  }
-
-  bool leaves_unbound_out() const {
-    return options_.bound_only || (cluster_.sheds_tails() && !options_.with_tails);
-  }
-
-  /// Marks the stars that count in radii, profiles and mass functions.
+  /// Marks the stars that the table is about.
   std::vector<bool> measured() {
-    return leaves_unbound_out() ? both(selected_, bound().stars(cluster_)) : selected_;
+    return options_.bound_only ? both(selected_, bound().stars(cluster_)) : selected_;
   }
 
   bool uses_density_centre() const {
@@ -112,7 +103,7 @@ class Analysis {
   /// The centre does not depend on the selection.
   Vec3 centre() {
     if (uses_density_centre()) return cluster_.core.centre;
-    const std::vector<Body>& bodies = leaves_unbound_out() ? bound().bodies : cluster_.bodies();
+    const std::vector<Body>& bodies = options_.bound_only ? bound().bodies : cluster_.bodies();
     return bodies.empty() ? sums_.centre_of_mass : centre_of_mass(bodies).position;
   }
 

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <numbers>
-#include <utility>
 
 #include "core/field.hpp"
 #include "core/fields/parameters.hpp"
 #include "core/fields/tensor_table.hpp"
 #include "core/option.hpp"
+#include "core/quadrature.hpp"
 
 namespace tucana {
 namespace {
@@ -40,18 +40,6 @@ FieldComponent logarithmic(const FieldParameters& p) {
            .scale = p.value("core", Measure::length, Sign::not_negative),
            .vertical = p.value("flattening", Measure::number),
            .kind = shared::logarithmic_field}};
-}
-
-/// Node k of the Gauss-Legendre rule with n nodes from 0 to 1, and its weight, by Newton's method.
-std::pair<double, double> gauss_legendre(int k, int n) {
-  double x = std::cos(pi * (k + 0.75) / (n + 0.5)), slope = 0;
-  for (int round = 0; round < 6; ++round) {
-    double P = x, below = 1;
-    for (int l = 2; l <= n; ++l) below = std::exchange(P, ((2 * l - 1) * x * P - (l - 1) * below) / l);
-    slope = n * (x * P - below) / (x * x - 1);
-    x -= P / slope;
-  }
-  return {(1 + x) / 2, 1 / ((1 - x * x) * slope * slope)};
 }
 
 /// With the axis ratios b and c, the potential is the integral over s from 0 to 1 of
@@ -134,8 +122,9 @@ const Form& form_named(const std::string& name) {
   if (form != forms().end()) return *form;
   std::string names;
   for (const Form& known : forms()) names += known.name + ", ";
-  throw InputError("'{}' is not a field; use {}tidal-tensor or mw2014, as in plummer:mass=1e6,scale=10", name,
-                   names);
+  throw InputError(
+      "'{}' is not a field; use {}tidal-tensor, friction or mw2014, as in plummer:mass=1e6,scale=10", name,
+      names);
 }
 
 /// A component, and what its timeline is made from.
@@ -225,6 +214,10 @@ Field Field::parse(std::string_view text, const Units& units) {
     if (name == "mw2014") {
       if (!settings.empty()) throw InputError("mw2014 takes no parameters");
       for (const FieldProfile& part : milky_way(units)) drafts.push_back({{.profile = part, .is_plain = 1}});
+    } else if (name == "friction") {
+      if (field.friction_) throw InputError("friction is given twice");
+      const FieldParameters given(name, settings, {}, {"mass", "radius"}, units);
+      field.friction_ = {given.find("mass", Measure::mass), given.find("radius", Measure::length)};
     } else if (name == "tidal-tensor") {
       std::vector<TensorRow> rows = tensor_rows(settings, units);
       shown = fmt::format("tidal-tensor ({} rows)", rows.size());
@@ -257,7 +250,7 @@ Field Field::parse(std::string_view text, const Units& units) {
 std::string Field::usage() {
   std::string text;
   for (const Form& form : forms()) text += fmt::format("{}:{}, ", form.name, join(form.required, ","));
-  return text + "tidal-tensor:file,unit, mw2014 or none";
+  return text + "tidal-tensor:file,unit, friction, mw2014 or none";
 }
 
 }  // namespace tucana
