@@ -1,5 +1,7 @@
 #include "analysis/bound.hpp"
 
+#include <numeric>
+
 namespace tucana {
 namespace {
 
@@ -79,6 +81,15 @@ Boundness find_bound_quickly(const StarTable& stars, const Cluster& cluster,
                              std::span<const double> star_potential, double softening) {
   return find_bound(cluster, body_potentials(stars, cluster, star_potential, softening),
                     quick_potential(cluster, stars.units, softening));
+}
+
+Boundness find_bound_of_snapshot(const StarTable& stars, const Cluster& cluster, double softening) {
+  if (const auto stored = stored_potential(stars, softening); !stored.empty())
+    return find_bound_quickly(stars, cluster, stored, softening);
+  const PartialPotential potential_from = quick_potential(cluster, stars.units, softening);
+  std::vector<std::size_t> all(cluster.bodies().size());
+  std::iota(all.begin(), all.end(), 0);
+  return find_bound(cluster, potential_from(all), potential_from);
 }
 
 }  // namespace tucana

@@ -27,4 +27,8 @@ Boundness find_bound(const Cluster& cluster, const std::vector<double>& phi,
 Boundness find_bound_quickly(const StarTable& stars, const Cluster& cluster,
                              std::span<const double> star_potential, double softening);
 
+/// The same for a snapshot that was read from a file. If it holds no potentials, `quick_potential` gives
+/// them.
+Boundness find_bound_of_snapshot(const StarTable& stars, const Cluster& cluster, double softening);
+
 }  // namespace tucana

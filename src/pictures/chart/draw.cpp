@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdio>
+#include <numbers>
 
 #include "pictures/chart/page.hpp"
 #include "pictures/chart/scale.hpp"
@@ -49,7 +51,7 @@ class PanelDrawing {
   void draw(char letter) {
     plvpor(box_.left / Page::width, (box_.left + box_.width) / Page::width, box_.bottom / Page::height,
            (box_.bottom + box_.height) / Page::height);
-    plwind(x_.low, x_.high, y_.low, y_.high);
+    plwind(x_.is_longitude ? x_.high : x_.low, x_.is_longitude ? x_.low : x_.high, y_.low, y_.high);
     page_.font_size(small_text_size);
     for (const Mark& mark : panel_.marks) draw_mark(mark);
     for (const Series& series : panel_.series) draw_series(series);
@@ -91,6 +93,11 @@ class PanelDrawing {
   void draw_series(const Series& series) const {
     const std::vector<double> x = x_.places(series.x), y = y_.places(series.y);
     const auto count = static_cast<PLINT>(x.size());
+    if (series.is_scattered) {
+      page_.pen(ink(series), 0.3);
+      for (PLINT i = 0; i < count; ++i) draw_dot(x[i], y[i], 0.45);
+      return;
+    }
     if (series.low.empty()) {
       page_.pen(ink(series), 0.75);
       plline(count, x.data(), y.data());
@@ -104,10 +111,16 @@ class PanelDrawing {
     }
   }
 
-  void draw_dot(double x, double y) const {
-    constexpr double radius = 1.4;
-    plarc(x, y, radius / box_.width * (x_.high - x_.low), radius / box_.height * (y_.high - y_.low), 0, 360,
-          0, 1);
+  /// The radius is in points. The dot is a polygon, since the library would not clip an arc at the box.
+  void draw_dot(double x, double y, double radius = 1.4) const {
+    constexpr PLINT corners = 12;
+    std::array<double, corners> xs{}, ys{};
+    for (PLINT k = 0; k < corners; ++k) {
+      const double angle = 2 * std::numbers::pi * k / corners;
+      xs[k] = x + radius / box_.width * (x_.high - x_.low) * std::cos(angle);
+      ys[k] = y + radius / box_.height * (y_.high - y_.low) * std::sin(angle);
+    }
+    plfill(corners, xs.data(), ys.data());
   }
 
   void draw_mark(const Mark& mark) const {

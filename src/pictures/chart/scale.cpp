@@ -17,7 +17,7 @@ std::string power_of_ten(double exponent) { return fmt::format("10#u{}#d", numbe
 }  // namespace
 
 Scale::Scale(const Axis& axis, const std::vector<double>& values, double most_ticks)
-    : logarithmic(axis.logarithmic) {
+    : logarithmic(axis.logarithmic), is_longitude(axis.is_longitude) {
   if (axis.range) {
     std::tie(low, high) = *axis.range;
   } else if (!values.empty()) {
@@ -46,7 +46,7 @@ Scale::Scale(const Axis& axis, const std::vector<double>& values, double most_ti
                                                               : 5;
 
   const double size = std::max(std::abs(low), std::abs(high));
-  if (!logarithmic && (size < 0.1 || size >= 1e4)) exponent = std::floor(std::log10(size));
+  if (!logarithmic && !is_longitude && (size < 0.1 || size >= 1e4)) exponent = std::floor(std::log10(size));
   const std::string factor = exponent == 0 ? "" : power_of_ten(exponent) + (axis.unit.empty() ? "" : " ");
   title = factor.empty() && axis.unit.empty() ? axis.quantity
                                               : fmt::format("{} [{}{}]", axis.quantity, factor, axis.unit);
@@ -62,6 +62,7 @@ std::vector<double> Scale::places(std::vector<double> values) const {
 std::string Scale::text(double place) const {
   place = std::round(place / tick) * tick;
   if (logarithmic) return low > -3 && high < 4 ? number(std::pow(10, place)) : power_of_ten(place);
+  if (is_longitude) return number(place - 360 * std::floor(place / 360));
   return number(place / std::pow(10, exponent));
 }
 

@@ -9,7 +9,7 @@ namespace tucana::chart {
 
 /// An axis in the library's coordinates, which for a logarithmic one are decades.
 struct Scale {
-  bool logarithmic = false;
+  bool logarithmic = false, is_longitude = false;
   double low = 0, high = 1;
   double tick = 0;  ///< between numbered ticks
   int subticks = 0;

@@ -15,6 +15,7 @@ struct Axis {
   bool whole_numbers = false;
   /// Without one it takes in the values, and zero too unless it is logarithmic.
   std::optional<std::pair<double, double>> range;
+  bool is_longitude = false;  ///< in degrees: it rises to the left, and its numbers go round at 360
 };
 
 /// Every value is finite, and above zero on a logarithmic axis.
@@ -25,6 +26,7 @@ struct Series {
   Colour colour = Colour::blue;
   std::vector<double> x, y;
   std::vector<double> low, high;  ///< if there are any, it is drawn as points with error bars
+  bool is_scattered = false;      ///< whether it is drawn as small dots, with no line
 };
 
 /// A dashed upright line.

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "analysis/cluster.hpp"
+#include "analysis/bound.hpp"
 #include "analysis/profile.hpp"
 #include "core/lagrangian.hpp"
 #include "core/median.hpp"
@@ -56,7 +56,9 @@ struct Labels {
 class RunCharts {
  public:
   RunCharts(const LogTable& log, const Units& units)
-      : log_(log), time_(log.column("time")), labels_(units, time_.back()) {}
+      : log_(log),
+        time_(log.column("time")),
+        labels_(units, std::max(std::abs(time_.front()), std::abs(time_.back()))) {}
 
   Panel radii() const {
     Panel panel = against_time({"radius", labels_.length, true});
@@ -119,16 +121,22 @@ class RunCharts {
       panel.note = "too few stars for a profile";
       return panel;
     }
+    const std::vector<Body> bodies =
+        cluster.sheds_tails() ? find_bound_of_snapshot(stars, cluster, softening).bodies : cluster.bodies();
+    if (bodies.empty()) {
+      panel.note = "no bound cluster is left";
+      return panel;
+    }
     Series points;
-    for (const Bin& bin : radial_profile(cluster.bodies(), cluster.core.centre)) {
+    for (const Bin& bin : radial_profile(bodies, cluster.core.centre)) {
       if (bin.density_error >= bin.density) continue;
       points.x.push_back(bin.radius);
       points.y.push_back(bin.density);
       points.low.push_back(bin.density - bin.density_error);
       points.high.push_back(bin.density + bin.density_error);
     }
-    panel.series.push_back(std::move(points));
-    const double half_mass = lagrangian_radii(cluster.bodies(), cluster.core.centre, std::array{0.5}).front();
+    if (!points.x.empty()) panel.series.push_back(std::move(points));
+    const double half_mass = lagrangian_radii(bodies, cluster.core.centre, std::array{0.5}).front();
     panel.marks = {{"core", cluster.core.radius}, {"half mass", half_mass}};
     std::erase_if(panel.marks, [](const Mark& mark) { return mark.x <= 0; });
     return panel;
