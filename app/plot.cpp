@@ -7,6 +7,7 @@
 #include "io/read.hpp"
 #include "output/folder.hpp"
 #include "pictures/plot/run_figure.hpp"
+#include "pictures/plot/sky_figure.hpp"
 
 namespace tucana::app {
 namespace {
@@ -16,6 +17,7 @@ namespace fs = std::filesystem;
 struct PlotOptions {
   fs::path folder, out;
   FigureFormat format = FigureFormat::png;
+  bool sky = false;
 };
 
 Exit plot(const PlotOptions& options) {
@@ -23,13 +25,15 @@ Exit plot(const PlotOptions& options) {
   if (fs::is_regular_file(options.folder, absent)) {
     throw InputError("{} is a file, but the charts are of a run: give its folder", options.folder.string());
   }
-  const fs::path out = options.out.empty() ? options.folder / "plot.png" : options.out;
+  const fs::path out =
+      options.out.empty() ? options.folder / (options.sky ? "sky.png" : "plot.png") : options.out;
   const Input last = read_particles(list_snapshots(options.folder).back());
   if (out.has_parent_path() && !fs::is_directory(out.parent_path(), absent)) {
     throw InputError("--out: there is no folder {}", out.parent_path().string());
   }
-  const LogTable log(options.folder / table_files[log_table]);
-  const Figure figure = run_figure(log, last.stars, last.softening, last.field);
+  const Figure figure = options.sky ? sky_figure(last.stars, last.softening, last.field)
+                                    : run_figure(LogTable(options.folder / table_files[log_table]),
+                                                 last.stars, last.softening, last.field);
   write_atomically(out, load_module<ChartModule>().draw(figure, options.format));
   tell(fmt::format("wrote {}", out.string()));
   return Exit::done;
@@ -48,6 +52,8 @@ void add_plot(CLI::App& program) {
                    options->format =
                        parse_choice<FigureFormat>(options->out.extension().string(), ".png|.svg|.pdf");
                  });
+  command.flag("--sky", "Draw the last snapshot as it is seen from the Sun; default DIR/sky.png",
+               options->sky);
   command.footer("Example:\n  tucana plot tucana-run -o collapse.svg");
   command.action([options] { return plot(*options); });
 }

@@ -11,7 +11,7 @@
 namespace tucana {
 namespace {
 
-constexpr std::size_t max_config_bytes = 1 << 20;
+constexpr std::size_t max_config_bytes = 1 << 24;
 
 toml::table parse_file(const std::filesystem::path& file) {
   std::string text(max_config_bytes + 1, '\0');

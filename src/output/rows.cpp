@@ -18,16 +18,18 @@ void add_physical_time(Row& row, double time, const Units& units) {
 void add_structure(Row& row, const Snapshot& snapshot, double softening, const Field& field) {
   const auto rounded = [](double value) { return fmt::format("{:.8g}", value); };
   const Cluster cluster = find_cluster(snapshot.stars, softening, field);
+  const Boundness bound = find_bound_quickly(snapshot.stars, cluster, snapshot.potential, softening);
   const Core& core = cluster.core;
   row.add("core_radius", rounded(core.radius));
   row.add("core_density", rounded(core.density));
   constexpr std::array fractions{0.01, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9};
-  const std::vector<double> radii = lagrangian_radii(cluster.bodies(), core.centre, fractions);
+  const std::vector<double> radii =
+      lagrangian_radii(cluster.sheds_tails() ? bound.bodies : cluster.bodies(), core.centre, fractions);
   for (std::size_t k = 0; k < fractions.size(); ++k)
     row.add(lagrangian_name(fractions[k]), rounded(radii[k]));
-  const std::vector<Body> bound = bound_bodies(snapshot, cluster, softening);
-  const Census census = cluster.multiples.census();
-  row.add("bound_mass", rounded(centre_of_mass(bound).mass));
+  const Census census =
+      cluster.multiples.census(cluster.sheds_tails() ? bound.stars(cluster) : std::vector<bool>());
+  row.add("bound_mass", rounded(centre_of_mass(bound.bodies).mass));
   row.add("binaries", census.binaries);
   row.add("hard_binaries", census.hard_binaries);
   row.add("hardest_binary", fmt::format("{:.6g}", census.hardest));
@@ -35,8 +37,7 @@ void add_structure(Row& row, const Snapshot& snapshot, double softening, const F
   row.add("centre_y", core.centre.y);
   row.add("centre_z", core.centre.z);
   if (field.empty()) return;
-  const double reach = tidal_radius(cluster, bound);
-  row.add("tidal_radius", rounded(std::isfinite(reach) ? reach : 0));
+  row.add("tidal_radius", rounded(std::isfinite(bound.tidal_radius) ? bound.tidal_radius : 0));
 }
 
 /// Returns the values from the third on, with blanks between them.
@@ -61,7 +62,7 @@ std::function<Row()> log_row(const Simulation& simulation, std::shared_ptr<const
   row.add("energy_error", errors.energy);
   row.add("cluster_energy_error", errors.cluster_energy);
   if (physics.field.empty()) row.add("momentum_error", errors.momentum);
-  row.add("angular_momentum_error", errors.angular_momentum);
+  if (physics.field.is_axisymmetric()) row.add("angular_momentum_error", errors.angular_momentum);
   row.add("kinetic", reading.kinetic);
   row.add("potential", reading.potential);
   row.add("steps", state.tally.counts.steps);
@@ -69,6 +70,7 @@ std::function<Row()> log_row(const Simulation& simulation, std::shared_ptr<const
   row.add("step_factor", state.trajectory.guard.step_factor());
 
   if (!physics.field.empty()) rest.add("field_energy", reading.field_energy);
+  if (!physics.field.is_plain()) rest.add("field_work", 0 - reading.account(field_account).energy);
   if (physics.loses_stars()) {
     rest.add("n", reading.stars);
     rest.add("escaped", reading.account(escape_account).stars);

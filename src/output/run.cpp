@@ -28,7 +28,7 @@ void advance(const Checkpoint& run, Simulation& simulation, Recorder& recorder, 
 
 Simulation start_simulation(RunSettings& settings, StarTable stars, EngineMaker make_engine,
                             const Notify& notify) {
-  const bool backwards = settings.end() < stars.time;
+  const bool backwards = settings.end() < settings.physics.start_time(stars.time);
   Simulation simulation =
       Simulation::start(std::move(stars), settings, std::move(make_engine), notify, backwards);
   static_cast<SimulationSettings&>(settings) = simulation.settings();

@@ -85,11 +85,16 @@ void RunSettings::continue_physics_of(const Input& stars, const Notify& notify) 
   OptionValues recorded = recorded_physics(stars);
   // The run that wrote the snapshot has moved the stars already. Its configuration must not do so again.
   const bool in_place = recorded.contains("field") && typed.contains("input");
-  for (const auto& [name, shift] :
-       {std::pair{"position", &physics.position}, {"velocity", &physics.velocity}}) {
+  const auto drop_shift = [&](const std::string& name, auto& shift) {
     const bool was_shifted = !recorded.extract(name).empty();
-    if (*shift && !typed.contains(name) && (in_place || was_shifted)) shift->reset();
-  }
+    if (!typed.contains(name) && (in_place || was_shifted)) shift.reset();
+  };
+  drop_shift("position", physics.position);
+  drop_shift("velocity", physics.velocity);
+  drop_shift("sky", physics.sky);
+  drop_shift("start", physics.start);
+  if (recorded.contains("field") && physics.sky)
+    stars.fail("its stars are already on an orbit in a field, to which --sky would add; drop --sky");
   if (recorded.contains("field") && (physics.position || physics.velocity))
     notify(
         "note: the stars come from a run in a field, and --position and --velocity add to where they were in "
@@ -119,10 +124,16 @@ void RunSettings::continue_physics_of(const Input& stars, const Notify& notify) 
   std::string flags;
   for (const auto& [name, lines] : recorded) {
     for (const std::string_view value : split(lines, '\n'))
-      flags += fmt::format(" --{} {}", name, shell_word(value));
+      flags += fmt::format(" --{} {}", name,
+                           value.starts_with("tidal-tensor:rows=") ? "tidal-tensor:..." : shell_word(value));
   }
   notify("note: going on with the snapshot's physics:" + flags);
   check();
+}
+
+void RunSettings::size_model_by_tide() {
+  if (model.is_sized_by_tide() && !physics.field.empty())
+    model.tidal_radius_of_sun = physics.tidal_radius_of_unit_mass();
 }
 
 void RunSettings::resolve(const StarTable& stars) {
@@ -130,8 +141,11 @@ void RunSettings::resolve(const StarTable& stars) {
   if (until) convert(*until, "--until", stars.units);
   if (every) convert(*every, "--every", stars.units);
   SimulationSettings::resolve(stars.units);
-  if (end() < stars.time) require_reversible();
-  const double duration = std::abs(end() - stars.time);
+  const double start = physics.start_time(stars.time);
+  if (end() < start) require_reversible();
+  naming_option("--field", [&] { physics.field.check_covers(start, end()); });
+  size_model_by_tide();
+  const double duration = std::abs(end() - start);
   if (!every) return;
   if (duration > most_snapshots * snapshot_interval()) {
     throw InputError("--every {} would give {:.3g} snapshots; the limit is {}", snapshot_interval(),

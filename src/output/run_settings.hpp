@@ -37,6 +37,8 @@ struct RunSettings : SimulationSettings {
   /// Puts all times and lengths into the units of `stars`, and checks them against the stars' time. What
   /// follows needs that.
   void resolve(const StarTable& stars);
+  /// Gives a model that is sized by the tide what it must know of the field. The physics must be resolved.
+  void size_model_by_tide();
   double end() const { return until.value_or(Quantity()).value; }
   double snapshot_interval() const { return every.value_or(Quantity()).value; }
 };

@@ -5,6 +5,7 @@
 
 #include "analysis/core.hpp"
 #include "analysis/multiples.hpp"
+#include "analysis/potentials.hpp"
 #include "core/median.hpp"
 #include "core/moments.hpp"
 
@@ -25,7 +26,7 @@ class Search {
         stars_(snapshot.stars),
         since_(since),
         radius_(radius),
-        field_(field),
+        field_(field.at(stars_.time)),
         softening_(softening),
         G_(stars_.units.gravitational_constant()),
         surroundings_(surroundings_of(stars_, field, 0)) {}
@@ -143,12 +144,11 @@ class Search {
 
   /// At star i from the other `members`.
   double inner_potential(std::size_t i, const Members& members) const {
-    double sum = 0;
+    std::vector<Body> others;
     for (const std::size_t k : members) {
-      if (k != i && stars_.mass[k] > 0)
-        sum -= G_ * stars_.mass[k] / std::hypot(norm(stars_.position[k] - stars_.position[i]), softening_);
+      if (k != i) others.push_back(stars_.body(k));
     }
-    return sum;
+    return G_ * potential_at(stars_.position[i], others, softening_);
   }
 
   bool is_leaving(const Members& members, const Body& body, const Body& cluster) const {
@@ -172,18 +172,19 @@ class Search {
     const bool centre_moves = surroundings_.well.empty();
     Body body = event.body;
     cluster.mass -= body.mass;
-    const auto kick = [&] {
+    const auto kick = [&](double time) {
+      const Field field = field_.at(time);
       const Vec3 r = body.position - cluster.position, pull = G_ * r / cube(std::hypot(norm(r), softening_));
-      body.velocity += dt / 2 * (field_.acceleration(body.position) - cluster.mass * pull);
+      body.velocity += dt / 2 * (field.acceleration(body.position) - cluster.mass * pull);
       if (centre_moves)
-        cluster.velocity += dt / 2 * (field_.acceleration(cluster.position) + body.mass * pull);
+        cluster.velocity += dt / 2 * (field.acceleration(cluster.position) + body.mass * pull);
     };
     for (int step = 0; step < steps; ++step) {
       const Body later = body;
       const double was_outside_by = norm(body.position - cluster.position) - radius;
-      kick();
+      kick(step * dt);
       for (Body* each : {&body, &cluster}) each->position += dt * each->velocity;
-      kick();
+      kick((step + 1) * dt);
       const double outside_by = norm(body.position - cluster.position) - radius;
       if (outside_by > 0) continue;
       const double share = was_outside_by / (was_outside_by - outside_by);
@@ -221,7 +222,7 @@ class Search {
   const StarTable& stars_;
   double since_;
   std::optional<double> radius_;
-  const Field& field_;
+  Field field_;  ///< with its time 0 at the snapshot's
   double softening_, G_;
   Surroundings surroundings_;
 };

@@ -39,14 +39,17 @@ Body shifted(Body body, const Body& by) {
 
 }  // namespace
 
+void Friction::check(const Field& field) {
+  if (field.only(is_matter_at_rest).empty())
+    throw InputError("--field friction needs a galaxy with a density as well, such as mw2014 or nfw");
+}
+
 Friction::Friction(Field field, double G, double softening)
     : field_(std::move(field)),
       galaxy_(field_.only(is_matter_at_rest)),
       settings_(field_.friction().value_or(FrictionSettings{})),
       G_(G),
       softening_(softening) {
-  if (galaxy_.empty())
-    throw InputError("--field friction needs a galaxy with a density as well, such as mw2014 or nfw");
   for (int k = 0; k < jeans_nodes; ++k) nodes_.push_back(gauss_legendre(k, jeans_nodes));
 }
 

@@ -15,7 +15,10 @@ constexpr const char* friction_account = "friction";
 /// action, however long the interval, and the interval only limits how far the cluster lags in between.
 class Friction final : public Process {
  public:
-  /// `field` has the friction's settings. Throws InputError if it has no matter that could cause any.
+  /// Throws InputError if the field has no matter that could cause friction.
+  static void check(const Field& field);
+
+  /// `field` has the friction's settings.
   Friction(Field field, double G, double softening);
 
   double act(Changes& changes) const override;

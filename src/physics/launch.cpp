@@ -56,17 +56,17 @@ Body SkyOption::body(const Units& units) const {
   return from_sky(in_units, units);
 }
 
-void take_back(StarTable& stars, const Field& field, double lookback) {
+void move_along_orbit(StarTable& stars, const Field& field, double time) {
   const Moments whole = moments(stars);
   const Body now = whole.mass > 0 ? Body{whole.mass, whole.centre_of_mass, whole.mean_velocity}
                                   : Body{0, median(stars.position), median(stars.velocity)};
   const Body start = field.friction() ? Friction(field, stars.units.gravitational_constant(), 0)
                                             .follow(now, median_distance(stars.position, now.position),
-                                                    stars.time, -lookback)
-                                      : follow_orbit(field.at(stars.time), now, -lookback);
+                                                    stars.time, time - stars.time)
+                                      : follow_orbit(field.at(stars.time), now, time - stars.time);
   for (Vec3& x : stars.position) x = (x - now.position) + start.position;
   for (Vec3& v : stars.velocity) v = (v - now.velocity) + start.velocity;
-  stars.time -= lookback;
+  stars.time = time;
 }
 
 void note_sense_of_rotation(const Field& field, const Notify& notify) {

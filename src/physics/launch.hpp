@@ -21,9 +21,9 @@ struct SkyOption {
   Body body(const Units& units) const;
 };
 
-/// Moves the stars, as one body and with their arrangement unchanged, back along the orbit of their centre by
-/// `lookback`, and sets their time to that of the start.
-void take_back(StarTable& stars, const Field& field, double lookback);
+/// Moves the stars to `time` along the orbit of their centre, as one body and with their arrangement
+/// unchanged.
+void move_along_orbit(StarTable& stars, const Field& field, double time);
 
 /// Notes a bar or arms that turn against the disc of the frame that sky coordinates give.
 void note_sense_of_rotation(const Field& field, const Notify& notify);

@@ -3,10 +3,12 @@
 #include <limits>
 
 #include "analysis/surroundings.hpp"
+#include "core/guiding_centre.hpp"
 #include "core/median.hpp"
 #include "core/moments.hpp"
 #include "core/stellar_radius.hpp"
 #include "physics/escape.hpp"
+#include "physics/friction.hpp"
 
 namespace tucana {
 namespace {
@@ -17,9 +19,8 @@ Vec3 as_vector(const std::optional<Triple>& triple) {
   return triple ? Vec3{(*triple)[0].value, (*triple)[1].value, (*triple)[2].value} : Vec3{};
 }
 
-void shift(std::vector<Vec3>& points, const std::optional<Triple>& by, std::string_view flag) {
-  if (!by) return;
-  const Vec3 offset = as_vector(by);
+void shift(std::vector<Vec3>& points, Vec3 offset, std::string_view flag) {
+  if (offset == Vec3{}) return;
   const double spread = median_distance(points, median(points));
   if (!std::isfinite(norm(offset)) ||
       (spread > 0 && spread < 1e3 * std::numeric_limits<double>::epsilon() * norm(offset))) {
@@ -31,12 +32,14 @@ void shift(std::vector<Vec3>& points, const std::optional<Triple>& by, std::stri
 
 void check_place_in_field(const PhysicsSettings& physics, const StarTable& stars, const Notify& notify) {
   for (std::size_t i = 0; i < stars.size(); ++i) {
-    if (stars.position[i] == Vec3{} && !std::isfinite(physics.field.potential({}))) {
+    if (stars.position[i] == Vec3{} && !std::isfinite(physics.field.at(stars.time).potential({}))) {
       throw InputError(
           "--field: star {} is at the origin, where this field is infinite; move it, as with --position",
           stars.id[i]);
     }
   }
+  if (physics.field.friction() && count_sources(stars) == 0)
+    throw InputError("--field friction needs a star with mass");
   if (physics.escape != PhysicsSettings::Escape::tidal) return;
   const Surroundings surroundings = surroundings_of(stars, physics.field, 0);
   const Moments whole = moments(stars);
@@ -64,6 +67,13 @@ std::string orders_of(const Relativity& relativity) {
 
 void PhysicsSettings::resolve(const Units& units) {
   if (!fields.empty()) naming_option("--field", [&] { field = Field::parse(join(fields, "\n"), units); });
+  // From now on the lines hold a table itself, so that neither a snapshot nor a checkpoint needs its file.
+  if (!field.lines().empty()) fields = field.lines();
+  star_units = units;
+  if (field.friction()) Friction::check(field);
+  if (sky && (position || velocity)) throw InputError("give either --sky, or --position and --velocity");
+  if (sky) sky->body(units);
+  if (start) convert(*start, "--start", units);
   if (escape == Escape::tidal && field.empty()) throw InputError("--escape-radius tidal needs --field");
   for (std::size_t axis = 0; axis < 3; ++axis) {
     if (position) convert((*position)[axis], "--position", units);
@@ -104,14 +114,29 @@ void PhysicsSettings::give_radii(StarTable& stars, Scheme scheme, const Notify& 
 }
 
 void PhysicsSettings::prepare(StarTable& stars, Scheme scheme, const Notify& notify) {
-  shift(stars.position, position, "--position");
-  shift(stars.velocity, velocity, "--velocity");
+  shift(stars.position, placement().position, sky ? "--sky" : "--position");
+  shift(stars.velocity, placement().velocity, sky ? "--sky" : "--velocity");
+  if (sky) note_sense_of_rotation(field, notify);
+  if (start && start->value != stars.time)
+    naming_option("--start", [&] { move_along_orbit(stars, field, start->value); });
   give_radii(stars, scheme, notify);
   check_place_in_field(*this, stars, notify);
 }
 
+Body PhysicsSettings::placement() const {
+  return sky ? sky->body(star_units) : Body{0, as_vector(position), as_vector(velocity)};
+}
+
+double PhysicsSettings::tidal_radius_of_unit_mass() const {
+  Body cluster = follow_orbit(field, placement(), start_time(0));
+  cluster.mass = star_units.gravitational_constant();
+  return field.at(start_time(0)).tidal_radius(cluster);
+}
+
 Processes PhysicsSettings::processes(double softening) const {
   Processes all;
+  if (field.friction())
+    all.push_back(std::make_shared<Friction>(field, star_units.gravitational_constant(), softening));
   if (escape != Escape::never) {
     const auto fixed_radius = escape == Escape::tidal ? std::nullopt : std::optional(escape_radius.value);
     all.push_back(std::make_shared<tucana::Escape>(fixed_radius, field, softening));

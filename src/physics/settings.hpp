@@ -10,6 +10,7 @@
 #include "core/notify.hpp"
 #include "core/option.hpp"
 #include "engine/settings.hpp"
+#include "physics/launch.hpp"
 #include "physics/process.hpp"
 
 namespace tucana {
@@ -27,12 +28,15 @@ struct PhysicsSettings {
 
   std::vector<std::string> fields;  ///< as given; "none" alone says that the stars are meant to have none
   std::optional<Triple> position, velocity;
+  std::optional<SkyOption> sky;   ///< in place of those two
+  std::optional<Quantity> start;  ///< the time to which the stars are first moved along their orbit
   Escape escape = Escape::never;
   Quantity escape_radius;
   Radii radii = Radii::unset;
   Quantity radius;
   Relativity relativity;  ///< has its speed of light after `resolve`
   std::optional<Quantity> light_speed;
+  Units star_units;                    ///< after `resolve`
   Field field;                         ///< after `resolve`
   std::set<std::string> switched_off;  ///< the options that were given as `none`, against a snapshot's own
 
@@ -43,6 +47,13 @@ struct PhysicsSettings {
   void prepare(StarTable& stars, Scheme scheme, const Notify& notify);
   /// Gives the stars the radii that the settings ask for or, if those are `unset`, decides by the stars.
   void give_radii(StarTable& stars, Scheme scheme, const Notify& notify);
+
+  /// After `resolve`: what --position and --velocity, or --sky, add to every star.
+  Body placement() const;
+  /// After `resolve`: the time at which a run of stars that are given at `time` starts.
+  double start_time(double time) const { return start ? start->value : time; }
+  /// After `resolve`: the tidal radius that a unit of mass has at the start, if it is placed at time 0.
+  double tidal_radius_of_unit_mass() const;
 
   /// Returns the processes that these settings turn on, in the order in which they act.
   Processes processes(double softening) const;

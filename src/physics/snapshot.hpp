@@ -2,7 +2,6 @@
 
 #include <vector>
 
-#include "analysis/cluster.hpp"
 #include "core/star_table.hpp"
 
 namespace tucana {
@@ -14,8 +13,5 @@ struct Snapshot {
   /// For each star, the ID of the first star of the binary or hierarchy that holds it, or else its own.
   std::vector<std::uint64_t> subsystem;
 };
-
-/// Returns the bodies of `cluster` that are bound to it, at the cost of a few microseconds for each star.
-std::vector<Body> bound_bodies(const Snapshot& snapshot, const Cluster& cluster, double softening);
 
 }  // namespace tucana

@@ -2,6 +2,7 @@
 // stops.
 #include <algorithm>
 
+#include "analysis/bound.hpp"
 #include "simulation/editor.hpp"
 
 namespace tucana {
@@ -117,9 +118,8 @@ std::string Simulation::cause_to_stop(const Snapshot& snapshot) {
 
 double Simulation::bound_mass(const Snapshot& snapshot) const {
   const double softening = engine_->settings().softening;
-  return centre_of_mass(bound_bodies(snapshot,
-                                     find_cluster(snapshot.stars, softening, settings_.physics.field),
-                                     softening))
+  const Cluster cluster = find_cluster(snapshot.stars, softening, settings_.physics.field);
+  return centre_of_mass(find_bound_quickly(snapshot.stars, cluster, snapshot.potential, softening).bodies)
       .mass;
 }
 

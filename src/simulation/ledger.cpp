@@ -65,7 +65,7 @@ Reading take_reading(const Snapshot& snapshot, const Field& field) {
           .mass = sum.mass,
           .kinetic = sum.kinetic,
           .potential = potential,
-          .field_energy = field.energy(stars.mass, stars.position),
+          .field_energy = field.at(stars.time).energy(stars.mass, stars.position),
           .internal_kinetic = sum.internal_kinetic,
           .internal_potential = potential,
           .momentum = sum.momentum,
@@ -86,6 +86,12 @@ Reading take_reading(const Snapshot& snapshot, const Field& field, const Sample&
       .energy = sample.dissipated_energy,
       .cluster_energy = sample.dissipated_energy,
       .angular_momentum = sample.dissipated_angular_momentum};
+  if (!field.is_plain() && earlier.mass > 0 && earlier.time != reading.time) {
+    // The engine integrates the field's work in the cluster's frame, where its rounding hides no error. The
+    // rest of the work goes into the cluster's orbit, and is what the two sums of the energy differ by.
+    const Totals change = reading.booked() - earlier.booked();
+    reading.accounts[field_account].energy -= change.energy - change.cluster_energy;
+  }
   return reading;
 }
 

@@ -12,6 +12,8 @@ namespace tucana {
 /// The engine keeps the first two accounts: the work of a tide, and what mergers and post-Newtonian terms
 /// take. The third has the changes that a caller makes. Processes name their own.
 constexpr const char *tide_account = "tide", *dissipation_account = "dissipated", *edit_account = "edited";
+/// This account has the energy that a changing field has taken from the stars, in the field's frame.
+constexpr const char* field_account = "field";
 
 /// The conserved quantities at one time.
 struct Reading {

@@ -129,14 +129,19 @@ Option or_none(Option row, PhysicsSettings& p, const std::function<void()>& swit
 
 Options physics_rows(PhysicsSettings& p) {
   return {
-      list_option(
-          "field", "NAME[:key=value,...]",
-          "An external field; repeat it for a sum. point:mass, plummer:mass,scale, hernquist:mass,scale, "
-          "nfw:mass,scale, miyamoto-nagai:mass,a,b, log:speed,core,flattening, mw2014 or none",
-          p.fields, [](Text text) { Field::parse(text, Units::astronomical()); }),
+      list_option("field", "NAME[:key=value,...]",
+                  "An external field; repeat it for a sum. " + Field::usage() +
+                      ". Most also take x,y,z,vx,vy,vz,epoch,reflex,grow,fade,decay,delay",
+                  p.fields, [](Text text) { Field::parse(text, Units::astronomical()); }),
       vector_option("position", "Added to every star at the start, like 8kpc,0,0", Dimension::length,
                     p.position),
       vector_option("velocity", "Likewise", Dimension::speed, p.velocity),
+      {"sky", "RA,DEC,DISTANCE,PMRA,PMDEC,RV",
+       "In place of those two, as seen from the Sun: degrees, a length like 4.5kpc, mas/yr and km/s",
+       [&](Text text) { p.sky = SkyOption::parse(text); },
+       [&] { return p.sky ? Value(p.sky->text()) : Value(); }},
+      {"start", "T", "First move the stars, as they are, along their orbit to this time, like -3Gyr",
+       [&](Text text) { p.start = Quantity::parse(text, Dimension::time); }, [&] { return shown(p.start); }},
       or_none(escape_option(p), p, [&p] { p.escape = PhysicsSettings::Escape::never; }),
       radius_option(p),
       or_none({"pn", "1,2,2.5", "Post-Newtonian terms for tight pairs: any of these orders",

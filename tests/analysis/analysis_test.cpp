@@ -34,7 +34,7 @@ double bound_mass(const StarTable& stars, bool shells = false) {
   const auto phi = body_potentials(stars, cluster, potentials_on_host(stars, 0), 0);
   const PartialPotential from = shells ? potential_of_shells(cluster, stars.units, 0)
                                        : potential_of_points(cluster, stars.units, 0, {});
-  return centre_of_mass(bound_bodies(cluster, phi, from)).mass;
+  return centre_of_mass(find_bound(cluster, phi, from).bodies).mass;
 }
 
 /// A shrunken copy of a Plummer model with this mass.
@@ -219,10 +219,10 @@ TEST(BoundMass, FewBodySystems) {
 TEST(BoundMass, BoundBodiesAreJustThoseWithNegativeEnergyAmongThemselves) {
   const StarTable stars = heated(make_cluster({.n = 1000}), 1.5);
   const Cluster cluster = find_cluster(stars);
-  const std::vector<Body> bound =
-      bound_bodies(cluster, body_potentials(stars, cluster, potentials_on_host(stars, 0), 0),
-                   potential_of_points(cluster, stars.units, 0, {}));
-  const Body whole = centre_of_mass(bound);
+  const Boundness bound =
+      find_bound(cluster, body_potentials(stars, cluster, potentials_on_host(stars, 0), 0),
+                 potential_of_points(cluster, stars.units, 0, {}));
+  const Body whole = centre_of_mass(bound.bodies);
   double mass = 0;
   for (const Body& body : cluster.bodies()) {
     double energy = std::pow(norm(body.velocity - whole.velocity), 2) / 2;

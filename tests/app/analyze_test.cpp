@@ -46,6 +46,71 @@ class Analyze : public testing::Test {
   Scratch scratch;
 };
 
+/// 256 bound stars, of which the last 128 are four times heavier; then a hard pair, a runaway and a tracer.
+StarTable mixed_cluster() {
+  StarTable stars = make_cluster({.n = 256});
+  for (std::size_t i = 0; i < 256; ++i) stars.mass[i] *= i < 128 ? 0.4 : 1.6;
+  add_binary(stars, 0.02, 0.001, 1e-5, 0.5, {0.5, 0, 0});
+  stars.add(0.001, {0, 30, 0}, {0, 5, 0});
+  stars.add(0, {0, 0, 1000}, {});
+  return stars;
+}
+
+TEST_F(Analyze, ARowForEachStar) {
+  StarTable stars = mixed_cluster();
+  stars.extra.push_back({"label", std::vector<std::string>(260, "a,b")});
+  write_particles(scratch / "=my,stars.hdf5", stars);
+  const Json all = rows("=my,stars.hdf5 --stars"), whole = rows("=my,stars.hdf5")[0];
+  ASSERT_EQ(all.size(), 260);
+  double bound_mass = 0;
+  for (const Json& star : all) bound_mass += star["bound"].get<double>() * star["mass"].get<double>();
+  EXPECT_NEAR(bound_mass, whole["bound_mass"], 1e-12);
+  EXPECT_EQ(all[256]["partner"], 258);
+  EXPECT_NEAR(all[257]["a"], 1e-5, 1e-12);
+  EXPECT_EQ(all[256]["energy"], all[257]["energy"]);
+  EXPECT_EQ(all[258]["place"], "unbound");
+  EXPECT_NEAR(all[258]["energy"], 12.5 - bound_mass / 30, 0.3);
+  EXPECT_TRUE(all[258]["partner"].is_null());
+  EXPECT_NEAR(all[259]["r"], 1000, 1);
+  EXPECT_THAT(succeed("analyze =my,stars.hdf5 --stars --select id=3"),
+              testing::EndsWith(",\"a,b\",\"./=my,stars.hdf5\"\n"));
+  EXPECT_EQ(rows("=my,stars.hdf5 --stars --select label=c").size(), 0);
+}
+
+TEST_F(Analyze, SelectionsNarrowTheCountsAndLeaveTheCluster) {
+  const StarTable stars = mixed_cluster();
+  const Json whole = rows(stars)[0],
+             heavy = rows(stars, " --select mass=0.005..0.01 --select id=..200,250")[0];
+  EXPECT_EQ(heavy["n"], 73);
+  EXPECT_NEAR(heavy["mass"], 73 * 1.6 / 256, 1e-12);
+  EXPECT_EQ(heavy["hard_binaries"], 0);
+  EXPECT_EQ(heavy["centre_x"], whole["centre_x"]);
+  EXPECT_EQ(rows(stars, " --select id=259")[0]["r50"], rows(stars, " --stars --select id=259")[0]["r"]);
+  const Json pair = rows(stars, " --binaries --select id=258");
+  ASSERT_EQ(pair.size(), 1);
+  EXPECT_EQ(pair[0]["id1"], 257);
+  expect_refusal("analyze stars.txt --select type=14", "no column 'type'");
+  expect_refusal("analyze stars.txt --select mass=2..1", "smaller value comes first");
+  expect_refusal("analyze stars.txt --select mass", "not a column with its values");
+  expect_refusal("analyze stars.txt --stars --sky", "needs physical units");
+}
+
+TEST_F(Analyze, MassFunctionsAndBinaryFractionsByRadius) {
+  const StarTable stars = mixed_cluster();
+  const Json bins = rows(stars, " --mass-function --bins 1");
+  ASSERT_EQ(bins.size(), 2);
+  EXPECT_EQ(bins[0]["n"], 258);
+  EXPECT_NEAR(bins[0]["dn_dm"], 258 / 0.009, 1e-6);
+  EXPECT_EQ(bins[1]["binary_fraction"], 1);
+  const Json shells = rows(stars, " --profile --edges 0,20,100"),
+             outer = rows(stars, " --mass-function --edges 20,100");
+  EXPECT_EQ(shells[0]["stars"], 258);
+  EXPECT_GE(shells[0]["binary_fraction"], 1.0 / 257);
+  EXPECT_NEAR(shells[1]["segregation"], 0.001 / (1.022 / 259), 1e-12);
+  ASSERT_EQ(outer.size(), 1);
+  EXPECT_EQ(outer[0]["n"], 1);
+}
+
 TEST_F(Analyze, FarClusterWithADistantHardPair) {
   StarTable stars = make_cluster({.n = 256});
   for (Vec3& x : stars.position) x.x += 1000;

@@ -232,11 +232,11 @@ TEST(Tails, NeitherMoveNorHeatTheClusterNorCountAsBound) {
       Start({{"position", "5000,0,0"}, {"velocity", "0,100,0"}}, make_cluster({.n = 200})).stars;
   const auto measure = [&] {
     const Cluster cluster = find_cluster(stars, 0, field);
-    const std::vector<Body> bound =
-        bound_bodies(cluster, body_potentials(stars, cluster, potentials_on_host(stars, 0), 0),
-                     quick_potential(cluster, {}, 0));
+    const Boundness bound =
+        find_bound(cluster, body_potentials(stars, cluster, potentials_on_host(stars, 0), 0),
+                   quick_potential(cluster, {}, 0));
     EXPECT_NEAR(cluster.multiples.kT * 6 * 200, 1, 0.05);
-    return std::tuple(cluster.core.centre, centre_of_mass(bound).mass, tidal_radius(cluster, bound));
+    return std::tuple(cluster.core.centre, centre_of_mass(bound.bodies).mass, bound.tidal_radius);
   };
   const auto [centre, mass, radius] = measure();
   EXPECT_NEAR(mass, 1, 0.03);

@@ -1,51 +1,35 @@
 #include "core/fields/parameters.hpp"
 
-#include <numbers>
-
 #include "core/numbers.hpp"
 #include "core/option.hpp"
+#include "core/unit_expression.hpp"
 
 namespace tucana {
 namespace {
 
-/// The size of the unit `name` in the stars' units.
-double unit_in(std::string_view name, Dimension dimension, const Units& units) {
-  return Quantity{1, dimension, parse_unit(name, dimension)}.in(units);
-}
-
-double angle_unit(std::string_view suffix, double value) {
-  const std::string name = lower_case(suffix);
-  if (name == "deg" || name == "°") return std::numbers::pi / 180;
-  if (name == "rad" || (name.empty() && value == 0)) return 1;
-  throw InputError("an angle needs the unit deg or rad, as in 25deg");
-}
-
-/// Reads `km/s/kpc` or `/Myr`, in radians.
-double frequency_unit(std::string_view suffix, const Units& units) {
-  const std::size_t slash = suffix.rfind('/');
-  if (slash != std::string_view::npos) {
-    const std::string_view above = trimmed(suffix.substr(0, slash)), below = suffix.substr(slash + 1);
-    if (above.empty() || above == "rad") return 1 / unit_in(below, Dimension::time, units);
-    if (find_unit(above, Dimension::speed))
-      return unit_in(above, Dimension::speed, units) / unit_in(below, Dimension::length, units);
-  }
-  throw InputError("'{}' is not a unit of angular speed; use km/s/kpc or rad/Myr", suffix);
-}
-
-/// Reads `Msun/pc3` or `Msun/pc^3`.
-double density_unit(std::string_view suffix, const Units& units) {
-  const auto parts = split(suffix, '/');
-  if (parts.size() != 2 || !parts[1].ends_with('3'))
-    throw InputError("'{}' is not a unit of density; use one like Msun/pc3", suffix);
-  const std::string_view length = parts[1].substr(0, parts[1].size() - (parts[1].ends_with("^3") ? 2 : 1));
-  return unit_in(parts[0], Dimension::mass, units) / cube(unit_in(length, Dimension::length, units));
-}
-
-/// Reads `(km/s)^2`.
-double speed_squared_unit(std::string_view suffix, const Units& units) {
-  if (!suffix.starts_with('(') || !suffix.ends_with(")^2"))
-    throw InputError("'{}' is not a speed squared; use one like (km/s)^2, or no unit", suffix);
-  return std::pow(unit_in(suffix.substr(1, suffix.size() - 4), Dimension::speed, units), 2);
+/// The size in the stars' units of the unit `suffix` of an angle, or of a quantity that has no Dimension of
+/// its own.
+double compound_unit(std::string_view suffix, Measure measure, const Units& units) {
+  struct Kind {
+    UnitPowers powers;
+    const char *name, *example;
+  };
+  static const std::map<Measure, Kind> kinds{
+      {Measure::speed_squared, {{0, 2, -2, 0, 0}, "speed squared", "(km/s)^2"}},
+      {Measure::density, {{1, -3, 0, 0, 0}, "density", "Msun/pc3"}},
+      {Measure::frequency, {{0, 0, -1, 0, 0}, "angular speed", "km/s/kpc or rad/Myr"}},
+      {Measure::angle, {{0, 0, 0, 0, 1}, "angle", "deg or rad"}}};
+  const Kind& kind = kinds.at(measure);
+  const auto unit = parse_unit_expression(suffix);
+  UnitPowers powers = unit ? unit->powers() : UnitPowers{};
+  if (measure == Measure::frequency && powers.back() == 1) powers.back() = 0;
+  if (!unit || unit->is_nbody() || powers != kind.powers)
+    throw InputError("'{}' is not a unit of {}; use one like {}", suffix, kind.name, kind.example);
+  if (measure != Measure::angle && units.is_nbody())
+    throw InputError("{} needs physical units, but the stars are in N-body units", suffix);
+  return unit->si() /
+         (std::pow(units.si(Dimension::mass), powers[0]) * std::pow(units.si(Dimension::length), powers[1]) *
+          std::pow(units.si(Dimension::time), powers[2]));
 }
 
 double parse_measure(std::string_view text, Measure measure, const Units& units) {
@@ -66,11 +50,10 @@ double parse_measure(std::string_view text, Measure measure, const Units& units)
   const auto [number, rest] = leading_number(text);
   const double value = parse_real(number ? text.substr(0, text.size() - rest.size()) : text);
   const std::string_view suffix = trimmed(rest);
-  if (measure == Measure::angle) return value * angle_unit(suffix, value);
-  if (suffix.empty()) return value;
-  if (measure == Measure::frequency) return value * frequency_unit(suffix, units);
-  return value *
-         (measure == Measure::density ? density_unit(suffix, units) : speed_squared_unit(suffix, units));
+  if (!suffix.empty()) return value * compound_unit(suffix, measure, units);
+  if (measure == Measure::angle && value != 0)
+    throw InputError("an angle needs the unit deg or rad, as in 25deg");
+  return value;
 }
 
 }  // namespace

@@ -46,6 +46,8 @@ void check_header(const std::vector<std::string_view>& cells) {
 }  // namespace
 
 std::vector<TensorRow> parse_tensor_rows(std::string_view text, char row_end, double time_unit) {
+  // The table must fit into a run's configuration file.
+  constexpr std::size_t most_rows = 50'000;
   std::vector<TensorRow> rows;
   std::size_t number = 0;
   for (const std::string_view piece : split(text, row_end)) {
@@ -54,6 +56,8 @@ std::vector<TensorRow> parse_tensor_rows(std::string_view text, char row_end, do
       const std::vector<std::string_view> cells = cells_of(line);
       if (cells.empty()) return;
       if (rows.empty() && !leading_number(cells[0]).value) return check_header(cells);
+      if (rows.size() == most_rows)
+        throw InputError("a table of tidal tensors may have at most {} rows", most_rows);
       rows.push_back(parse_row(cells, time_unit));
       if (rows.size() > 1 && rows.back().time <= rows[rows.size() - 2].time)
         throw InputError("its time is not after that of the row before");
