@@ -6,9 +6,9 @@
 
 #include "core/errors.hpp"
 #include "core/guiding_centre.hpp"
-#include "core/temporary_folder.hpp"
 #include "support/errors.hpp"
 #include "support/reference_orbits.hpp"
+#include "support/scratch.hpp"
 
 namespace tucana::test {
 namespace {
@@ -146,7 +146,7 @@ TEST(ChangingField, StretchesCoverAllTimesWithoutAGap) {
 }
 
 TEST(TensorTable, IsReadInItsUnitsAndNeedsNoFileAfterwards) {
-  const TemporaryFolder folder;
+  const Scratch folder;
   const std::string path = (folder.path() / "tensors.csv").string();
   std::ofstream file(path);
   file << "\xEF\xBB\xBFtime,Txx,Txy,Txz,Tyx,Tyy,Tyz,Tzx,Tzy,Tzz\r\n# a comment\r\n";
