@@ -79,14 +79,14 @@ Row StarRows::standing_cells(std::size_t star) const {
 
 Row StarRows::partner_cells(std::size_t star) const {
   const Pair* pair = pair_of_star_[star];
-  if (pair == nullptr) return {{"partner", no_value}, {"a", no_value}, {"e", no_value}};
+  if (pair == nullptr) return {{"partner", no_value}, {"pair_a", no_value}, {"pair_e", no_value}};
   // The outer star of a hierarchy names the heaviest side within as its partner.
   Component other = pair->first.is_star() && pair->first.index == star ? pair->second : pair->first;
   while (!other.is_star()) {
     const Pair& inner = cluster_.multiples.pairs[other.index];
     other = inner.m1 >= inner.m2 ? inner.first : inner.second;
   }
-  return {{"partner", stars_.id[other.index]}, {"a", pair->a}, {"e", pair->e}};
+  return {{"partner", stars_.id[other.index]}, {"pair_a", pair->a}, {"pair_e", pair->e}};
 }
 
 Row example_star_row(bool on_the_sky) {

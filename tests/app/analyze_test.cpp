@@ -66,7 +66,7 @@ TEST_F(Analyze, ARowForEachStar) {
   for (const Json& star : all) bound_mass += star["bound"].get<double>() * star["mass"].get<double>();
   EXPECT_NEAR(bound_mass, whole["bound_mass"], 1e-12);
   EXPECT_EQ(all[256]["partner"], 258);
-  EXPECT_NEAR(all[257]["a"], 1e-5, 1e-12);
+  EXPECT_NEAR(all[257]["pair_a"], 1e-5, 1e-12);
   EXPECT_EQ(all[256]["energy"], all[257]["energy"]);
   EXPECT_EQ(all[258]["place"], "unbound");
   EXPECT_NEAR(all[258]["energy"], 12.5 - bound_mass / 30, 0.3);

@@ -5,8 +5,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/moments.hpp"
+#include "core/median.hpp"
 #include "io/read.hpp"
+#include "pictures/plot/sky_figure.hpp"
 #include "support/program.hpp"
 #include "support/run_files.hpp"
 
@@ -87,24 +88,35 @@ TEST_F(RealCluster, AStarThatStartsLongAgoEndsWhereItIsSeen) {
 }
 
 TEST_F(RealCluster, Pal5DrawsOutItsStream) {
-  succeed("run --config " TUCANA_SOURCE_DIR "/data/pal5.toml -n 300 --every 1Gyr -o run");
-  const json cluster = analyze("run --bound"), stars = analyze("run --last --stars --sky");
-  EXPECT_NEAR(logged("r50").back() / cluster.back()["r50"].get<double>(), 1, 1e-6);
-  EXPECT_LT(logged("r50").back(), logged("tidal_radius").back());
-  EXPECT_GT(analyze("run --last")[0]["r90"], 20 * logged("r90").back());
+  succeed("run --config " TUCANA_SOURCE_DIR "/data/pal5.toml -n 150 --every 250Myr -o run");
   EXPECT_LT(std::abs(logged("cluster_energy_error").back()), 1e-3);
 
-  // Pal 5 moves to the south-west, so that is where its leading tail lies.
-  std::map<std::string, double> count, ra, dec;
-  for (const json& star : stars) {
-    const std::string place = star["place"];
-    ++count[place];
-    ra[place] += star["ra"].get<double>() - 229.019;
-    dec[place] += star["dec"].get<double>() + 0.121;
+  // So small a cluster soon dissolves. Until then, the log describes what is bound.
+  const std::string early = snapshots(scratch / "run").at(1).string();
+  const json bound = analyze(early + " --bound")[0];
+  const std::vector<double> times = logged("time");
+  const auto row = std::ranges::find(times, bound["time"].get<double>()) - times.begin();
+  EXPECT_NEAR(logged("r90").at(row) / bound["r90"].get<double>(), 1, 1e-6);
+  EXPECT_LT(logged("r90").at(row), logged("tidal_radius").at(row));
+  EXPECT_GT(analyze(early + " --fractions 1")[0]["r100"], 2 * logged("tidal_radius").at(row));
+
+  // The stream runs from the north-east to the south-west, where its leading tail lies, through the place
+  // seen.
+  std::map<std::string, std::vector<double>> ra;
+  std::vector<double> off_track;
+  for (const json& star : analyze("run --last --stars --sky")) {
+    const double east = star["ra"].get<double>() - 229.019;
+    ra[star["place"]].push_back(east);
+    ra["all"].push_back(east);
+    off_track.push_back(std::abs(star["dec"].get<double>() + 0.121 - 0.8 * east));
   }
-  EXPECT_LT(std::hypot(ra["bound"], dec["bound"]) / count["bound"], 1);
-  EXPECT_LT(std::max(ra["leading"], dec["leading"]) / count["leading"], -1);
-  EXPECT_GT(std::min(ra["trailing"], dec["trailing"]) / count["trailing"], 1);
+  EXPECT_LT(std::abs(median(ra["all"])), 0.7);
+  EXPECT_LT(median(off_track), 0.15);
+  EXPECT_GT(median(ra["trailing"]) - median(ra["leading"]), 1);
+  const Input last = read_particles(snapshots(scratch / "run").back());
+  const auto [west, east] =
+      sky_figure(last.stars, 0, last.field).at(0).at(0).x.range.value_or(std::pair(0.0, 0.0));
+  EXPECT_TRUE(west < 228 && east > 230);
 }
 
 TEST_F(RealCluster, ARunInATableOfTensorsNeedsItsFileOnlyAtTheStart) {

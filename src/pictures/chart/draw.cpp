@@ -14,7 +14,7 @@ namespace {
 
 // In points.
 constexpr double text_size = 8, small_text_size = 7;
-constexpr double left_margin = 47, bottom_margin = 30, top_margin = 14, labelled_right_margin = 30,
+constexpr double left_margin = 47, bottom_margin = 30, top_margin = 14, labelled_right_margin = 34,
                  right_margin = 10;
 
 struct Box {
@@ -59,7 +59,7 @@ class PanelDrawing {
     page_.font_size(text_size);
     draw_axes();
     write("t", 6, 0, 0, std::string{'(', letter, ')'});
-    write("t", -11, 1 - 8 / box_.width, 1, panel_.note);
+    write("t", 6, 1, 1, panel_.note);
   }
 
  private:
@@ -136,7 +136,7 @@ class PanelDrawing {
     plptex(x + beside, y_.low + above, 0, 1, 0, mark.label.c_str());
   }
 
-  /// Beside each one's last point, moved apart where they would overlap.
+  /// Writes each label beside its series' last point, but within the box's height and clear of the others.
   void label_series() const {
     std::vector<std::pair<double, const Series*>> labels;
     for (const Series& series : panel_.series) {
@@ -150,6 +150,7 @@ class PanelDrawing {
         labels[k - 1].first -= overlap / 2;
         labels[k].first += overlap / 2;
       }
+      for (auto& label : labels) label.first = std::clamp(label.first, gap / 2, 1 - gap / 2);
     }
     for (const auto& [along, series] : labels) {
       page_.pen(ink(*series), 0.5);

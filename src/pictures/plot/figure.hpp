@@ -39,7 +39,7 @@ struct Panel {
   Axis x, y;
   std::vector<Series> series;
   std::vector<Mark> marks;
-  std::string note;  ///< in the top right corner
+  std::string note;  ///< above the top right corner
 };
 
 /// Rows of panels, from the top.

@@ -66,7 +66,11 @@ class RunCharts {
       const Colour colour = panel.series.size() % 2 == 0 ? Colour::pale_blue : Colour::blue;
       add(panel, fmt::format("{:g}%", 100 * fraction), colour, log_.column(lagrangian_name(fraction)));
     }
-    add(panel, "core", Colour::orange, log_.column("core_radius"));
+    // The debris of a dissolved cluster has no radii, and its densest place is no core.
+    std::vector<double> core = log_.column("core_radius");
+    const std::vector<double>& half_mass = log_.column("r50");
+    for (std::size_t k = 0; k < core.size(); ++k) core[k] *= half_mass[k] > 0 ? 1 : 0;
+    add(panel, "core", Colour::orange, core);
     return panel;
   }
 
@@ -144,20 +148,20 @@ class RunCharts {
 
  private:
   Panel against_time(Axis y) const {
-    return {
-        .x = {.quantity = "time",
-              .unit = labels_.time,
-              .range = std::pair(time_.front() * labels_.time_factor, time_.back() * labels_.time_factor)},
-        .y = std::move(y)};
+    const auto [first, last] = std::minmax(time_.front(), time_.back());
+    return {.x = {.quantity = "time",
+                  .unit = labels_.time,
+                  .range = std::pair(first * labels_.time_factor, last * labels_.time_factor)},
+            .y = std::move(y)};
   }
 
   /// The first and the last row always stay as they are.
   void add(Panel& panel, std::string label, Colour colour, const std::vector<double>& values,
            Combine combine = median) const {
-    const double step = time_.size() > most_points ? (time_.back() - time_.front()) / most_points : 0;
+    const double step = time_.size() > most_points ? std::abs(time_.back() - time_.front()) / most_points : 0;
     Series series{.label = std::move(label), .colour = colour};
     for (std::size_t first = 0, end = 1; first < values.size(); first = end++) {
-      while (first > 0 && end + 1 < values.size() && time_[end] < time_[first] + step) ++end;
+      while (first > 0 && end + 1 < values.size() && std::abs(time_[end] - time_[first]) < step) ++end;
       const double value = combine({values.data() + first, values.data() + end});
       if (panel.y.logarithmic && value <= 0) continue;
       series.x.push_back((time_[first] + time_[end - 1]) / 2 * labels_.time_factor);
