@@ -226,7 +226,7 @@ TEST(BoundMass, BoundBodiesAreJustThoseWithNegativeEnergyAmongThemselves) {
   double mass = 0;
   for (const Body& body : cluster.bodies()) {
     double energy = std::pow(norm(body.velocity - whole.velocity), 2) / 2;
-    for (const Body& other : bound) {
+    for (const Body& other : bound.bodies) {
       if (other.position != body.position) energy -= other.mass / norm(other.position - body.position);
     }
     if (energy < 0) mass += body.mass;

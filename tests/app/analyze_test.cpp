@@ -171,7 +171,7 @@ TEST_F(Analyze, HierarchyInPhysicalUnits) {
 TEST_F(Analyze, OneStarHasNoNanAndEmptyTablesKeepTheirHeader) {
   scratch.write("one.txt", "1 0 0 0 1 0 0\n");
   EXPECT_THAT(succeed("analyze one.txt"),
-              testing::EndsWith("\n0,1,1,0.5,,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0.5,0,0,,mass,0,\n"));
+              testing::EndsWith("\n0,1,1,0.5,,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0.5,0,0,,mass,0,,one.txt\n"));
   EXPECT_THAT(succeed("analyze one.txt --binaries"), StartsWith("time,id1,id2,m1,m2,a,e,"));
   EXPECT_EQ(rows("one.txt --binaries"), Json::array());
 }
@@ -205,7 +205,7 @@ TEST_F(Analyze, RefusesWhatItCannotUse) {
   expect_refusal("analyze two.txt --binaries --profile", "one table");
   expect_refusal("analyze two.txt --bins 5", "need --profile");
   expect_refusal("analyze two.txt --profile --edges 2,1", "larger than the one before");
-  expect_refusal("analyze two.txt --binaries --bound", "radii and profiles");
+  expect_refusal("analyze two.txt --binaries --centre mass", "radii and profiles");
 
   write_particles(scratch / "physical.hdf5", make_cluster({.n = 100, .half_mass_radius = 1, .mass = 100}));
   EXPECT_THAT(tucana("analyze two.txt physical.hdf5").err, HasSubstr("not those of the files before"));
