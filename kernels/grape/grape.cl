@@ -30,13 +30,12 @@ INLINE Motion motion_at(const global double* numbers, int stride, int first, int
                   .c = vector_at(numbers, stride, first + 15, count)};
 }
 
-INLINE Motion predicted_source(Neighbourhood neighbourhood, const global SourceNumber* source, int stride) {
+INLINE Motion predicted_source(Scene scene, const global SourceNumber* source, int stride) {
   Motion written = motion_at(source, stride, source_vectors, source_numbers(SUM_ORDER));
   written.mass = source[source_mass * stride];
   written.time = source[source_time * stride];
   if (SUM_ORDER == 2) return written;
-  return predict(written, source[source_serial * stride] <= neighbourhood.last_predicted ? neighbourhood.time
-                                                                                         : written.time);
+  return predict(written, source[source_serial * stride] <= scene.last_predicted ? scene.time : written.time);
 }
 
 INLINE void store_scaled(global Piece* sources, int place, Scales scales, Motion m, int id) {
@@ -46,16 +45,15 @@ INLINE void store_scaled(global Piece* sources, int place, Scales scales, Motion
   if (HAS_IDS) store_id(sources, place, id);
 }
 
-INLINE void place_source(Neighbourhood neighbourhood, const global SourceNumber* kept, global Piece* sources,
-                         int address) {
-  if (address >= neighbourhood.tiles * TILE) return;
-  const Motion m = predicted_source(neighbourhood, kept + kept_index(address, 0), row_length);
-  const bool exists = address < neighbourhood.sources &&
-                      kept[kept_index(address, source_serial)] >= neighbourhood.first_serial;
+INLINE void place_source(Scene scene, const global SourceNumber* kept, global Piece* sources, int address) {
+  if (address >= scene.tiles * TILE) return;
+  const Motion m = predicted_source(scene, kept + kept_index(address, 0), row_length);
+  const bool exists =
+      address < scene.sources && kept[kept_index(address, source_serial)] >= scene.first_serial;
   // Some callers remove a star by taking its mass and moving it further than a float can go.
-  const bool is_parked = m.mass == 0 && !(square(m.x * neighbourhood.scales.length) < OUT_OF_SIGHT);
+  const bool is_parked = m.mass == 0 && !(square(m.x * scene.scales.length) < OUT_OF_SIGHT);
   if (exists && !is_parked) {
-    store_scaled(sources, address, neighbourhood.scales, m, kept[kept_index(address, source_id)]);
+    store_scaled(sources, address, scene.scales, m, kept[kept_index(address, source_id)]);
   } else {
     store_padding(sources, address);
   }
@@ -69,7 +67,7 @@ kernel __attribute__((reqd_work_group_size(PREPARE_SIZE, 1, 1))) void prepare(
     Call call, const global Message* message, global SourceNumber* kept, global Piece* sources,
     global Place* source_indices, global Probe* probes) {
   const int section = get_group_id(0), numbers = source_numbers(SUM_ORDER);
-  const Neighbourhood neighbourhood = call.neighbourhood;
+  const Scene scene = call.scene;
   const global Message* targets = message + call.sections + 1;
   const global Message* changes = targets + numbers_in_rows(call.targets, target_numbers(SUM_ORDER));
 
@@ -90,7 +88,7 @@ kernel __attribute__((reqd_work_group_size(PREPARE_SIZE, 1, 1))) void prepare(
   const int first = places_all ? section * call.section_size : first_change;
   const int end = places_all ? first + call.section_size : end_change;
   for (int k = first + item_in_group(); k < end; k += PREPARE_SIZE) {
-    place_source(neighbourhood, kept, sources, places_all ? k : (int)changes[k * numbers + source_address]);
+    place_source(scene, kept, sources, places_all ? k : (int)changes[k * numbers + source_address]);
   }
 
   const int first_target = (section - call.sections) * call.targets_per_group;
@@ -101,12 +99,12 @@ kernel __attribute__((reqd_work_group_size(PREPARE_SIZE, 1, 1))) void prepare(
     const Motion m = motion_at(target, row_length, target_vectors, target_numbers(SUM_ORDER));
     const double id = target[target_id * row_length];
     const double softening2 =
-        target[target_softening2 * row_length] * neighbourhood.scales.length * neighbourhood.scales.length;
-    source_indices[i] = neighbourhood.tiles * TILE + i;
-    store_scaled(sources, neighbourhood.tiles * TILE + i, neighbourhood.scales, m, id);
+        target[target_softening2 * row_length] * scene.scales.length * scene.scales.length;
+    source_indices[i] = scene.tiles * TILE + i;
+    store_scaled(sources, scene.tiles * TILE + i, scene.scales, m, id);
     probes[i] =
         HAS_IDS ? (Probe){softening2, id, tile_of(id + call.least_offset), tile_of(id + call.greatest_offset)}
-                : (Probe){softening2, 0, 0, softened(softening2) > softened(0) ? -1 : neighbourhood.tiles};
+                : (Probe){softening2, 0, 0, softened(softening2) > softened(0) ? -1 : scene.tiles};
   }
 }
 
@@ -142,13 +140,13 @@ INLINE scalar distance2_between(const global Piece* sources, uint star, uint oth
 /// each chunk.
 INLINE int find_nearest(Pass pass, const global Piece* sources, int place, const global Nearest* by_chunk,
                         local Scratch* scratch) {
-  Nearest next_ticket = no_nearest(), found = no_nearest();
+  Nearest lead = no_nearest(), found = no_nearest();
   for (int chunk = item_in_warp(); chunk < pass.chunks; chunk += WARP_SIZE)
-    next_ticket = nearer(next_ticket, by_chunk[chunk]);
-  next_ticket = team_nearest(scratch, next_ticket);
-  const int tiles_left = next_ticket.address < 0 ? 0 : min(RUN, pass.tiles - next_ticket.address / TILE);
+    lead = nearer(lead, by_chunk[chunk]);
+  lead = team_nearest(scratch, lead);
+  const int tiles_left = lead.address < 0 ? 0 : min(RUN, pass.tiles - lead.address / TILE);
   for (int k = item_in_warp(); k < tiles_left; k += WARP_SIZE) {
-    const int address = next_ticket.address + k * TILE;
+    const int address = lead.address + k * TILE;
     const Nearest candidate = {distance2_between(sources, address, place), address};
     if (load_id(sources, address) != load_id(sources, place)) found = nearer(found, candidate);
   }
@@ -158,8 +156,8 @@ INLINE int find_nearest(Pass pass, const global Piece* sources, int place, const
 /// A warp for each target of the batch adds up its chunks.
 KERNEL void report(Pass pass, const global Piece* sources, const global SumScalar* partials,
                    const global Nearest* nearest, global scalar* reply) {
-  local Scratch scratch[WARPS];
-  local Scratch* scratch = scratch + warp_in_group();
+  local Scratch all_scratch[WARPS];
+  local Scratch* scratch = all_scratch + warp_in_group();
   const int warp = get_group_id(0) * WARPS + warp_in_group(), target = min(warp, pass.count - 1);
   const int place = pass.tiles * TILE + pass.first + target;
 
@@ -208,9 +206,9 @@ KERNEL void list_within(Pass pass, int capacity, const global Piece* sources,
 }
 
 /// The predicted position, velocity and acceleration of one source.
-KERNEL void look_up(Neighbourhood neighbourhood, const global SourceNumber* source, global double* reply) {
+KERNEL void look_up(Scene scene, const global SourceNumber* source, global double* reply) {
   if (item_in_group() > 0) return;
-  const Motion m = predicted_source(neighbourhood, source, 1);
+  const Motion m = predicted_source(scene, source, 1);
   store3(reply, m.x);
   store3(reply + 3, m.v);
   store3(reply + 6, m.a);

@@ -54,10 +54,10 @@ typedef struct {
   double last_predicted;  ///< sources with a later serial number stay as they were written
   Scales scales;
   int sources, tiles;
-} Neighbourhood;
+} Scene;
 
 typedef struct {
-  Neighbourhood neighbourhood;
+  Scene scene;
   double least_offset, greatest_offset;  ///< of address minus ID, over all sources
   int is_new_scene;
   int sections, section_size;  ///< a group takes one section of the addresses

@@ -32,8 +32,9 @@ TEST(ProgramSource, EmbedsEveryKernelFileAsItIs) {
   const fs::path folder = TUCANA_SOURCE_DIR "/kernels";
   if (!fs::exists(folder)) GTEST_SKIP() << "the tests were built on another machine";
   KernelFiles on_disk;
-  for (const fs::path& file : fs::directory_iterator(folder)) {
-    if (file.extension() == ".cl" || file.extension() == ".h") on_disk[file.filename()] = contents(file);
+  for (const fs::path& file : fs::recursive_directory_iterator(folder)) {
+    if (file.extension() == ".cl" || file.extension() == ".h")
+      on_disk[file.lexically_relative(folder)] = contents(file);
   }
   if (on_disk != embedded_kernels()) FAIL() << "the embedded sources differ from those in kernels/";
 }
@@ -41,7 +42,7 @@ TEST(ProgramSource, EmbedsEveryKernelFileAsItIs) {
 TEST(ProgramSource, LetsAFolderReplaceEveryFile) {
   for (const auto& [name, text] : embedded_kernels()) {
     const Scratch folder;
-    folder.write(name, "replaced\n");
+    folder.write(fs::path(name).filename().string(), "replaced\n");
     EXPECT_THAT(program_source(name, {}, folder.path()), testing::EndsWith("\"\nreplaced\n")) << name;
   }
 }

@@ -4,8 +4,8 @@
 #include <limits>
 
 #include "core/errors.hpp"
-#include "grape.h"
 #include "grape/library.hpp"
+#include "shared/grape.h"
 
 namespace {
 

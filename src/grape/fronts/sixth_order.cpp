@@ -1,8 +1,8 @@
 #include "tucana/sixth_order.h"
 
 #include "core/errors.hpp"
-#include "grape.h"
 #include "grape/library.hpp"
+#include "shared/grape.h"
 
 namespace {
 
