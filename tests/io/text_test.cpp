@@ -64,6 +64,8 @@ TEST(Text, SameStarsHoweverTheFileWasSaved) {
       "# The columns are x y z vx vy vz m in that order\n1 2 3 -4 5 6 0.5\n-1 0 0.25 0 1 0 1.5\n",
       "# a Plummer model of two unequal stars\n# at 136 pc, with 2 Msun in all\n" + rows,
       "0,1,2,3,4,5,6\n0.5,1.0,2.0,3.0,-4.0,5.0,6.0\n1.5,-1.0,0.0,0.25,0.0,1.0,0.0\n",
+      "0;1;2;3;4;5;6\n;;;;;;\n0,5;1,0;2,0;3;-4;5;6\n1,5;-1;0;0,25;0;1;0\n",
+      "\"#mass\",x,y,z,vx,vy,vz\n" + csv_rows,
       "Mass,X,Y,Z,U,V,W\n" + csv_rows,
       "# m x1 x2 x3 v1 v2 v3\n" + rows,
       "x\u00A0y\u00A0z\u00A0vx\u00A0vy\u00A0vz\u00A0mass\n1\u00A02 3 -4 5 6 0.5\n-1 0 0.25 0 1 0\u202F1.5\n",
@@ -158,6 +160,24 @@ TEST(Text, BringsColumnsToCommonUnits) {
   EXPECT_NEAR(stars.time, 1.0227122, 1e-7);
 }
 
+TEST(Text, TurnsSkyCoordinatesIntoTheGalactocentricFrame) {
+  // This is 47 Tucanae, and the expected values are astropy's.
+  const Texts cases{
+      "# ra dec distance_kpc pmra pmdec radial_velocity mass\n6.024 -72.081 4.52 5.2516 -2.5515 -17.45 1",
+      "RA_ICRS,DE_ICRS,Plx,pmRA,pmDE,RV,Mass,Z\n6.024,-72.081,0.2212389381,5.2516,-2.5515,-17.45,1,0",
+      "m ra dec dist pmra pmdec rv\nMsun rad deg pc arcsec/yr mas/yr m/s\n"
+      "1 0.1051386341 -72.081 4520 0.0052516 -2.5515 -17450"};
+  for (const std::string& text : cases) {
+    SCOPED_TRACE(text);
+    const StarTable stars = read(text).stars;
+    EXPECT_EQ(stars.units, Units::astronomical());
+    EXPECT_THAT(stars.mass, ElementsAre(1));
+    EXPECT_LT(norm(stars.position[0] - Vec3{-6252.6616, -2594.1453, -3173.9588}), 1e-4);
+    EXPECT_LT(norm(stars.velocity[0] - Vec3{-75.59688, 164.30430, 46.69955}), 1e-5);
+  }
+  EXPECT_EQ(read("m x y z vx vy vz ra dec\n" + row_a + " 1 2\n").stars.position[0], (Vec3{1, 2, 3}));
+}
+
 TEST(Text, SaysWhatItCannotUse) {
   const Input input = read("m x y z vx vy vz radius[arcmin] V\n" + row_a + " 3 12\n");
   EXPECT_TRUE(input.stars.radius.empty());
@@ -250,7 +270,11 @@ TEST(Text, NamesTheLineAndTheCause) {
       {"0,5;1;2;3;4;5;6\n1;1.234;0;0;0;0;0\n", "line 2: '1.234' is ambiguous"},
       {"1 0 0 0 0 0 3\n2 1 0 0 0 0 3\n", "the last column is 3 all the way down"},
       {"m x y z p q r\n" + rows, "line 1: there is no column for vx vy vz among 'm x y z p q r'"},
-      {"# ra dec parallax pmra pmdec radial_velocity mass\n" + rows, "line 1: these are sky coordinates"},
+      {"# ra dec parallax pmra pmdec phot_g bp_rp\n" + rows,
+       "sky coordinates, but there is no mass or radial_v"},
+      {"# ra dec distance pmra pmdec rv mass\n" + rows, "'distance' could be in pc or in kpc"},
+      {"# ra dec parallax pmra pmdec rv mass\n" + rows, "line 3: the parallax is not above 0"},
+      {"# l b parallax pml pmb rv mass\n" + rows, "only the Galactic l and b"},
       {"# px py pz qx qy qz weight\n" + rows, "line 1: 'px py pz qx qy qz weight' looks like names"},
       {"c0 c1 c2 c3 c4 c5 c6\n" + rows, "line 1: 'c0 c1 c2 c3 c4 c5 c6' looks like names"},
       {"# position, velocity, mass\n" + rows, "suggests another order"},

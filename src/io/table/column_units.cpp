@@ -11,17 +11,6 @@ namespace {
 
 using text::excerpt;
 
-/// The units that the table states for all its columns; nothing if it does not, or if they are not
-/// understood.
-std::optional<Units> units_of_whole(const Table& table) {
-  if (means_nbody(table.units)) return Units();
-  try {
-    return Units::parse(table.units);
-  } catch (const InputError&) {
-    return {};
-  }
-}
-
 /// What the headings say of the units.
 struct Survey {
   const Heading* physical = nullptr;  ///< a column with a physical unit
@@ -112,6 +101,15 @@ double stated_time(const Input& input, const Table& table, const Units& units) {
 }
 
 }  // namespace
+
+std::optional<Units> units_of_whole(const Table& table) {
+  if (means_nbody(table.units)) return Units();
+  try {
+    return Units::parse(table.units);
+  } catch (const InputError&) {
+    return {};
+  }
+}
 
 Scales settle_units(Input& input, const Table& table, const Request& request) {
   const std::optional<Units> stated = stated_units(input, table, request);

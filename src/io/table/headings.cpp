@@ -6,6 +6,7 @@
 #include "core/star_properties.hpp"
 #include "core/text.hpp"
 #include "core/unit_expression.hpp"
+#include "io/table/sky_columns.hpp"
 #include "io/text/cells.hpp"
 
 namespace tucana::table {
@@ -144,6 +145,9 @@ void settle_roles(Headings& headings) {
                {"velocity1", "velocity2", "velocity3"},
                {"velocities1", "velocities2", "velocities3"},
                {"veldx", "veldy", "veldz"}});
+  const auto has = [&](Role role) { return std::ranges::count(headings, role, &Heading::role) > 0; };
+  if (!std::ranges::all_of(std::array{Role::x, Role::y, Role::z, Role::vx, Role::vy, Role::vz}, has))
+    claim_sky_roles(headings);
   std::string missing;
   for (std::size_t r = 0; r < role_names.size(); ++r) {
     std::vector<Heading*> claims;
@@ -171,11 +175,6 @@ bool are_orbital_elements(const Headings& headings) {
          has_any(headings, {"e", "ecc", "eccentricity"}) && !has_any(headings, {"vx"});
 }
 
-bool are_sky_coordinates(const Headings& headings) {
-  return has_any(headings, {"ra", "raicrs", "radeg", "raj2000", "rightascension", "l", "glon"}) &&
-         has_any(headings, {"dec", "de", "deicrs", "dedeg", "decdeg", "dej2000", "declination", "b", "glat"});
-}
-
 bool means_nbody(std::string_view unit) {
   return is_one_of(squeezed(unit),
                    {"nbody", "nbodyunits", "g=1", "henon", "henonunits", "hénon", "hénonunits"});
@@ -187,10 +186,12 @@ bool is_unit_for(Role role, std::string_view unit) {
 }
 
 std::string describe(const Headings& headings) {
+  const bool is_sky = has_sky_roles(headings);
   std::vector<std::string> names;
-  for (const Heading& heading : headings)
-    names.push_back(heading.is_known() ? std::string(role_names[index(heading.role)])
-                                       : text::excerpt(heading.text));
+  for (const Heading& heading : headings) {
+    names.push_back(heading.is_known() && !is_sky ? std::string(role_names[index(heading.role)])
+                                                  : text::excerpt(heading.text));
+  }
   return join(names, " ");
 }
 

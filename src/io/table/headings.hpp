@@ -52,7 +52,6 @@ Headings parse_column_list(std::string_view list);
 void settle_roles(Headings& headings);
 
 bool are_orbital_elements(const Headings& headings);
-bool are_sky_coordinates(const Headings& headings);
 
 /// Whether a unit's name says that G is 1.
 bool means_nbody(std::string_view unit);

@@ -9,6 +9,7 @@
 #include "core/unit_expression.hpp"
 #include "io/limits.hpp"
 #include "io/table/column_units.hpp"
+#include "io/table/sky_columns.hpp"
 #include "io/text/cells.hpp"
 
 namespace tucana::table {
@@ -21,11 +22,12 @@ using Texts = std::vector<std::string>;
 /// Renaming a column keeps the unit that the file gives it, unless that is of another kind than the new name.
 Headings renamed(const Headings& old, std::string_view list) {
   Headings headings = parse_column_list(list);
+  const bool is_sky = has_sky_roles(headings);
   for (std::size_t k = 0; k < std::min(headings.size(), old.size()); ++k) {
     Heading& heading = headings[k];
     const std::string& unit = old[k].unit;
-    const bool is_other_kind =
-        is_quantity(heading.role) && !is_unit_for(heading.role, unit) && parse_unit_expression(unit);
+    const bool is_other_kind = !is_sky && is_quantity(heading.role) && !is_unit_for(heading.role, unit) &&
+                               parse_unit_expression(unit);
     if (heading.unit.empty() && heading.role != Role::skip && !is_other_kind) heading.state_unit(unit);
   }
   return headings;
@@ -81,12 +83,7 @@ class StarMaker {
   Reals take(Role role) {
     const auto heading = std::ranges::find(table_.headings, role, &Heading::role);
     if (heading == table_.headings.end()) return {};
-    Column::Values& values = table_.values[heading - table_.headings.begin()];
-    if (std::holds_alternative<Texts>(values))
-      input_.fail(fmt::format("the column '{}' holds text, not numbers", text::excerpt(heading->text)));
-    if (const auto* integers = std::get_if<Integers>(&values))
-      values = Reals(integers->begin(), integers->end());
-    Reals numbers = std::move(std::get<Reals>(values));
+    Reals numbers = std::move(as_reals(input_, *heading, table_.values[heading - table_.headings.begin()]));
     for (double& number : numbers) number *= scales_[index(role)];
     return numbers;
   }
@@ -182,6 +179,14 @@ std::vector<Column> split_components(const std::string& name, Column::Values val
   return columns;
 }
 
+Reals& as_reals(const Input& input, const Heading& heading, Column::Values& values) {
+  if (std::holds_alternative<Texts>(values))
+    input.fail(fmt::format("the column '{}' holds text, not numbers", text::excerpt(heading.text)));
+  if (const auto* integers = std::get_if<Integers>(&values))
+    values = Reals(integers->begin(), integers->end());
+  return std::get<Reals>(values);
+}
+
 void blank_out(Column::Values& values, const std::vector<bool>& mask) {
   if (std::find(mask.begin(), mask.end(), true) == mask.end()) return;
   if (const auto* integers = std::get_if<Integers>(&values)) {
@@ -211,23 +216,24 @@ void choose_roles(const Input& input, Table& table, const Request& request) {
   try {
     settle_roles(headings);
   } catch (const InputError& error) {
-    const std::string other_kind = are_orbital_elements(headings)  ? "orbital elements"
-                                   : are_sky_coordinates(headings) ? "sky coordinates"
-                                                                   : "";
-    input.fail(
-        other_kind.empty()
-            ? fmt::format("{} among '{}'; name the columns with --columns, such as id,m,x,y,z,vx,vy,vz",
-                          error.what(), names_as_written(headings))
-            : fmt::format("these are {} ({}), but tucana needs positions and velocities (m x y z vx vy "
-                          "vz); if the columns are those, name them with --columns",
-                          other_kind, names_as_written(headings)),
-        table.headings_line);
+    if (are_orbital_elements(headings)) {
+      input.fail(
+          "these are orbital elements, but tucana needs positions and velocities (m x y z vx vy vz); if the "
+          "columns are those, name them with --columns",
+          table.headings_line);
+    }
+    input.fail(fmt::format(
+                   "{} among '{}'; name the columns with --columns, such as {}", error.what(),
+                   names_as_written(headings),
+                   are_sky_coordinates(headings) ? "ra,dec,parallax,pmra,pmdec,rv,m" : "id,m,x,y,z,vx,vy,vz"),
+               table.headings_line);
   }
 }
 
 void make_stars(Input& input, Table table, const Request& request) {
-  const Scales scales = settle_units(input, table, request);
   input.columns = describe(table.headings);
+  if (has_sky_roles(table.headings)) convert_sky_columns(input, table, request);
+  const Scales scales = settle_units(input, table, request);
   const auto radius = std::ranges::find(table.headings, Role::radius, &Heading::role);
   input.radius_unit_assumed = radius != table.headings.end() && radius->unit.empty();
   StarMaker(input, table, scales).make();

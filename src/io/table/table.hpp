@@ -27,6 +27,9 @@ struct Table {
 /// one column, which keeps the name.
 std::vector<Column> split_components(const std::string& name, Column::Values values, std::size_t width);
 
+/// Turns a column of integers into reals, and returns the reals. Throws InputError for a column of text.
+std::vector<double>& as_reals(const Input& input, const Heading& heading, Column::Values& values);
+
 /// Makes the masked entries NaN or empty text. Integers become reals for that, or text if they are too long.
 void blank_out(Column::Values& values, const std::vector<bool>& mask);
 

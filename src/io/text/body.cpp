@@ -13,6 +13,8 @@ namespace {
 
 using table::Headings, table::Role;
 
+constexpr std::size_t rows_of_estimate = 1000;
+
 /// A comment may follow the last cell, unless that may be text with a `#` in it.
 std::size_t first_comment_column(const Headings& headings) {
   return headings.size() - (is_quantity(headings.back().role) ? 1 : 0);
@@ -44,6 +46,7 @@ class BodyReader {
         body_(body),
         headings_(headings),
         splitter_(body.separator, first_comment_column(headings)),
+        may_have_commas_(body.start.rest.find(',') != std::string_view::npos),
         numbers_(headings.size()),
         kept_(headings.size()) {
     for (const CellRule& rule : body.rules) rules_.insert(rules_.end(), rule.components, rule);
@@ -64,6 +67,7 @@ class BodyReader {
       if (bytes_left - cursor.rest.size() > limits::line_bytes)
         fail(fmt::format("longer than the limit of {} bytes", limits::line_bytes));
       if (filled_width(cells) > 0) read_row(has_lists_ ? open_lists(cells) : cells);
+      if (input_.line.size() == rows_of_estimate) reserve_rows(cursor.rest.size());
     }
     if (seen_comma_) input_.details.emplace_back("commas are decimal marks");
     std::vector<Column::Values> values;
@@ -83,6 +87,16 @@ class BodyReader {
 
  private:
   [[noreturn]] void fail(const std::string& cause) const { input_.fail(cause, line_); }
+
+  /// Makes room for as many rows as the first ones suggest, since columns that grow are copied again and
+  /// again.
+  void reserve_rows(std::size_t bytes_left) {
+    const std::size_t bytes_per_row = (body_.start.rest.size() - bytes_left) / rows_of_estimate;
+    const std::size_t rows = std::min(rows_of_estimate + bytes_left / bytes_per_row * 11 / 10, limits::stars);
+    for (std::size_t k = 0; k < headings_.size(); ++k) {
+      if (is_quantity(headings_[k].role)) numbers_[k].reserve(rows);
+    }
+  }
 
   const Cells& cut_at_widths(std::string_view line) {
     const auto check_gap = [&](std::string_view gap) {
@@ -147,7 +161,7 @@ class BodyReader {
   /// In a file with both marks, 1,234 or 1.234 may as well be a thousand and more.
   void check_marks(std::string_view cell) {
     seen_point_ = seen_point_ || cell.find('.') != std::string_view::npos;
-    seen_comma_ = seen_comma_ || cell.find(',') != std::string_view::npos;
+    seen_comma_ = seen_comma_ || (may_have_commas_ && cell.find(',') != std::string_view::npos);
     if (doubtful_line_ == 0 && may_group_thousands(cell)) {
       doubtful_ = cell;
       doubtful_line_ = line_;
@@ -179,7 +193,8 @@ class BodyReader {
   std::vector<CellRule> rules_;  ///< for each heading
   bool has_lists_ = false;
   Splitter splitter_;
-  Cells made_;  ///< the cells of the present row, where they do not come from the splitter
+  bool may_have_commas_;  ///< One search of the whole text is quicker than one of each cell.
+  Cells made_;            ///< the cells of the present row, where they do not come from the splitter
   std::vector<std::vector<double>> numbers_;  ///< of the columns that are quantities
   std::vector<Cells> kept_;                   ///< the cells of the ID and the extra columns
   bool noted_comment_ = false;

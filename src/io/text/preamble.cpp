@@ -9,6 +9,7 @@
 #include "core/text.hpp"
 #include "core/unit_expression.hpp"
 #include "io/limits.hpp"
+#include "io/table/sky_columns.hpp"
 #include "io/text/cells.hpp"
 
 namespace tucana::text {
@@ -79,6 +80,10 @@ Headings names_with(std::string_view line, char separator) {
   std::vector<std::string> words =
       separator == blanks ? join_units(cells) : std::vector<std::string>(cells.begin(), cells.end());
   words.resize(std::min(words.size(), filled_width(cells)));
+  // A spreadsheet puts the mark of a commented header within the quotes of the first name.
+  if (!words.empty() && words.front().starts_with('#') &&
+      table::parse_heading(words.front().substr(1)).is_known())
+    words.front().erase(0, 1);
   Headings names;
   for (const std::string& word : words) names.push_back(table::parse_heading(unguarded(word)));
   return names;
@@ -96,6 +101,11 @@ bool is_petar_header(const Reading& reading, Cursor next) {
          best_reading(next.take_line()).numbers.size() > 20;
 }
 
+/// Whether a line is empty, or holds only separators or a rule.
+bool is_filler(std::string_view line) {
+  return line.find_first_not_of(" \t,;\"#-=|:+") == std::string_view::npos;
+}
+
 /// Whether a row counts its cells from 0, as pandas does above columns without names, or from 1. A star could
 /// have the same numbers, so the next row must be written differently, with decimal marks.
 bool is_numbered_header(const Reading& reading, std::string_view line, Cursor next) {
@@ -104,7 +114,10 @@ bool is_numbered_header(const Reading& reading, std::string_view line, Cursor ne
   if (reading.words > 0 || line.find('.') != std::string_view::npos || numbers.empty() ||
       std::ranges::adjacent_find(numbers, skips) != numbers.end())
     return false;
-  const auto marks = std::ranges::count(next.take_line(), '.');
+  std::string_view row;
+  while (!next.at_end() && (is_filler(row) || is_comment(row))) row = next.take_line();
+  const auto marks =
+      std::ranges::count_if(row, [&](char c) { return c == '.' || (c == ',' && c != reading.separator); });
   return numbers.front() == 0 ? marks >= 3 : numbers.front() == 1 && marks >= std::ptrdiff_t{needed_roles};
 }
 
@@ -115,7 +128,7 @@ std::vector<Line> find_table(std::string_view text, Preamble& preamble) {
   for (std::size_t uncommented = 0; !cursor.at_end() && uncommented < limits::lines_above_table;) {
     const Cursor start = cursor;
     const std::string_view line = cursor.take_line();
-    if (line.find_first_not_of(" \t,;\"#-=|:+") == std::string_view::npos) continue;
+    if (is_filler(line)) continue;
     if (is_comment(line)) {
       above.push_back({start, trimmed(line.substr(line.find_first_not_of("# \t"))), true});
       continue;

@@ -80,7 +80,7 @@ void Splitter::take_bare(Cursor& cursor) {
   const char other_stop = separator_ == blanks ? '\t' : cells_.size() >= comments_from_ ? '#' : stop;
   // Digits, which are most of a table, are told from every mark that can end a cell by one comparison.
   const auto ends_cell = [&](char c) {
-    return (c < '-' || c > '9') && (c == stop || c == other_stop || is_line_end(c));
+    return (c < '-' || c == ';' || c == '|') && (c == stop || c == other_stop || is_line_end(c));
   };
   const std::string_view cell(cursor.rest.begin(), std::ranges::find_if(cursor.rest, ends_cell));
   cursor.rest.remove_prefix(cell.size());
