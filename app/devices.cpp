@@ -3,6 +3,8 @@
 #include "commands.hpp"
 #include "core/errors.hpp"
 #include "device/choice.hpp"
+#include "device/drivers.hpp"
+#include "device/verdict.hpp"
 
 namespace tucana::app {
 namespace {
@@ -14,6 +16,7 @@ nlohmann::ordered_json as_json(const DeviceInfo& device, const std::string& why_
           {"platform", device.platform},
           {"type", device.type},
           {"usable", device.unusable.empty()},
+          {"tested", stored_verdict(device).has_value()},
           {"default", !why_default.empty()},
           {"reason", device.unusable + why_default},
           {"vendor", device.vendor},
@@ -31,6 +34,8 @@ std::string as_text(const DeviceInfo& device, const std::string& why_default) {
   };
   line("default", why_default.empty() ? "" : "yes: " + why_default);
   line("unusable", device.unusable);
+  if (device.unusable.empty())
+    line("tested", stored_verdict(device) ? "yes: it agrees with the host" : "not yet, but at its first use");
   line("platform", device.platform);
   line("vendor", device.vendor);
   line("driver", device.driver);
@@ -54,6 +59,7 @@ Exit show_devices(bool json) {
   }
   fmt::print("{}",
              json ? list.dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace) + '\n' : text);
+  for (const std::string& fault : driver_faults()) tell("note: " + fault);
   if (!choice) tell("none of these devices is usable");
   return Exit::done;
 }

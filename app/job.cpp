@@ -7,6 +7,7 @@
 
 #include "gravity/device_team.hpp"
 #include "output/stop_signals.hpp"
+#include "mpi_start.hpp"
 #include "parallel/bytes.hpp"
 #include "parallel/mpi_world.hpp"
 
@@ -68,8 +69,7 @@ Exit run_as_job(std::string_view command, const std::function<Exit()>& program,
       limit_threads(CPU_COUNT(&allowed));
     return program();
   }
-  StopSignals::block();
-  const std::unique_ptr<MpiWorld> world = join_mpi_world();
+  const std::unique_ptr<MpiWorld> world = start_mpi(StopSignals::block());
   job.world = world.get();
   limit_threads(world->cores);
   Exit status = Exit::done;

@@ -21,6 +21,10 @@ Exit run(const OptionValues& command_line, const std::filesystem::path& config, 
   settings.continue_physics_of(input, tell);
   settings.resolve(input.stars);
   if (from_file && settings.engine().softening == 0) refuse_coincident_stars(input);
+  if (settings.physics.radii == PhysicsSettings::Radii::unset &&
+      settings.engine().scheme != Scheme::leapfrog) {
+    if (const auto doubt = doubt_about_radii(input)) input.fail(*doubt);
+  }
 
   RunDriver driver(settings, wall_clock, window);
   PairSums sums(driver.device());

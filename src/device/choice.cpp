@@ -6,6 +6,7 @@
 #include "core/errors.hpp"
 #include "core/text.hpp"
 #include "device/binary_cache.hpp"
+#include "device/drivers.hpp"
 
 namespace tucana {
 namespace {
@@ -56,6 +57,7 @@ int choose_device(std::span<const DeviceInfo> devices, const std::string& select
     found += fmt::format("\n  {}: {} ({})", device.index, device.name, device.type);
     if (!device.unusable.empty()) found += ", unusable: " + device.unusable;
   }
+  for (const std::string& fault : driver_faults()) found += "\nBesides, " + fault;
   if (wanted.empty() || wanted == "all") throw Error("no OpenCL device is usable. {}", found);
   if (wanted == "gpu")
     found += "\nA GPU shows here once its vendor's OpenCL driver is in /etc/OpenCL/vendors.";

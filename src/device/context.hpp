@@ -15,7 +15,13 @@ class Context {
   explicit Context(const DeviceOptions& device_options);
 
   /// Waits until the queue is empty.
-  void finish() const { check(queue.finish(), "finish the work on", info.name); }
+  void finish() {
+    check(queue.finish(), "finish the work on", info.name);
+    check_first_launches();
+  }
+  /// Throws if one of them has failed. A driver may finish building a kernel only when it is launched, and
+  /// then report a failure through that launch's event alone.
+  void check_first_launches();
   /// Makes sure that the device starts on the queue, which a driver may otherwise put off.
   void flush() const { check(queue.flush(), "start the work on", info.name); }
   /// Apart from the host's. Portable kernels stand in for a graphics card in this too.
@@ -28,7 +34,9 @@ class Context {
   cl::CommandQueue queue;
   Profiler profiler;
   std::map<std::string, cl::Program> programs;  ///< by cache key
-  std::uint64_t allocated = 0;                  ///< bytes in device buffers
+  std::multimap<std::string, cl::Event>
+      first_launches;           ///< of kernels, by name, until they are seen to have run
+  std::uint64_t allocated = 0;  ///< bytes in device buffers
 };
 
 }  // namespace tucana

@@ -3,25 +3,20 @@
 #include <cstdlib>
 
 #include "core/errors.hpp"
+#include "core/text.hpp"
 #include "device/choice.hpp"
 #include "device/context.hpp"
 #include "device/discovery.hpp"
-#include "device/embedded_kernels.hpp"
+#include "device/program_source.hpp"
 
 namespace tucana {
 
 Context::Context(const DeviceOptions& device_options) : options(device_options), profiler(options.timing) {
-  if (!options.kernel_dir.empty() && !std::filesystem::is_directory(options.kernel_dir)) {
-    throw InputError("the kernel directory '{}' does not exist", options.kernel_dir.string());
-  }
   if (!options.kernel_dir.empty()) {
-    std::string replaced;
-    for (const auto& [name, text] : embedded_kernels()) {
-      if (std::filesystem::exists(options.kernel_dir / name)) replaced += ' ' + name;
-    }
-    options.notify(
-        fmt::format("kernel sources replaced from {}:{}", options.kernel_dir.string(),
-                    replaced.empty() ? " none, since no file there has the name of one" : replaced));
+    const std::vector<std::string> replaced = replaced_sources(options.kernel_dir);
+    options.notify(fmt::format(
+        "kernel sources replaced from {}: {}", options.kernel_dir.string(),
+        replaced.empty() ? "none, since no file there has the name of one" : join(replaced, " ")));
   }
   if (std::getenv("TUCANA_PORTABLE_KERNELS") != nullptr) options.portable_kernels = true;
 
@@ -35,6 +30,19 @@ Context::Context(const DeviceOptions& device_options) : options(device_options),
   check(status, "open", info.name);
   queue = cl::CommandQueue(context, device, options.timing ? CL_QUEUE_PROFILING_ENABLE : 0, &status);
   check(status, "make a queue on", info.name);
+}
+
+void Context::check_first_launches() {
+  std::erase_if(first_launches, [&](const auto& launch) {
+    const cl_int status = launch.second.template getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>();
+    if (status >= 0) return status == CL_COMPLETE;
+    throw Error(
+        "the driver of {} could not start the kernel {} (OpenCL error {}){}", info.name, launch.first, status,
+        info.platform == "Portable Computing Language"
+            ? ". PoCL links each kernel at its first launch, and needs the program ld for that: install "
+              "binutils, and have it on the PATH"
+            : "");
+  });
 }
 
 Device::Device(const DeviceOptions& options) : context_(std::make_unique<Context>(options)) {}

@@ -5,8 +5,11 @@
 #include <cstdlib>
 
 #include "core/errors.hpp"
+#include "core/text.hpp"
 #include "device/binary_cache.hpp"
 #include "device/choice.hpp"
+#include "device/drivers.hpp"
+#include "device/verdict.hpp"
 
 namespace tucana {
 namespace {
@@ -48,6 +51,8 @@ DeviceInfo describe(const cl::Device& device, int index) {
     info.unusable = "its driver has no compiler";
   } else if (!info.fp64) {
     info.unusable = "it has no double precision (cl_khr_fp64)";
+  } else {
+    info.unusable = stored_verdict(info).value_or("");
   }
   return info;
 }
@@ -61,6 +66,7 @@ std::vector<cl::Device> find_devices() {
   const cl_int status = cl::Platform::get(&platforms);
   if (status != CL_PLATFORM_NOT_FOUND_KHR) check(status, "list", "the OpenCL platforms");
   if (platforms.empty()) {
+    if (const auto faults = driver_faults(); !faults.empty()) throw Error("{}", join(faults, "\n"));
     throw Error(
         "no OpenCL driver is installed. For any CPU install PoCL (Debian: pocl-opencl-icd); for a GPU, its "
         "vendor's driver (NVIDIA: nvidia-opencl-icd; AMD: ROCm; Intel: intel-opencl-icd)");
@@ -74,10 +80,12 @@ std::vector<cl::Device> find_devices() {
     }
   }
   if (devices.empty()) {
+    std::string faults;
+    for (const std::string& fault : driver_faults()) faults += "\nBesides, " + fault;
     throw Error(
         "the OpenCL driver '{}' offers no device. PoCL does this when it cannot create its cache directory "
-        "under '{}': set POCL_CACHE_DIR to a writable one",
-        platforms.front().getInfo<CL_PLATFORM_NAME>(), user_cache_folder().string());
+        "under '{}': set POCL_CACHE_DIR to a writable one{}",
+        platforms.front().getInfo<CL_PLATFORM_NAME>(), user_cache_folder().string(), faults);
   }
   return devices;
 }

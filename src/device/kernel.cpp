@@ -1,5 +1,7 @@
 #include "device/kernel.hpp"
 
+#include <utility>
+
 namespace tucana {
 
 RawKernel::RawKernel(const Program& program, std::string name)
@@ -15,9 +17,13 @@ void RawKernel::bind_bytes(const void* value, std::size_t size) {
 
 void RawKernel::enqueue(Grid grid) {
   if (grid.groups == 0) return;
+  cl::Event first;
+  cl::Event* event = context_.profiler.watch(name_);
+  if (event == nullptr && !was_launched_) event = &first;
   check(context_.queue.enqueueNDRangeKernel(kernel_, cl::NullRange, grid.groups * grid.group_size,
-                                            grid.group_size, nullptr, context_.profiler.watch(name_)),
+                                            grid.group_size, nullptr, event),
         "launch the kernel", name_);
+  if (!std::exchange(was_launched_, true)) context_.first_launches.emplace(name_, *event);
 }
 
 }  // namespace tucana

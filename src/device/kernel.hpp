@@ -41,6 +41,7 @@ class RawKernel {
   Context& context_;
   std::string name_;
   cl::Kernel kernel_;
+  bool was_launched_ = false;
 };
 
 /// A kernel with its signature. No two parameters have one type, and no argument is converted, so swapped

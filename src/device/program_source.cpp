@@ -2,6 +2,7 @@
 
 #include <fstream>
 #include <iomanip>
+#include <optional>
 #include <set>
 #include <sstream>
 
@@ -11,6 +12,20 @@
 
 namespace tucana {
 namespace {
+
+/// The text of the file in `kernel_dir` that stands in for a source; nothing if there is none.
+std::optional<std::string> replacement(const std::string& name, const std::filesystem::path& kernel_dir) {
+  for (const auto& path : {kernel_dir / name, kernel_dir / std::filesystem::path(name).filename()}) {
+    if (kernel_dir.empty() || !std::filesystem::exists(path)) continue;
+    const std::ifstream file(path);
+    if (!file) throw InputError("cannot read the kernel source '{}'", path.string());
+    std::ostringstream text;
+    text << file.rdbuf();
+    constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+    return text.str().substr(text.view().starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
+  }
+  return {};
+}
 
 class Expansion {
  public:
@@ -42,15 +57,7 @@ class Expansion {
 
  private:
   std::string read(const std::string& name) const {
-    for (const auto& path : {kernel_dir_ / name, kernel_dir_ / std::filesystem::path(name).filename()}) {
-      if (kernel_dir_.empty() || !std::filesystem::exists(path)) continue;
-      const std::ifstream file(path);
-      if (!file) throw InputError("cannot read the kernel source '{}'", path.string());
-      std::ostringstream text;
-      text << file.rdbuf();
-      constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-      return text.str().substr(text.view().starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
-    }
+    if (auto text = replacement(name, kernel_dir_)) return std::move(*text);
     const auto embedded = embedded_kernels().find(name);
     if (embedded == embedded_kernels().end()) throw InputError("there is no kernel source '{}'", name);
     return embedded->second;
@@ -67,6 +74,26 @@ std::string program_source(const std::string& file, const Defines& defines,
   std::string text;
   for (const auto& [name, value] : defines) text += fmt::format("#define {} {}\n", name, value);
   return text + Expansion(kernel_dir).expand(file);
+}
+
+std::vector<std::string> replaced_sources(const std::filesystem::path& kernel_dir) {
+  if (!std::filesystem::is_directory(kernel_dir))
+    throw InputError("the kernel directory '{}' does not exist", kernel_dir.string());
+  std::vector<std::string> names;
+  for (const auto& [name, built_in] : embedded_kernels()) {
+    auto text = replacement(name, kernel_dir);
+    if (!text) continue;
+    std::erase(*text, '\r');
+    if (name.starts_with("shared/") && *text != built_in) {
+      throw InputError(
+          "{} in the kernel directory '{}' differs from the built-in one. The host is compiled with the "
+          "shared "
+          "headers too, and would disagree with the device; edit it in kernels/ and rebuild tucana",
+          name, kernel_dir.string());
+    }
+    names.push_back(name);
+  }
+  return names;
 }
 
 std::string name_places(std::string log, const std::string& source) {

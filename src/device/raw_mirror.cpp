@@ -48,9 +48,11 @@ RawMirror::Bytes RawMirror::map(const cl::Buffer& buffer, Slice slice, cl_map_fl
   void* address = context_.queue.enqueueMapBuffer(buffer, CL_TRUE, access, bytes(slice.first),
                                                   bytes(slice.count), nullptr, nullptr, &status);
   check(status, "map", label_);
-  return {static_cast<std::byte*>(address), [queue = context_.queue, buffer](std::byte* mapped) {
-            queue.enqueueUnmapMemObject(buffer, mapped);
-          }};
+  Bytes mapping(static_cast<std::byte*>(address), [queue = context_.queue, buffer](std::byte* mapped) {
+    queue.enqueueUnmapMemObject(buffer, mapped);
+  });
+  context_.check_first_launches();
+  return mapping;
 }
 
 RawMirror::Bytes RawMirror::allocate_host(std::size_t size) const {
@@ -159,6 +161,7 @@ void RawMirror::read_bytes(Slice slice, void* to, Transfer transfer) {
   check(context_.queue.enqueueReadBuffer(buffer_, host_in_use_ ? CL_FALSE : CL_TRUE, bytes(slice.first),
                                          bytes(slice.count), to, nullptr, event),
         "download", label_);
+  context_.check_first_launches();
 }
 
 void RawMirror::zero() {

@@ -6,6 +6,7 @@
 #include "core/numbers.hpp"
 #include "core/text.hpp"
 #include "device/choice.hpp"
+#include "gravity/self_test.hpp"
 
 namespace tucana::grape {
 namespace {
@@ -73,7 +74,8 @@ void select_devices(const DeviceRequest& request) {
   for (auto index = indices.begin(); index != indices.end(); ++index) {
     std::unique_ptr<Device>& device = devices.opened[{*index, std::count(indices.begin(), index, *index)}];
     if (!device)
-      device = std::make_unique<Device>(DeviceOptions{.selector = std::to_string(*index), .notify = tell});
+      device =
+          std::make_unique<Device>(with_tested_device({.selector = std::to_string(*index), .notify = tell}));
     selected.push_back(device.get());
   }
   devices.selected = selected;

@@ -7,6 +7,7 @@
 #include "device/choice.hpp"
 #include "gravity/kernel_shape.hpp"
 #include "gravity/pass_server.hpp"
+#include "gravity/self_test.hpp"
 #include "parallel/bytes.hpp"
 #include "parallel/thread_messenger.hpp"
 
@@ -99,9 +100,11 @@ class DeviceTeam::Threads {
 
 DeviceTeam::DeviceTeam(std::span<const std::string> selectors, const DeviceOptions& options,
                        Partners* ranks) {
-  const std::vector<DeviceInfo> devices = list_devices();
-  const std::vector<int> chosen = ranks != nullptr ? std::vector{choose_device_in_turn(devices, selectors, 0)}
-                                                   : choose_devices(devices, selectors);
+  const auto choose = [&](std::span<const DeviceInfo> devices) {
+    return ranks != nullptr ? std::vector{choose_device_in_turn(devices, selectors, 0)}
+                            : choose_devices(devices, selectors);
+  };
+  const std::vector<int> chosen = choose_tested_devices(choose, options.notify);
   DeviceOptions own = options;
   own.selector = std::to_string(chosen.front());
   device_.emplace(own);
@@ -124,7 +127,10 @@ std::vector<Traffic> DeviceTeam::traffic() const {
 void join_team(Worker& follower, int turn, std::span<const std::string> own_selectors) {
   Briefing briefing = Briefing::decoded(follower.await_order());
   const std::span<const std::string> selectors = own_selectors.empty() ? briefing.selectors : own_selectors;
-  briefing.options.selector = std::to_string(choose_device_in_turn(list_devices(), selectors, turn));
+  const auto choose = [&](std::span<const DeviceInfo> devices) {
+    return std::vector{choose_device_in_turn(devices, selectors, turn)};
+  };
+  briefing.options.selector = std::to_string(choose_tested_devices(choose, ignore_message).front());
   Device device(briefing.options);
   follower.answer(Introduction::of(device).encoded());
   serve_passes(device, follower);

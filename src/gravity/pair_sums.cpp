@@ -4,6 +4,7 @@
 
 #include "core/errors.hpp"
 #include "core/moments.hpp"
+#include "gravity/self_test.hpp"
 
 namespace tucana {
 
@@ -18,7 +19,7 @@ std::vector<double> PairSums::operator()(const StarTable& stars, std::size_t tar
 
 std::vector<double> PairSums::on_device(const StarTable& stars, std::size_t targets, double softening) {
   if (device_ == nullptr) {
-    opened_ = std::make_unique<Device>(options);
+    opened_ = std::make_unique<Device>(with_tested_device(options));
     device_ = opened_.get();
   }
   const double pairs = pairs_among(stars, targets);

@@ -7,6 +7,7 @@
 #include "output/checkpoint_file.hpp"
 
 // It comes last, since it gives new meanings to Simulation, Event and Gravity.
+#include "gravity/self_test.hpp"
 #include "tucana/simulation.hpp"
 
 namespace tucana {
@@ -36,7 +37,7 @@ Event to_public(const InnerEvent& event) {
 
 std::shared_ptr<Device> open_device(const std::string& selector, Simulation::Tell tell) {
   return std::make_shared<Device>(
-      DeviceOptions{.selector = selector, .notify = tell ? std::move(tell) : ignore_message});
+      with_tested_device({.selector = selector, .notify = tell ? std::move(tell) : ignore_message}));
 }
 
 /// Returns the place of each of the `ids` among the stars.

@@ -1,5 +1,6 @@
 #include "core/moments.hpp"
 #include "gravity/pair_sums.hpp"
+#include "gravity/self_test.hpp"
 #include "io/checks.hpp"
 #include "io/options.hpp"
 #include "io/write.hpp"
@@ -38,7 +39,7 @@ struct Simulator::Parts {
 
 Simulator::Simulator(const std::string& device, std::function<void(const std::string&)> tell)
     : parts_(std::make_unique<Parts>(
-          DeviceOptions{.selector = device, .notify = tell ? std::move(tell) : ignore_message})) {}
+          with_tested_device({.selector = device, .notify = tell ? std::move(tell) : ignore_message}))) {}
 
 Simulator::~Simulator() = default;
 

@@ -42,6 +42,20 @@ int share_of_cores(MPI_Comm node) {
   return std::max(1, CPU_COUNT(&own) / std::max(rivals, 1));
 }
 
+/// Open MPI needs a component for that, which Debian's lacks and version 5 has dropped.
+bool speaks_pmi() {
+#ifdef OPEN_MPI
+  int threading = 0, index = 0;
+  MPI_T_init_thread(MPI_THREAD_SINGLE, &threading);
+  const bool has_component = MPI_T_cvar_get_index("pmix_s2_priority", &index) == MPI_SUCCESS ||
+                             MPI_T_cvar_get_index("pmix_s1_priority", &index) == MPI_SUCCESS;
+  MPI_T_finalize();
+  return has_component;
+#else
+  return true;
+#endif
+}
+
 class World final : public MpiWorld {
  public:
   World() {
@@ -129,4 +143,5 @@ class World final : public MpiWorld {
 }  // namespace tucana
 
 extern "C" const tucana::MpiModule tucana_module{
-    []() -> std::unique_ptr<tucana::MpiWorld> { return std::make_unique<tucana::World>(); }};
+    []() -> std::unique_ptr<tucana::MpiWorld> { return std::make_unique<tucana::World>(); },
+    tucana::speaks_pmi};

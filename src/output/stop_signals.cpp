@@ -30,15 +30,21 @@ StopSignals::~StopSignals() {
 
 void StopSignals::watch(const Notify& notify) {
   Stopwatch since_first;
+  int first = 0;
   for (int signal = 0; sigwait(&signals_, &signal) == 0 && !closing_;) {
     if (!received_.exchange(true)) {
       since_first = {};
+      first = signal;
       notify(signal == SIGINT ? "stopping after a checkpoint; press Ctrl-C again to quit without one"
                               : "stopping after a checkpoint");
-    } else if (signal == SIGINT && since_first.seconds() > 0.5) {  // wrappers pass one key press on twice
-      std::signal(SIGINT, SIG_DFL);
+    }
+    // Wrappers and launchers pass one signal on twice, so only a later one insists. It ends even a process
+    // whose driver hangs.
+    const double waited = since_first.seconds();
+    if ((signal == SIGINT && waited > 0.5) || (signal == SIGTERM && first == SIGTERM && waited > 10)) {
+      std::signal(signal, SIG_DFL);
       pthread_sigmask(SIG_UNBLOCK, &signals_, nullptr);
-      std::raise(SIGINT);
+      std::raise(signal);
     }
   }
 }

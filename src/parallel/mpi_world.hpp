@@ -23,10 +23,12 @@ class MpiWorld : public Messenger {
 struct MpiModule {
   static constexpr const char* module_name = "mpi";
   std::unique_ptr<MpiWorld> (*join)();
+  /// Whether this MPI can start through PMI-1 or PMI-2. One that cannot would abort the process in `join`.
+  bool (*speaks_pmi)();
 };
 
 /// How many ranks a launcher such as mpirun or srun has started; 1 if none did, or TUCANA_MPI is "off".
-/// Looks only at the environment.
+/// Looks only at the environment. Throws InputError if srun has started several tasks without MPI.
 int launched_ranks();
 
 /// Loads MPI, which starts threads, and meets the other launched ranks.

@@ -3,9 +3,30 @@
 #include <algorithm>
 
 #include "analysis/bound.hpp"
+#include "core/neighbour_tree.hpp"
 #include "simulation/editor.hpp"
 
 namespace tucana {
+namespace {
+
+/// Returns the rows of the two stars that are closest, of which at least one has mass; none if there is no
+/// pair.
+std::vector<std::size_t> closest_pair(const Sample& stars) {
+  std::vector<Body> bodies;
+  for (std::size_t i = 0; i < stars.mass.size(); ++i) bodies.push_back({stars.mass[i], stars.position[i]});
+  const NeighbourTree tree(bodies);
+  std::vector<std::size_t> pair;
+  double least = INFINITY;
+  for (std::size_t i = 0; i < bodies.size(); ++i) {
+    const Nearest<2> nearest = tree.nearest<2>(bodies[i].position);
+    if (bodies[i].mass == 0 || nearest.distance[1] >= least) continue;
+    least = nearest.distance[1];
+    pair = {stars.rows[i], stars.rows[nearest.index[nearest.index[1] == i ? 0 : 1]]};
+  }
+  return pair;
+}
+
+}  // namespace
 
 /// Returns the limits for the interval from the rollback point to the latest reading.
 JumpLimits Simulation::present_limits() const {
@@ -145,8 +166,15 @@ void Simulation::roll_back() {
 }
 
 /// Goes back to try shorter steps, or gives up.
-void Simulation::redo(const Redo& failed) {
+void Simulation::redo(Redo failed) {
   roll_back();
+  if (engine_->settings().scheme == Scheme::leapfrog && !failed.shortest_steps.empty()) {
+    // All its stars take the same step, so the suspects are the closest pair of the last good state.
+    const double step = failed.shortest_steps.front().step;
+    failed.shortest_steps.clear();
+    for (const std::size_t row : closest_pair(engine_->predicted_stars()))
+      failed.shortest_steps.push_back({trajectory().first_stars->id[row], step});
+  }
   Guard& guard = trajectory().guard;
   if (guard.judge(failed.jump, jump_limits(engine_->settings(), settings_.max_error)) ==
       Guard::Verdict::give_up) {

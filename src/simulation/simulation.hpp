@@ -118,7 +118,7 @@ class Simulation {
   void make_events_final();
   void set_rollback_point();
   void roll_back();
-  void redo(const Redo& failed);
+  void redo(Redo failed);
 
   SimulationState state_;
   SimulationSettings settings_;

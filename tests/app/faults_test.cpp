@@ -115,5 +115,28 @@ TEST_F(Faults, LeapfrogDoesNotStepThroughAHeadOnFallUnnoticed) {
   EXPECT_NEAR(csv_column(scratch / "tucana-run/log.csv", "energy").back(), -0.25, 1e-4);
 }
 
+TEST_F(Faults, LeapfrogNamesTheHardPairThatItFailsOn) {
+  scratch.write("pair.txt",
+                "0.2 3 0 0 0 0.3 0\n0.2 -3 0 0 0 -0.3 0\n0.2 0 4 0 0.3 0 0\n0.2 1e-6 0 0 0 200 0\n0.2 -1e-6 "
+                "0 0 0 -200 0\n");
+  const Outcome outcome = start("tucana run pair.txt --until 1 --integrator leapfrog --dt 0.01").wait();
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, HasSubstr("The closest pair: star 4 and star 5."));
+}
+
+TEST_F(Faults, SolarRadiiAreNotTakenForParsecs) {
+  std::string table = "m[Msun],x[pc],y[pc],z[pc],vx[km/s],vy[km/s],vz[km/s],radius\n";
+  for (int i = 0; i < 5; ++i) table += fmt::format("1,{},0,0,0,0.0{},0,1\n", i, i);
+  scratch.write("stars.csv", table);
+  const Outcome outcome = start("tucana run stars.csv --until 1").wait();
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.err,
+              testing::AllOf(HasSubstr("columns m x y z vx vy vz radius) in the units Msun,pc,km/s"),
+                             HasSubstr("'radius [Rsun]'")));
+  // With an answer, the run gets as far as its device.
+  EXPECT_THAT(start("tucana run stars.csv --until 1 --radius none --device abacus").wait().err,
+              HasSubstr("no usable device matches 'abacus'"));
+}
+
 }  // namespace
 }  // namespace tucana::test

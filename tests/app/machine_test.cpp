@@ -44,6 +44,48 @@ TEST(Devices, SayWhatToInstallIfThereIsNoDriver) {
   }
 }
 
+TEST(Devices, NameADriverThatCannotBeLoaded) {
+  const Scratch drivers;
+  drivers.write("broken.icd", drivers.write("libbroken.so", "no library").string() + '\n');
+  const Outcome outcome = run_tucana(
+      {"devices"}, {.environment = {{"OCL_ICD_VENDORS", drivers.path()}, {"OCL_ICD_FILENAMES", ""}}});
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err,
+              testing::AllOf(HasSubstr("broken.icd"), HasSubstr("libbroken.so: file too short")));
+}
+
+TEST(Devices, OneThatComputesWronglyIsRefusedAndStaysSo) {
+  if (run_tucana({"devices"}).out.find("Portable Computing Language") == std::string::npos) GTEST_SKIP();
+  // With this, PoCL compiles kernels whose work-items mistake their places.
+  const Scratch cache;
+  const Launch faulty{.environment = {{"XDG_CACHE_HOME", cache.path()},
+                                      {"POCL_EXTRA_BUILD_FLAGS", "-Dget_global_id=get_local_id"}}};
+  const Outcome first =
+      run_tucana({"info", TUCANA_SOURCE_DIR "/data/cluster.txt", "--device", "cpu"}, faulty);
+  EXPECT_NE(first.status, 0);
+  EXPECT_THAT(first.err, HasSubstr("it computes wrongly: a potential in double precision"));
+  EXPECT_EQ(first.out, "");
+
+  const Outcome second = run_tucana(
+      {"run", "--model", "plummer", "-n", "10", "--until", "1", "--device", "cpu", "-o", cache / "run"},
+      faulty);
+  EXPECT_NE(second.status, 0);
+  EXPECT_THAT(second.err,
+              testing::AllOf(HasSubstr("it computes wrongly"), testing::Not(HasSubstr("testing"))));
+}
+
+TEST(Bench, RefusesAnEditedHeaderThatTheHostShares) {
+  const Scratch kernels;
+  const std::string header = contents(TUCANA_SOURCE_DIR "/kernels/shared/field.h");
+  const Arguments arguments{"bench", "--parts", "latency", "--kernel-dir", kernels.path()};
+  kernels.write("field.h", header);
+  EXPECT_THAT(run_tucana(arguments).err, HasSubstr(": shared/field.h\n"));
+  kernels.write("field.h", header + "// edited\n");
+  const Outcome outcome = run_tucana(arguments);
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.err, HasSubstr("rebuild tucana"));
+}
+
 TEST(Bench, MeasuresEveryKernelAndTheDevice) {
   const json bench = report({"bench", "--parts", "kernels,transfers,latency,build", "--kernel-n", "1000"});
   std::set<json> kernels;

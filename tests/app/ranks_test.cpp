@@ -173,11 +173,28 @@ TEST_F(Ranks, AllEndWhenOneCannotBuildAKernel) {
   for (const char* folder : {"kernels", "elsewhere", "elsewhere/kernels"}) create_directory(scratch / folder);
   std::ofstream(scratch / "elsewhere/kernels/direct_sum.cl")
       << "#if NEIGHBOURS\n#error spoilt\n#endif\n"
-      << contents(TUCANA_SOURCE_DIR "/kernels/direct_sum.cl");
+      << contents(TUCANA_SOURCE_DIR "/kernels/force/direct_sum.cl");
   const std::string line = endless + " --kernel-dir kernels";
   const Outcome outcome = start({line, "cd elsewhere &&;" + line}).wait();
   EXPECT_EQ(outcome.status, 1) << outcome;
   EXPECT_THAT(outcome.err, AllOf(HasSubstr("error: rank 1 on "), HasSubstr("spoilt")));
+}
+
+TEST_F(Ranks, OneThatWaitsInVainForTheOthersCanBeStopped) {
+  // The second rank never starts MPI. It signals the first once that has blocked SIGTERM, which is bit 15.
+  scratch.write("absent",
+                "until grep -qs 'SigBlk.*[4-7c-f]...$' /proc/$(cat pid0)/status; do sleep 0.1; done\n"
+                "kill $(cat pid0); sleep 60\n");
+  const Outcome outcome = start({endless, "exec sh absent &&;" + endless}).wait();
+  EXPECT_THAT(outcome.err,
+              AllOf(HasSubstr("stopped while waiting for all 2 ranks"), HasSubstr("TUCANA_MPI=off")));
+}
+
+TEST_F(Ranks, NameTheLauncherThatOpenMpiNeeds) {
+  launch.environment["PMI_SIZE"] = "2";
+  const Outcome outcome = tucana(endless);
+  EXPECT_NE(outcome.status, 0);
+  EXPECT_THAT(outcome.err, HasSubstr("--mpi=pmix"));
 }
 
 TEST_F(Ranks, RunApartWithMpiOff) {

@@ -149,6 +149,8 @@ TEST(Partners, PassOnASignal) {
 TEST(Launchers, AreKnownByTheirVariables) {
   // Slurm sets this also where it starts no MPI.
   const ScopedVariable tasks("SLURM_STEP_NUM_TASKS", "8");
+  EXPECT_ERROR(InputError, launched_ranks(), "--mpi=pmix");
+  const ScopedVariable terminal("SLURM_PTY_PORT", "40000");
   EXPECT_EQ(launched_ranks(), 1);
   const ScopedVariable pmix("PMIX_RANK", "0");
   EXPECT_EQ(launched_ranks(), 8);

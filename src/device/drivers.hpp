@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace tucana {
+
+/// A sentence for each OpenCL driver that is registered on this machine but cannot be loaded, with the cause.
+/// The OpenCL loader passes over such a driver in silence.
+std::vector<std::string> driver_faults();
+
+}  // namespace tucana
