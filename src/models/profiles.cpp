@@ -80,7 +80,8 @@ std::vector<Shell> solve_poisson(double w0, const std::function<double(double ra
     }
     if (next.radius > largest_radius) {
       throw InputError(
-          "this king model has no edge; lower --w0 or --truncation, or raise --anisotropy-radius");
+          "this king model has no edge; lower --w0, --truncation or --equipartition, or raise "
+          "--anisotropy-radius");
     }
     shells.push_back(next);
   }
