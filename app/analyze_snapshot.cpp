@@ -15,7 +15,9 @@ std::vector<bool> both(std::vector<bool> one, const std::vector<bool>& other) {
   return one;
 }
 
-std::vector<Body> as_bodies(const std::vector<Member>& members) { return {members.begin(), members.end()}; }
+std::vector<Body> as_bodies(const std::vector<ChosenBody>& members) {
+  return {members.begin(), members.end()};
+}
 
 /// The measurements of one file. Pairs are summed only if something needs them.
 class Analysis {
@@ -140,7 +142,7 @@ class Analysis {
 
   std::vector<Row> profile_rows() {
     const ProfileSettings settings = options_.profile_settings(stars_.units);
-    const std::vector<Member> members = members_of(stars_, cluster_, measured());
+    const std::vector<ChosenBody> members = members_of(stars_, cluster_, measured());
     const std::vector<Bin> bins = radial_profile(as_bodies(members), centre(), settings);
     const auto inside = members_by_bin(members, bins, centre(), settings);
     const MakeUp whole = make_up_of(members);

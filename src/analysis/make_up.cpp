@@ -5,23 +5,24 @@
 
 namespace tucana {
 
-void MakeUp::add(const Member& member) {
+void MakeUp::add(const ChosenBody& member) {
   ++systems;
   multiples += member.is_multiple ? 1 : 0;
   stars += member.star_masses.size();
   mass += member.mass;
 }
 
-MakeUp make_up_of(std::span<const Member> members) {
+MakeUp make_up_of(std::span<const ChosenBody> members) {
   MakeUp sum;
-  for (const Member& member : members) sum.add(member);
+  for (const ChosenBody& member : members) sum.add(member);
   return sum;
 }
 
-std::vector<std::vector<Member>> members_by_bin(std::span<const Member> members, std::span<const Bin> bins,
-                                                Vec3 centre, const ProfileSettings& settings) {
-  std::vector<std::vector<Member>> sorted(bins.size());
-  for (const Member& member : members) {
+std::vector<std::vector<ChosenBody>> members_by_bin(std::span<const ChosenBody> members,
+                                                    std::span<const Bin> bins, Vec3 centre,
+                                                    const ProfileSettings& settings) {
+  std::vector<std::vector<ChosenBody>> sorted(bins.size());
+  for (const ChosenBody& member : members) {
     const double radius = norm(settings.offset(member.position, centre));
     const auto bin = std::ranges::lower_bound(bins, radius, {}, &Bin::outer);
     if (bin != bins.end() && (radius > bin->inner || bin->inner == 0))
@@ -30,13 +31,13 @@ std::vector<std::vector<Member>> members_by_bin(std::span<const Member> members,
   return sorted;
 }
 
-std::vector<MassBin> mass_function_of(std::span<const Member> members, std::size_t bins_per_decade) {
+std::vector<MassBin> mass_function_of(std::span<const ChosenBody> members, std::size_t bins_per_decade) {
   const auto per_decade = static_cast<double>(bins_per_decade);
   const auto bin_of = [&](double mass) {
     return static_cast<int>(std::floor(per_decade * std::log10(mass) + 1e-12));
   };
   std::map<int, MassBin> filled;
-  for (const Member& member : members) {
+  for (const ChosenBody& member : members) {
     for (const double mass : member.star_masses) ++filled[bin_of(mass)].stars;
     filled[bin_of(std::ranges::max(member.star_masses))].primaries.add(member);
   }

@@ -83,9 +83,9 @@ std::vector<bool> Selection::apply(const StarTable& stars) const {
   return marks;
 }
 
-std::vector<Member> members_of(const StarTable& stars, const Cluster& cluster,
-                               const std::vector<bool>& is_chosen) {
-  std::vector<Member> members(cluster.bodies().size());
+std::vector<ChosenBody> members_of(const StarTable& stars, const Cluster& cluster,
+                                   const std::vector<bool>& is_chosen) {
+  std::vector<ChosenBody> members(cluster.bodies().size());
   std::vector<std::size_t> counts(members.size());
   for (std::size_t i = 0; i < stars.size(); ++i) {
     const std::size_t body = cluster.multiples.body_of_star[i];
@@ -94,14 +94,14 @@ std::vector<Member> members_of(const StarTable& stars, const Cluster& cluster,
     if (is_chosen[i]) members[body].star_masses.push_back(stars.mass[i]);
   }
   for (std::size_t k = 0; k < members.size(); ++k) {
-    Member& member = members[k];
+    ChosenBody& member = members[k];
     static_cast<Body&>(member) = cluster.bodies()[k];
     member.is_multiple = counts[k] > 1;
     if (member.star_masses.size() == counts[k]) continue;
     member.mass = 0;
     for (const double mass : member.star_masses) member.mass += mass;
   }
-  std::erase_if(members, [](const Member& member) { return member.star_masses.empty(); });
+  std::erase_if(members, [](const ChosenBody& member) { return member.star_masses.empty(); });
   return members;
 }
 

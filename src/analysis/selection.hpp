@@ -29,13 +29,13 @@ class Selection {
 };
 
 /// What the chosen stars make up of one of a cluster's bodies. The mass is theirs alone.
-struct Member : Body {
+struct ChosenBody : Body {
   std::vector<double> star_masses;
   bool is_multiple = false;  ///< whether the body has several stars, chosen or not
 };
 
 /// The bodies that have a chosen star with mass.
-std::vector<Member> members_of(const StarTable& stars, const Cluster& cluster,
-                               const std::vector<bool>& is_chosen);
+std::vector<ChosenBody> members_of(const StarTable& stars, const Cluster& cluster,
+                                   const std::vector<bool>& is_chosen);
 
 }  // namespace tucana
