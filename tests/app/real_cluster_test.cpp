@@ -146,10 +146,10 @@ TEST_F(RealCluster, MistakesAreRefusedBeforeTheStart) {
   const std::string run = "run --model king -n 9 --until 1 ",
                     physical = run + "--mass 9 --half-mass-radius 1 ";
   for (const auto& [line, cause] : std::vector<std::pair<std::string, std::string>>{
-           {run + "--sky " + pal5, "--sky needs physical units"},
+           {fmt::format("{}--sky {}", run, pal5), "--sky needs physical units"},
            {physical + "--sky 1,2,3", "RA,DEC,DISTANCE"},
            {physical + "--sky 1,91,3,4,5,6", "declination 91"},
-           {physical + "--sky " + pal5 + " --position 1,0,0", "either --sky"},
+           {fmt::format("{}--sky {} --position 1,0,0", physical, pal5), "either --sky"},
            {physical + "--field point:mass=1 --field friction", "needs a galaxy with a density"},
            {run + "--mass 9 --roche-filling 1", "needs the cluster's orbit"},
            {run + "--mass 9 --roche-filling 1 --field mw2014", "does not pull a cluster apart"},
