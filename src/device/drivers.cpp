@@ -26,7 +26,7 @@ std::string variable(const char* name) {
 fs::path default_vendors() {
   if (const std::string path = variable("OPENCL_VENDOR_PATH"); !path.empty()) return path;
   if (Dl_info loader{}; dladdr(reinterpret_cast<void*>(&clGetPlatformIDs), &loader) != 0) {
-    const fs::path beside = fs::path(loader.dli_fname).parent_path().parent_path() / "etc/OpenCL/vendors";
+    fs::path beside = fs::path(loader.dli_fname).parent_path().parent_path() / "etc/OpenCL/vendors";
     if (std::error_code ignored; fs::is_directory(beside, ignored)) return beside;
   }
   return "/etc/OpenCL/vendors";

@@ -40,9 +40,10 @@ void find_tables(const Input& input, const Object& group, const std::string& pat
     --objects_left;
     const Object member = group.open(name);
     const Kind kind = member.kind();
-    if (kind == Kind::records) found.push_back({group, name, path + '/' + name});
+    const std::string inner_path = fmt::format("{}/{}", path, name);
+    if (kind == Kind::records) found.push_back({group, name, inner_path});
     if (kind == Kind::group && std::ranges::count(path, '/') < deepest)
-      find_tables(input, member, path + '/' + name, objects_left, found);
+      find_tables(input, member, inner_path, objects_left, found);
     has_mass = has_mass || (kind != Kind::group && kind != Kind::records && is_mass(name));
   }
   if (has_mass) found.push_back({group, "", path.empty() ? "/" : path});
@@ -56,6 +57,7 @@ const TablePlace& choose_table(const Input& input, const std::vector<TablePlace>
   if (!part.empty() && named != tables.end()) return *named;
   if (part.empty() && tables.size() == 1) return tables.front();
   std::vector<std::string> paths;
+  paths.reserve(tables.size());
   for (const TablePlace& place : tables) paths.push_back(text::excerpt(place.path));
   input.fail(fmt::format("it holds the tables {}; choose one, as in --format table:{}", join(paths, ", "),
                          paths.front()));

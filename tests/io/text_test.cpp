@@ -69,8 +69,8 @@ TEST(Text, SameStarsHoweverTheFileWasSaved) {
       "Mass,X,Y,Z,U,V,W\n" + csv_rows,
       "# m x1 x2 x3 v1 v2 v3\n" + rows,
       "x\u00A0y\u00A0z\u00A0vx\u00A0vy\u00A0vz\u00A0mass\n1\u00A02 3 -4 5 6 0.5\n-1 0 0.25 0 1 0\u202F1.5\n",
-      "| x | y | z | vx | vy | vz | m |\n|--|--|--|--|--|--|--:|\n| 1 | 2 | 3 | -4 | 5 | 6 | 0.5 |\n"
-      "| -1 | 0 | 0.25 | 0 | 1 | 0 | 1.5 |\n",
+      "| x | y | z | vx | vy | vz | m |\n|--|--|--|--|--|--|--:|\n| 1 | 2 | 3 | -4 | 5 | 6 | 0.5 |\n"s +
+          "| -1 | 0 | 0.25 | 0 | 1 | 0 | 1.5 |\n",
       "vz vy vx z y x m\n-- -- -- - - - -\n6 5 -4 3 2 1 0.5\n0 1 0 0.25 0 -1 1.5\n",
   };
   for (const std::string& text : cases) {

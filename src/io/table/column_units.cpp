@@ -61,8 +61,8 @@ bool have_same_sizes(const Units& a, const Units& b) {
 }
 
 std::optional<Units> stated_units(Input& input, const Table& table, const Request& request) {
-  const std::optional<Units> whole = units_of_whole(table);
-  const std::optional<Units> fallback = whole ? whole : request.units;
+  std::optional<Units> whole = units_of_whole(table);
+  std::optional<Units> fallback = whole ? whole : request.units;
   const auto [physical, without, has_nbody] = survey(input, table, fallback.has_value());
   if (physical != nullptr && without != nullptr) {
     if (fallback) return fallback;

@@ -168,9 +168,11 @@ void Table::add(std::vector<Column> columns, std::string_view unit) {
 
 std::vector<Column> split_components(const std::string& name, Column::Values values, std::size_t width) {
   std::vector<Column> columns;
-  if (width == 1) columns.push_back({name, std::move(values)});
-  if (width <= 1) return columns;
-  const Column all{name, std::move(values)};
+  Column all{name, std::move(values)};
+  if (width <= 1) {
+    if (width == 1) columns.push_back(std::move(all));
+    return columns;
+  }
   std::vector<std::size_t> cells(all.size() / width);
   for (std::size_t k = 0; k < width; ++k) {
     for (std::size_t i = 0; i < cells.size(); ++i) cells[i] = i * width + k;
