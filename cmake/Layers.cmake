@@ -3,6 +3,10 @@
 function(tucana_layer folder)
   get_filename_component(name ${folder} NAME)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${folder}/*.[ch]pp)
+  # A folder within it may be an earlier layer of its own.
+  get_property(taken GLOBAL PROPERTY tucana_layer_sources)
+  list(REMOVE_ITEM sources "" ${taken})
+  set_property(GLOBAL APPEND PROPERTY tucana_layer_sources ${sources})
   add_library(tucana_${name} STATIC ${sources})
   set_target_properties(tucana_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   target_compile_options(tucana_${name} PRIVATE -fno-semantic-interposition)

@@ -15,7 +15,17 @@ namespace tucana {
 /// Something that happened to a few stars.
 struct Event {
   /// A new kind needs an enumerator here and a row in `event_kinds`.
-  enum class Kind { binary_formed, binary_exchanged, binary_broken, merger, escape, encounter };
+  enum class Kind {
+    binary_formed,
+    binary_exchanged,
+    binary_broken,
+    merger,
+    escape,
+    encounter,
+    supernova,
+    overflow,
+    common_envelope
+  };
 
   double time = 0;
   Kind kind = Kind::binary_formed;
@@ -51,7 +61,10 @@ constexpr EventKind event_kinds[] = {{"formation"},
                                      {"break"},
                                      {.name = "merger", .has_body = true, .can_stop = true},
                                      {.name = "escape", .has_body = true, .can_stop = true},
-                                     {.name = "encounter", .can_stop = true}};
+                                     {.name = "encounter", .can_stop = true},
+                                     {.name = "supernova", .has_body = true, .can_stop = true},
+                                     {.name = "overflow", .can_stop = true},
+                                     {.name = "common_envelope", .can_stop = true}};
 
 constexpr const EventKind& about(Event::Kind kind) { return event_kinds[static_cast<int>(kind)]; }
 constexpr std::string_view name(Event::Kind kind) { return about(kind).name; }

@@ -38,6 +38,10 @@ struct StarTable {
   std::vector<Vec3> position;
   std::vector<Vec3> velocity;
   std::vector<double> radius;
+  // What stellar evolution shows, and then what it needs to go on: see docs/stellar-evolution.md.
+  std::vector<double> type, luminosity, temperature, age, initial_mass, metallicity, kerr_spin;
+  std::vector<double> track_mass, track_age, core_mass, rotation, is_donor;
+  std::vector<double> birth_time, evolved_age, due_age, close_pericentre;
   std::vector<Column> extra;
 
   std::size_t size() const { return mass.size(); }
@@ -78,6 +82,36 @@ inline constexpr StarProperty star_properties[] = {
      .values = &StarTable::radius,
      .dimension = Dimension::length,
      .at_merger = MergerRule::by_physics},
+    {.name = "type", .dataset = "StellarType", .values = &StarTable::type, .is_whole = true},
+    {.name = "luminosity", .dataset = "Luminosity", .values = &StarTable::luminosity, .fixed_unit = "Lsun"},
+    {.name = "temperature", .dataset = "Temperature", .values = &StarTable::temperature, .fixed_unit = "K"},
+    {.name = "age", .dataset = "Age", .values = &StarTable::age, .dimension = Dimension::time},
+    {.name = "initial_mass",
+     .dataset = "InitialMass",
+     .values = &StarTable::initial_mass,
+     .dimension = Dimension::mass,
+     .at_merger = MergerRule::sum},
+    {.name = "metallicity", .dataset = "Metallicity", .values = &StarTable::metallicity},
+    {.name = "kerr_spin", .dataset = "KerrSpin", .values = &StarTable::kerr_spin},
+    {.name = "track_mass", .dataset = "TrackMass", .values = &StarTable::track_mass, .fixed_unit = "Msun"},
+    {.name = "track_age", .dataset = "TrackAge", .values = &StarTable::track_age, .fixed_unit = "Myr"},
+    {.name = "core_mass", .dataset = "CoreMass", .values = &StarTable::core_mass, .fixed_unit = "Msun"},
+    {.name = "rotation", .dataset = "Rotation", .values = &StarTable::rotation, .fixed_unit = "1/yr"},
+    {.name = "is_donor", .dataset = "IsDonor", .values = &StarTable::is_donor, .is_whole = true},
+    {.name = "birth_time",
+     .dataset = "BirthTime",
+     .values = &StarTable::birth_time,
+     .dimension = Dimension::time,
+     .is_signed = true},
+    {.name = "evolved_age",
+     .dataset = "EvolvedAge",
+     .values = &StarTable::evolved_age,
+     .dimension = Dimension::time},
+    {.name = "due_age", .dataset = "DueAge", .values = &StarTable::due_age, .dimension = Dimension::time},
+    {.name = "close_pericentre",
+     .dataset = "ClosePericentre",
+     .values = &StarTable::close_pericentre,
+     .dimension = Dimension::length},
 };
 
 /// The entries at `rows`, in that order; nothing from nothing.

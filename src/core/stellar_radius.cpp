@@ -14,17 +14,17 @@ double zero_age_radius(double mass) {
          (0.01077422 + 3.082234 * M(2) + 17.84778 * M(8.5) + M(18.5) + 0.00022582 * M(19.5));
 }
 
-double radius_in_suns(double mass) {
+}  // namespace
+
+double main_sequence_radius_in_suns(double mass) {
   constexpr double jupiter = 1e-3, heaviest = 100, slope = 0.69;
   if (mass < jupiter) return 0.1 * std::cbrt(mass / jupiter);
   if (mass > heaviest) return zero_age_radius(heaviest) * std::pow(mass / heaviest, slope);
   return std::max(0.1, zero_age_radius(mass));
 }
 
-}  // namespace
-
 double main_sequence_radius(double mass, const Units& units) {
-  return radius_in_suns(mass * (units.si(Dimension::mass) / si::solar_mass)) *
+  return main_sequence_radius_in_suns(mass * (units.si(Dimension::mass) / si::solar_mass)) *
          (si::solar_radius / units.si(Dimension::length));
 }
 

@@ -39,18 +39,46 @@ std::size_t count_pairs(std::size_t stars, double fraction) {
   return pairs;
 }
 
+struct Elements {
+  double a, e;
+
+  double pericentre() const { return a * (1 - e); }
+};
+
+Elements draw_log_uniform(const ModelSettings& settings, Random& random) {
+  const auto [low, high] = settings.semi_major_axes();
+  const double a = low * std::pow(high / low, random.uniform());
+  return {a, eccentricity(settings.eccentricities(), random.uniform())};
+}
+
+/// Draws until the pericentre is at least `closest`. If hardly any is, it gives the circle of that radius.
+Elements draw_log_uniform(const ModelSettings& settings, double closest, Random random) {
+  for (int tries = 0; tries < 1000; ++tries) {
+    const Elements orbit = draw_log_uniform(settings, random);
+    if (orbit.pericentre() >= closest) return orbit;
+  }
+  return {closest, 0};
+}
+
+/// New stars must not touch. The margin allows for the larger radii of metal-rich ones.
+double closest_pericentre(double m1, double m2, const Units& units) {
+  return units.is_nbody() ? 0 : 1.1 * (main_sequence_radius(m1, units) + main_sequence_radius(m2, units));
+}
+
 /// The masses are independent draws, so joining neighbours pairs them at random.
 StellarSystems log_uniform_binaries(const std::vector<double>& mass, const ModelSettings& settings) {
   const std::size_t pairs = count_pairs(mass.size(), settings.paired_share());
   Random random(settings.seed, Random::Stream::binaries);
-  const auto [low, high] = settings.semi_major_axes();
-  const double G = settings.units().gravitational_constant();
+  const Units units = settings.units();
+  const double G = units.gravitational_constant();
   StellarSystems systems{.singles = {mass.begin() + static_cast<std::ptrdiff_t>(2 * pairs), mass.end()}};
   for (std::size_t k = 0; k < pairs; ++k) {
     const double m1 = mass[2 * k], m2 = mass[2 * k + 1];
-    const double a = low * std::pow(high / low, random.uniform());
-    const double e = eccentricity(settings.eccentricities(), random.uniform());
-    systems.multiples.push_back({{m1, m2}, {random_orbit(G * (m1 + m2), a, e, random)}});
+    Elements orbit = draw_log_uniform(settings, random);
+    // A pair that touches draws again from numbers of its own, so that the other pairs stay as they are.
+    if (const double closest = closest_pericentre(m1, m2, units); orbit.pericentre() < closest)
+      orbit = draw_log_uniform(settings, closest, Random::of_stars(settings.seed, 2 * k + 1, 0));
+    systems.multiples.push_back({{m1, m2}, {random_orbit(G * (m1 + m2), orbit.a, orbit.e, random)}});
   }
   return systems;
 }
@@ -86,10 +114,6 @@ class ObservedSystems {
 
  private:
   static constexpr int most_tries = 10'000;
-
-  struct Elements {
-    double a, e;
-  };
 
   std::size_t wanted_pairs() const { return count_pairs(mass_.size(), settings_.paired_share()); }
 
@@ -186,7 +210,7 @@ class ObservedSystems {
                    e = companions[k].eccentricity;
       // The limit for a hierarchy is that of Mardling & Aarseth (2001), for the least stable inclination.
       const double least_pericentre =
-          k == 0 ? main_sequence_radius(mass[0], units_) + main_sequence_radius(m, units_)
+          k == 0 ? closest_pericentre(mass[0], m, units_)
                  : 2.8 * orbits.back().a * std::pow((1 + m / inner_mass) * (1 + e) / std::sqrt(1 - e), 0.4);
       if (a < axes_.low || a > axes_.high || a * (1 - e) <= least_pericentre) return false;
       orbits.push_back({a, e});

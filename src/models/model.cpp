@@ -12,6 +12,7 @@
 #include "models/placement.hpp"
 #include "models/sampled_energy.hpp"
 #include "models/sphere.hpp"
+#include "physics/stellar/type.hpp"
 
 // A "body" is a single star, the centre of mass of a multiple system, or the black hole.
 
@@ -174,6 +175,18 @@ Column population_column(std::size_t rows, const ModelSettings& settings) {
   return {"population", std::move(labels)};
 }
 
+/// Nothing if all are ordinary stars.
+std::vector<double> stellar_types(std::size_t rows, const ModelSettings& settings) {
+  constexpr double ordinary = number(stellar::Type::main_sequence);
+  std::vector<double> types;
+  for (const Population& population : settings.populations)
+    types.insert(types.end(), population.n, static_cast<double>(population.type));
+  if (settings.black_hole && settings.is_physical()) types.push_back(number(stellar::Type::black_hole));
+  if (std::ranges::count(types, ordinary) == std::ssize(types)) return {};
+  types.insert(types.begin(), rows - types.size(), ordinary);
+  return types;
+}
+
 }  // namespace
 
 StarTable make_model(const ModelSettings& settings, const PotentialSum& potentials, const Notify& notify) {
@@ -207,6 +220,7 @@ StarTable make_model(const ModelSettings& settings, const PotentialSum& potentia
 
   StarTable stars = systems.multiples.empty() ? std::move(bodies) : split_systems(bodies, systems.multiples);
   if (!settings.populations.empty()) stars.extra.push_back(population_column(stars.size(), settings));
+  stars.type = stellar_types(stars.size(), settings);
   return stars;
 }
 

@@ -96,7 +96,7 @@ Population parse_population(std::string_view text) {
       lower_case(name).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_") != std::string::npos) {
     throw InputError("'{}' does not start with a name and a colon, as in black-holes:n=50,mass=20Msun", text);
   }
-  const FieldParameters given(name, text.substr(colon + 1), {"n", "mass"}, {"slope", "size"},
+  const FieldParameters given(name, text.substr(colon + 1), {"n", "mass"}, {"slope", "size", "type"},
                               Units::astronomical());
   population.n = parse_count(given.text("n"));
   if (population.n < 1 || population.n > most_model_stars)
@@ -109,6 +109,8 @@ Population parse_population(std::string_view text) {
     given.refuse("slope", "it needs a range, like mass=10..40");
   if (given.has("slope")) population.alpha = parse_slope(given.text("slope"));
   if (given.has("size")) population.size = within(parse_real(given.text("size")), 0.01, 100);
+  if (given.has("type")) population.type = parse_count(given.text("type"));
+  if (population.type > 14) given.refuse("type", "stellar types run from 0 to 14");
   return population;
 }
 
@@ -127,9 +129,9 @@ void set_populations(ModelSettings& settings, Text text) {
 Value populations_text(const ModelSettings& settings) {
   std::vector<std::string> lines;
   lines.reserve(settings.populations.size());
-  for (const auto& [name, n, masses, alpha, size] : settings.populations)
-    lines.push_back(fmt::format("{}:n={},mass={}Msun..{}Msun,slope={},size={}", name, n, masses.low,
-                                masses.high, alpha, size));
+  for (const auto& [name, n, masses, alpha, size, type] : settings.populations)
+    lines.push_back(fmt::format("{}:n={},mass={}Msun..{}Msun,slope={},size={},type={}", name, n, masses.low,
+                                masses.high, alpha, size, type));
   return lines.empty() ? Value() : join(lines, "\n");
 }
 
@@ -251,7 +253,7 @@ Options model_options(ModelSettings& settings) {
        [&](Text text) { s.black_hole = parse_positive(text, Dimension::mass); },
        [&] { return shown(s.black_hole_mass(), s.black_hole.has_value(), s.units().name(Dimension::mass)); }},
       {.name = "population",
-       .label = "NAME:n=N,mass=M[..M][,slope=A][,size=S]",
+       .label = "NAME:n=N,mass=M[..M][,slope=A][,size=S][,type=K]",
        .help = "Adds stars such as black holes, with S times the main scale radius; may be repeated",
        .set = [&](Text text) { set_populations(s, text); },
        .get = [&] { return populations_text(s); },

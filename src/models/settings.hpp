@@ -34,9 +34,10 @@ struct ImfSlope {
 struct Population {
   std::string name;
   std::size_t n = 0;
-  Range masses{};    ///< in Msun
-  double alpha = 0;  ///< dN/dm goes as m^-alpha
-  double size = 1;   ///< its scale radius over that of the main stars
+  Range masses{};          ///< in Msun
+  double alpha = 0;        ///< dN/dm goes as m^-alpha
+  double size = 1;         ///< its scale radius over that of the main stars
+  std::uint64_t type = 1;  ///< their stellar type
 };
 
 constexpr std::size_t most_model_stars = 50'000'000;

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "analysis/bound.hpp"
+#include "analysis/stellar_census.hpp"
 #include "core/lagrangian.hpp"
 #include "physics/escape.hpp"
 
@@ -77,6 +78,13 @@ std::function<Row()> log_row(const Simulation& simulation, std::shared_ptr<const
     rest.add("merged", reading.account(dissipation_account).stars);
     rest.add("escaped_energy", reading.account(escape_account).energy);
     rest.add("dissipated_energy", reading.account(dissipation_account).energy);
+  }
+  if (physics.stellar.is_on) {
+    for (const auto& [group, first_type, last_type] : type_groups) {
+      const Headcount count = count_types(snapshot->stars, first_type, last_type);
+      rest.add(fmt::format("n_{}", group), count.stars);
+      rest.add(fmt::format("mass_{}", group), fmt::format("{:.8g}", count.mass));
+    }
   }
   for (const auto& process : simulation.processes()) {
     for (const std::string& account : process->accounts())

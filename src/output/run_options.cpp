@@ -83,12 +83,33 @@ Options machine_rows(RunSettings& s) {
   };
 }
 
+/// The physics and the model each have a row for a seed. Makes the model's, which is the later, serve both.
+void share_seed(std::vector<OptionGroup>& groups) {
+  std::optional<Option> of_physics;
+  for (OptionGroup& group : groups) {
+    const auto row = std::ranges::find(group.options, "seed", &Option::name);
+    if (row == group.options.end()) continue;
+    if (!of_physics) {
+      of_physics = *row;
+      group.options.erase(row);
+      continue;
+    }
+    row->help = "Seed of the model, and of kicks and recoils (default 1)";
+    row->set = [one = row->set, other = of_physics->set](Text text) {
+      one(text);
+      other(text);
+    };
+    row->get = [one = row->get, other = of_physics->get] { return one() ? one() : other(); };
+  }
+}
+
 }  // namespace
 
 std::vector<OptionGroup> RunSettings::groups() {
   std::vector<OptionGroup> all = SimulationSettings::groups();
   all.insert(all.begin(), {{"Stars from a file", file_rows(*this)}, {"Output", output_rows(*this)}});
   all.insert(all.end(), {{"Machine", machine_rows(*this)}, {"Stars from a model", model_rows(*this)}});
+  share_seed(all);
   return all;
 }
 

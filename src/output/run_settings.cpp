@@ -5,6 +5,7 @@
 #include "core/errors.hpp"
 #include "core/numbers.hpp"
 #include "models/options.hpp"
+#include "simulation/stellar_options.hpp"
 
 namespace tucana {
 namespace {
@@ -21,8 +22,10 @@ std::vector<Unused> unused_options(RunSettings& settings) {
     for (const char* name : {"format", "columns"})
       unused.push_back({{name}, "is for a file, not for --model"});
   } else {
-    for (const Option& row : model_options(settings.model))
-      unused.push_back({row, "needs --model in place of a file"});
+    for (const Option& row : model_options(settings.model)) {
+      if (row.name != "seed" || !settings.physics.draws_random_numbers())
+        unused.push_back({row, "needs --model in place of a file"});
+    }
   }
   for (const auto& [name, reason] : settings.unused_options()) unused.push_back({{name}, reason});
   return unused;
@@ -109,6 +112,11 @@ void RunSettings::continue_physics_of(const Input& stars, const Notify& notify) 
     recorded.erase("escape-radius");
   // A column of radii turns mergers on by itself, where the scheme has them.
   if (recorded.contains("radius") && recorded["radius"] == "column") recorded.erase("radius");
+  if (physics.stellar.is_on && recorded.contains("radius") && recorded["radius"] != "none")
+    recorded.erase("radius");
+  if (physics.stellar.is_declined || (configured.contains("stellar-evolution") && !physics.stellar.is_on)) {
+    for (const Option& row : stellar_rows(physics)) recorded.erase(row.name);
+  }
   if (recorded.contains("field") && stars.recorded_units != stars.stars.units &&
       recorded["field"].find('=') != std::string::npos) {
     stars.fail(
@@ -124,7 +132,7 @@ void RunSettings::continue_physics_of(const Input& stars, const Notify& notify) 
   std::string flags;
   for (const auto& [name, lines] : recorded) {
     for (const std::string_view value : split(lines, '\n'))
-      flags += fmt::format(" --{} {}", name,
+      flags += name == "stellar-evolution" ? " --" + name : fmt::format(" --{} {}", name,
                            value.starts_with("tidal-tensor:rows=") ? "tidal-tensor:..." : shell_word(value));
   }
   notify("note: going on with the snapshot's physics:" + flags);

@@ -7,8 +7,11 @@
 #include "core/median.hpp"
 #include "core/moments.hpp"
 #include "core/stellar_radius.hpp"
+#include "physics/black_holes.hpp"
 #include "physics/escape.hpp"
 #include "physics/friction.hpp"
+#include "physics/stellar/remnant.hpp"
+#include "physics/stellar_evolution.hpp"
 
 namespace tucana {
 namespace {
@@ -28,6 +31,17 @@ void shift(std::vector<Vec3>& points, Vec3 offset, std::string_view flag) {
                      spread);
   }
   for (Vec3& point : points) point += offset;
+}
+
+/// That of the zero-age main sequence, unless the star's type makes it a remnant.
+double unevolving_radius(const StarTable& stars, std::size_t row) {
+  using stellar::Type;
+  const double type = stars.type.empty() ? 0 : stars.type[row];
+  if (type < number(Type::helium_white_dwarf) || type > number(Type::black_hole) || stars.mass[row] == 0)
+    return main_sequence_radius(stars.mass[row], stars.units);
+  const double M = stars.mass[row] * stars.units.si(Dimension::mass) / si::solar_mass;
+  return stellar::as_remnant(static_cast<Type>(type), M, 0, 0).surface.R * si::solar_radius /
+         stars.units.si(Dimension::length);
 }
 
 void check_place_in_field(const PhysicsSettings& physics, const StarTable& stars, const Notify& notify) {
@@ -87,6 +101,12 @@ void PhysicsSettings::resolve(const Units& units) {
         "--radius main-sequence needs physical units: give --units for a file, or --half-mass-radius for a "
         "model");
   }
+  if (units.is_nbody() && stellar.is_on) {
+    throw InputError(
+        "--stellar-evolution needs physical units: give --units for a file, or --half-mass-radius for a "
+        "model");
+  }
+  if (stellar.age) convert(*stellar.age, "--age", units);
   if (!relativity.any()) return;
   if (units.is_nbody() && !light_speed)
     throw InputError("--pn needs --light-speed, since the stars are in N-body units");
@@ -94,6 +114,11 @@ void PhysicsSettings::resolve(const Units& units) {
 }
 
 void PhysicsSettings::give_radii(StarTable& stars, Scheme scheme, const Notify& notify) {
+  if (stellar.is_on) {
+    // The radii are those that the evolution is about to give them.
+    if (radii == Radii::unset) radii = Radii::column;
+    return;
+  }
   const bool has_column = std::ranges::any_of(stars.radius, [](double size) { return size > 0; });
   if (radii == Radii::unset && has_column) {
     radii = scheme == Scheme::leapfrog ? Radii::none : Radii::column;
@@ -108,9 +133,8 @@ void PhysicsSettings::give_radii(StarTable& stars, Scheme scheme, const Notify& 
   if (radii != Radii::equal && radii != Radii::main_sequence) return;
   if (has_column) notify("note: --radius replaces the radii that the stars came with");
   stars.radius.clear();
-  for (const double mass : stars.mass) {
-    stars.radius.push_back(radii == Radii::equal ? radius.value : main_sequence_radius(mass, stars.units));
-  }
+  for (std::size_t i = 0; i < stars.size(); ++i)
+    stars.radius.push_back(radii == Radii::equal ? radius.value : unevolving_radius(stars, i));
 }
 
 void PhysicsSettings::prepare(StarTable& stars, Scheme scheme, const Notify& notify) {
@@ -119,6 +143,16 @@ void PhysicsSettings::prepare(StarTable& stars, Scheme scheme, const Notify& not
   if (sky) note_sense_of_rotation(field, notify);
   if (start && start->value != stars.time)
     naming_option("--start", [&] { move_along_orbit(stars, field, start->value); });
+  if (stellar.is_on) {
+    stellar.adopt_columns(stars, notify);
+  } else if (draws_random_numbers()) {
+    // A column of that name is taken to hold stellar types only if it marks a black hole.
+    StarTable typed{.units = stars.units, .extra = stars.extra};
+    adopt_property(typed, &StarTable::type);
+    if (std::ranges::count(typed.type, number(stellar::Type::black_hole)) > 0)
+      adopt_property(stars, &StarTable::type);
+    adopt_property(stars, &StarTable::kerr_spin);
+  }
   give_radii(stars, scheme, notify);
   check_place_in_field(*this, stars, notify);
 }
@@ -140,6 +174,16 @@ Processes PhysicsSettings::processes(double softening) const {
   if (escape != Escape::never) {
     const auto fixed_radius = escape == Escape::tidal ? std::nullopt : std::optional(escape_radius.value);
     all.push_back(std::make_shared<tucana::Escape>(fixed_radius, field, softening));
+    if (stellar.is_on || relativity.any()) all.push_back(std::make_shared<MergerTimes>(relativity));
+  }
+  // What changes the products of mergers comes first, so that none of them escapes unfinished.
+  stellar::Prescriptions prescriptions = stellar.prescriptions;
+  prescriptions.radiation = !relativity.radiation;
+  if (stellar.is_on) {
+    all.insert(all.begin(),
+               std::make_shared<StellarEvolution>(prescriptions, stellar.birth_defaults(), softening));
+  } else if (draws_random_numbers()) {
+    all.insert(all.begin(), std::make_shared<BlackHoleMergers>(relativity, prescriptions.seed));
   }
   return all;
 }
@@ -155,6 +199,7 @@ std::string PhysicsSettings::description() const {
   if (escape == Escape::tidal) text += "\nunbound stars leave beyond twice the tidal radius";
   if (escape == Escape::beyond_radius)
     text += fmt::format("\nunbound stars leave beyond r = {:.6g}", escape_radius.value);
+  if (stellar.is_on) text += '\n' + stellar.description();
   if (radii == Radii::column) text += "\nstars merge at their own radii";
   if (radii == Radii::equal) text += fmt::format("\nstars merge, with radii of {:.6g}", radius.value);
   if (radii == Radii::main_sequence) text += "\nstars merge, with main-sequence radii";

@@ -12,6 +12,7 @@
 #include "engine/settings.hpp"
 #include "physics/launch.hpp"
 #include "physics/process.hpp"
+#include "physics/stellar_settings.hpp"
 
 namespace tucana {
 
@@ -36,6 +37,7 @@ struct PhysicsSettings {
   Quantity radius;
   Relativity relativity;  ///< has its speed of light after `resolve`
   std::optional<Quantity> light_speed;
+  StellarSettings stellar;
   Units star_units;                    ///< after `resolve`
   Field field;                         ///< after `resolve`
   std::set<std::string> switched_off;  ///< the options that were given as `none`, against a snapshot's own
@@ -60,7 +62,11 @@ struct PhysicsSettings {
   Mergers mergers() const;
   /// Whether stars can leave or merge.
   bool loses_stars() const {
-    return escape != Escape::never || mergers() != Mergers::none || relativity.any();
+    return escape != Escape::never || mergers() != Mergers::none || relativity.any() || stellar.is_on;
+  }
+  /// Whether there can be kicks or recoils.
+  bool draws_random_numbers() const {
+    return stellar.is_on || relativity.any() || radii == Radii::main_sequence;
   }
   /// A line for each feature that is on, each with a line break in front.
   std::string description() const;

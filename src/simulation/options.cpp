@@ -10,6 +10,7 @@
 #include "core/text.hpp"
 #include "simulation/option_rows.hpp"
 #include "simulation/settings.hpp"
+#include "simulation/stellar_options.hpp"
 
 namespace tucana {
 namespace {
@@ -202,6 +203,7 @@ Option stop_option(StopSettings& stop) {
 std::vector<OptionGroup> SimulationSettings::groups() {
   return {{"Accuracy", accuracy_rows(*this)},
           {"Galaxy, escapers, mergers and relativity", physics_rows(physics)},
+          {"Stellar evolution", stellar_rows(physics)},
           {"Events",
            {quantity_option("encounters", "R",
                             "Log each passage within R of two bodies that are not bound to each other",
@@ -215,8 +217,11 @@ OptionValues SimulationSettings::physics_values() const {
   // The stars now have radii of their own, which mergers have made unequal.
   if (next.radii == PhysicsSettings::Radii::equal) next.radii = PhysicsSettings::Radii::column;
   OptionValues values;
-  for (const Option& option : physics_rows(next)) {
-    if (const auto value = option.get()) values[option.name] = *value;
+  next.stellar.age.reset();  // the stars have theirs
+  for (const Options& rows : {physics_rows(next), stellar_rows(next)}) {
+    for (const Option& option : rows) {
+      if (const auto value = option.get()) values[option.name] = *value;
+    }
   }
   if (softening && softening->value > 0) values["softening"] = shown(softening).value_or("");
   return values;

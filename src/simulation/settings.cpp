@@ -19,6 +19,26 @@ void check_encounter_distance(double distance, const StarTable& stars) {
   }
 }
 
+void check_stellar_options(const SimulationSettings& settings) {
+  const StellarSettings& stellar = settings.physics.stellar;
+  if (!stellar.is_on) {
+    if (!stellar.first_given.empty()) throw InputError("{} needs --stellar-evolution", stellar.first_given);
+    for (const Event::Kind kind :
+         {Event::Kind::supernova, Event::Kind::overflow, Event::Kind::common_envelope}) {
+      if (settings.stop.kinds.contains(kind))
+        throw InputError("--stop-at {} needs --stellar-evolution", name(kind));
+    }
+    return;
+  }
+  using enum PhysicsSettings::Radii;
+  if (stellar.is_declined) throw InputError("give --stellar-evolution or --no-stellar-evolution, not both");
+  if (settings.physics.radii == equal || settings.physics.radii == main_sequence)
+    throw InputError(
+        "--radius: with --stellar-evolution the stars have radii of their own; give none, or leave it out");
+  if (settings.scheme == Scheme::leapfrog)
+    throw InputError("--stellar-evolution is for the Hermite schemes; the leapfrog follows no tight pairs");
+}
+
 }  // namespace
 
 void set_options(const Options& options, const OptionValues& values, const std::string& origin) {
@@ -71,6 +91,7 @@ void SimulationSettings::check() const {
     throw InputError("--stop-at encounter needs --encounters");
   if (stop.kinds.contains(Event::Kind::escape) && physics.escape == PhysicsSettings::Escape::never)
     throw InputError("--stop-at escape needs --escape-radius");
+  check_stellar_options(*this);
   if (scheme != Scheme::leapfrog) return;
   if (physics.mergers() != Mergers::none)
     throw InputError("--radius is for the Hermite schemes; the leapfrog merges no stars");
@@ -86,6 +107,7 @@ void SimulationSettings::require_reversible() const {
     throw InputError("the end time is before the start, but {} cannot be run backwards; give {}",
                      physics_name, cure);
   };
+  if (physics.stellar.is_on) refuse("stellar evolution", "a later time");
   if (physics.mergers() != Mergers::none) refuse("mergers", "--radius none");
   if (physics.escape != PhysicsSettings::Escape::never)
     refuse("the removal of escapers", "--escape-radius none");
@@ -103,7 +125,7 @@ void SimulationSettings::prepare(StarTable& stars, const Notify& notify) {
   physics.prepare(stars, scheme, notify);
   if (encounters) check_encounter_distance(encounters->value, stars);
   if (stop.kinds.contains(Event::Kind::merger) && physics.mergers() == Mergers::none &&
-      !physics.relativity.any())
+      !physics.relativity.any() && !physics.stellar.is_on)
     throw InputError("--stop-at merger needs --radius or --pn, without which no stars merge");
 }
 

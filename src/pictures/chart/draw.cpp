@@ -51,7 +51,8 @@ class PanelDrawing {
   void draw(char letter) {
     plvpor(box_.left / Page::width, (box_.left + box_.width) / Page::width, box_.bottom / Page::height,
            (box_.bottom + box_.height) / Page::height);
-    plwind(x_.is_longitude ? x_.high : x_.low, x_.is_longitude ? x_.low : x_.high, y_.low, y_.high);
+    const bool reversed = panel_.x.reversed || x_.is_longitude;
+    plwind(reversed ? x_.high : x_.low, reversed ? x_.low : x_.high, y_.low, y_.high);
     page_.font_size(small_text_size);
     for (const Mark& mark : panel_.marks) draw_mark(mark);
     for (const Series& series : panel_.series) draw_series(series);

@@ -13,6 +13,7 @@ struct Axis {
   std::string quantity, unit;
   bool logarithmic = false;
   bool whole_numbers = false;
+  bool reversed = false;  ///< only for x: it falls to the right
   /// Without one it takes in the values, and zero too unless it is logarithmic.
   std::optional<std::pair<double, double>> range;
   bool is_longitude = false;  ///< in degrees: it rises to the left, and its numbers go round at 360

@@ -9,6 +9,7 @@
 #include "analysis/profile.hpp"
 #include "core/lagrangian.hpp"
 #include "core/median.hpp"
+#include "pictures/plot/hr_diagram.hpp"
 
 namespace tucana {
 namespace {
@@ -183,6 +184,14 @@ Figure run_figure(const LogTable& log, const StarTable& last, double softening, 
                 {charts.energy_error(), charts.bound_mass(), charts.binaries()}};
   if (log.has("escaped") && log.column("escaped").back() + log.column("merged").back() > 0)
     figure.front().push_back(charts.losses());
+  if (Panel stars = hr_diagram(last); !stars.series.empty()) {
+    // The top row has room for three.
+    if (figure.front().size() == 3) {
+      figure.back().push_back(std::move(figure.front().back()));
+      figure.front().pop_back();
+    }
+    figure.front().push_back(std::move(stars));
+  }
   return figure;
 }
 

@@ -24,7 +24,7 @@ constexpr std::array<std::pair<const char*, const char*>, 14> controls{{
     {"← →, Home, End", "step, or jump to an end"},
     {"drag the timeline", "scrub"},
     {"↑ ↓", "play faster or slower"},
-    {"C", "colour by mass, speed or binary"},
+    {"C", "change what the colours show"},
     {"[ ]", "dimmer or brighter"},
     {"F", "follow the centre, or hold still"},
     {"R", "reset the camera"},
@@ -123,23 +123,28 @@ Panel Labels::colour_key(const Sky& sky) const {
     key.lines.push_back({{right - 4, height - 4}, {right - 4, height - 4}, 8, {ink}});
     key.texts.push_back({words, {right - 16, height}, small_type, quiet, 1});
   };
-  const auto bar = [&](const char* name, const Palette& palette, double low, double high,
-                       Dimension dimension) {
+  const auto number = [&](double value) {
+    return sky.colouring == Colouring::temperature ? fmt::format("{:g}", value)
+                                                   : fmt::format("{:.3g}", value);
+  };
+  const auto bar = [&](const std::string& name, const Palette& palette, double low, double high) {
     key.lines.push_back({{left + 2, y}, {right - 2, y}, 4, palette});
-    key.texts = {
-        {with_unit(name, stars.units, dimension), {(left + right) / 2, y - 10}, small_type, quiet, 0.5},
-        {fmt::format("{:.3g}", low), {left, y + 17}, 11, quiet},
-        {fmt::format("{:.3g}", high), {right, y + 17}, 11, quiet, 1}};
+    key.texts = {{name, {(left + right) / 2, y - 10}, small_type, quiet, 0.5},
+                 {number(low), {left, y + 17}, 11, quiet},
+                 {number(high), {right, y + 17}, 11, quiet, 1}};
   };
   const Scales& scales = sky.scales;
   if (sky.colouring == Colouring::binary) {
     entry(y - 14, binary_ink, grouped(sky.paired_stars) + " in binaries");
     entry(y + 6, single_ink, grouped(stars.size() - sky.paired_stars) + " single");
   } else if (sky.colouring == Colouring::speed) {
-    bar(stars.units.is_nbody() ? "speed" : "speed in", speed_palette, 0, scales.top_speed, Dimension::speed);
+    bar(with_unit(stars.units.is_nbody() ? "speed" : "speed in", stars.units, Dimension::speed),
+        speed_palette, 0, scales.top_speed);
+  } else if (sky.colouring == Colouring::temperature) {
+    bar("temperature in K", temperature_palette, coolest_temperature, hottest_temperature);
   } else if (scales.greatest_mass > scales.least_mass) {
-    bar(stars.units.is_nbody() ? "mass" : "mass in", mass_palette, scales.least_mass, scales.greatest_mass,
-        Dimension::mass);
+    bar(with_unit(stars.units.is_nbody() ? "mass" : "mass in", stars.units, Dimension::mass), mass_palette,
+        scales.least_mass, scales.greatest_mass);
   } else {
     entry(y + 6, mass_palette[mass_palette.size() / 2],
           with_unit(fmt::format("mass {:.3g}", scales.greatest_mass), stars.units, Dimension::mass));

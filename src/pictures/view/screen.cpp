@@ -28,8 +28,9 @@ std::filesystem::path unused_screenshot_name() {
   }
 }
 
-Colouring after(Colouring colouring) {
-  return colouring == Colouring::binary ? Colouring::mass : Colouring{static_cast<int>(colouring) + 1};
+Colouring after(Colouring colouring, const Scales& scales) {
+  const Colouring last = scales.has_starlight ? Colouring::temperature : Colouring::binary;
+  return colouring == last ? Colouring::mass : Colouring{static_cast<int>(colouring) + 1};
 }
 
 }  // namespace
@@ -135,7 +136,8 @@ void Screen::answer_scene_key(const std::string& key, Scene& scene) {
   if (key == "+" || key == "=") camera.zoom(zoom_per_notch);
   if (key == "-") camera.zoom(1 / zoom_per_notch);
   if (key == "r") camera = Camera(settings_, scene.sky);
-  if (key == "c") settings_.colouring = after(settings_.colouring.value_or(scene.sky.colouring));
+  if (key == "c")
+    settings_.colouring = after(settings_.colouring.value_or(scene.sky.colouring), scene.sky.scales);
   if (key == "s") save_screenshot(scene);
   if (key == "f") {
     camera.set_following(!camera.is_following());

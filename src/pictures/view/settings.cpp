@@ -7,7 +7,7 @@ namespace {
 
 using Typed = const std::string&;
 
-constexpr const char* colouring_names = "mass|speed|binary";
+constexpr const char* colouring_names = "mass|speed|binary|temperature";
 
 Size parse_size(Typed text) {
   constexpr std::uint64_t least = 16, most = 8192;
@@ -46,7 +46,8 @@ Options options(Settings& s) {
   return {
       {"size", "WxH", fmt::format("In pixels (default {}x{})", s.size.width, s.size.height),
        [&s](Typed text) { s.size = parse_size(text); }},
-      {"colour", colouring_names, "What colour and size show (default: mass, or speed if masses are equal)",
+      {"colour", colouring_names,
+       "What colour and size show (default: the first of temperature, mass and speed that varies)",
        [&s](Typed text) { s.colouring = parse_choice<Colouring>(text, colouring_names); }},
       {"yaw", "DEGREES", "Move the eye from the z axis towards x (default 0)",
        [&s](Typed text) { s.yaw = parse_real(text); }},

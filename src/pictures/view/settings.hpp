@@ -8,7 +8,7 @@
 
 namespace tucana::view {
 
-enum class Colouring { mass, speed, binary };
+enum class Colouring { mass, speed, binary, temperature };
 
 constexpr double least_brightness = 0.001, greatest_brightness = 1000;
 

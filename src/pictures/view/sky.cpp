@@ -30,8 +30,10 @@ Core find_centre(const StarTable& stars, const Field& field) {
 
 double positive_or_one(double value) { return value > 0 && std::isfinite(value) ? value : 1; }
 
+bool has_starlight(const StarTable& stars) { return !stars.temperature.empty() && !stars.luminosity.empty(); }
+
 Scales measure(const StarTable& stars, const Core& core) {
-  Scales scales;
+  Scales scales{.has_starlight = has_starlight(stars)};
   double total_mass = 0, massive = 0, farthest = 0;
   for (std::size_t i = 0; i < stars.size(); ++i) {
     farthest = std::max(farthest, norm(stars.position[i] - core.centre));
@@ -103,6 +105,23 @@ void colour_by_speed(Sky& sky, const StarTable& stars) {
   }
 }
 
+/// Luminosities span ten decades, so the size follows a weak power of them. What does not shine is grey.
+void colour_by_temperature(Sky& sky, const StarTable& stars) {
+  if (!has_starlight(stars)) {
+    throw InputError(
+        "--colour temperature: these stars have none; a run with --stellar-evolution gives them one");
+  }
+  const Spectrum spectrum(temperature_palette);
+  const double range = std::log(hottest_temperature / coolest_temperature);
+  for (std::size_t i = 0; i < stars.size(); ++i) {
+    const double size = std::clamp(1.2 * std::pow(stars.luminosity[i], 0.1), 0.5, 3.5);
+    const Vec3 light = stars.luminosity[i] > 0
+                           ? spectrum(std::log(stars.temperature[i] / coolest_temperature) / range)
+                           : light_of(dark_ink);
+    dress(sky.sprites[i], size, size * size * light);
+  }
+}
+
 void colour_by_pairing(Sky& sky, const StarTable& stars) {
   const std::vector<bool> paired = find_multiples(stars).membership();
   sky.paired_stars = std::ranges::count(paired, true);
@@ -141,6 +160,9 @@ Sky make_sky(std::shared_ptr<const Moment> moment, const std::optional<Scales>& 
       break;
     case Colouring::binary:
       colour_by_pairing(sky, stars);
+      break;
+    case Colouring::temperature:
+      colour_by_temperature(sky, stars);
       break;
   }
   return sky;

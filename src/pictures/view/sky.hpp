@@ -14,8 +14,10 @@ struct Scales {
   double top_speed = 1;       ///< of the palette
   double crossing_time = 1;
   double least_mass = 0, mean_mass = 0, greatest_mass = 0;  ///< of the stars that have any
+  bool has_starlight = false;  ///< whether the stars have temperatures and luminosities
 
   Colouring natural_colouring() const {
+    if (has_starlight) return Colouring::temperature;
     return greatest_mass > least_mass ? Colouring::mass : Colouring::speed;
   }
 };

@@ -1,0 +1,150 @@
+// Stellar evolution and merging black holes, through the program.
+
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include <fstream>
+
+#include "analysis/multiples.hpp"
+#include "core/text.hpp"
+#include "io/read.hpp"
+#include "support/program.hpp"
+#include "support/run_files.hpp"
+
+namespace tucana::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+class Evolution : public testing::Test {
+ protected:
+  Outcome tucana(const std::string& line, int status = 0) const {
+    Outcome outcome = run_tucana(words(line), {.folder = scratch.path()});
+    EXPECT_EQ(outcome.status, status) << line << '\n' << outcome;
+    return outcome;
+  }
+  StarTable end_of(const std::string& folder) const {
+    return read_particles(snapshots(scratch / folder).back()).stars;
+  }
+  double logged(const std::string& folder, const std::string& column) const {
+    return csv_column(scratch / folder / "log.csv", column).back();
+  }
+
+  /// A column of the first event of this kind.
+  double event(const std::string& folder, std::string_view kind, std::string_view column) const {
+    std::ifstream file(scratch / folder / "events.csv");
+    std::string header;
+    std::getline(file, header);
+    const auto names = split(header, ',');
+    for (std::string line; std::getline(file, line);) {
+      const auto cells = split(line, ',');
+      if (cells[1] == kind)
+        return std::stod(std::string(cells.at(std::ranges::find(names, column) - names.begin())));
+    }
+    return NAN;
+  }
+
+  /// Writes a pair at its apocentre, in Msun, Rsun and km/s.
+  void write_pair(const std::string& name, double m1, double m2, double a, double e, int type = 1) const {
+    const double speed = std::sqrt(suns.gravitational_constant() * (m1 + m2) * (1 - e) / (a * (1 + e)));
+    scratch.write(
+        name, fmt::format(
+                  "# units: Msun,Rsun,km/s\nm x y z vx vy vz type\n{} 0 0 0 0 0 0 {}\n{} {} 0 0 0 {} 0 {}\n",
+                  m1, type, m2, a * (1 + e), speed, type));
+  }
+
+  Units suns = Units::parse("Msun,Rsun,km/s");
+  Scratch scratch;
+};
+
+TEST_F(Evolution, ARunGoesOnToTheBitAndFromASnapshot) {
+  scratch.write("three.txt",
+                "# units: Msun,pc,km/s\n1 0 0 0 0 0 0\n3 100 0 0 0 0.01 0\n5 0 200 0 0 0 0.01\n");
+  tucana("run three.txt --stellar-evolution --until 220Myr --every 110Myr -o whole");
+  const StarTable whole = end_of("whole");
+  EXPECT_THAT(whole.type, ElementsAre(1, 1, 11));
+  EXPECT_NEAR(whole.mass[2], 0.998, 0.02);
+  EXPECT_LT(std::abs(logged("whole", "energy_error")), 1e-8);
+  EXPECT_EQ(logged("whole", "n_white_dwarfs"), 1);
+
+  tucana("run three.txt --stellar-evolution --until 110Myr --every 110Myr -o parts");
+  tucana("run " + snapshots(scratch / "parts").back().string() + " --until 220Myr -o anew");
+  tucana("resume parts --until 220Myr");
+  EXPECT_EQ(end_of("parts"), whole);
+  const StarTable anew = end_of("anew");
+  EXPECT_EQ(anew.type, whole.type);
+  for (std::size_t i = 0; i < 3; ++i) {
+    EXPECT_NEAR(anew.mass[i] / whole.mass[i], 1, 1e-3);
+    EXPECT_NEAR(anew.radius[i] / whole.radius[i], 1, 1e-3);
+  }
+}
+
+TEST_F(Evolution, AClusterKeepsItsBooksWhateverTheSnapshots) {
+  const std::string run =
+      "run --model plummer -n 24 --imf kroupa --mass-range 3,40 --binary-fraction 0.5 --binary-axes "
+      "0.2au,30au "
+      "--half-mass-radius 5pc --stellar-evolution --until 25Myr ";
+  tucana(run + "-o once");
+  tucana(run + "--every 7Myr -o often");
+  EXPECT_EQ(end_of("often").position, end_of("once").position);
+  EXPECT_GT(logged("once", "n_neutron_stars") + logged("once", "n_black_holes"), 0);
+  EXPECT_NE(logged("once", "kicks_energy"), 0);
+  EXPECT_LT(std::abs(logged("once", "cluster_energy_error")), 1e-5);
+}
+
+TEST_F(Evolution, ACommonEnvelopeLeavesACloseWhiteDwarf) {
+  write_pair("pair.txt", 4, 1, 984.3, 0);  // 1,600 days
+  tucana("run pair.txt --stellar-evolution --until 300Myr -o pair");
+  const StarTable end = end_of("pair");
+  EXPECT_THAT(end.type, ElementsAre(11, 1));
+  EXPECT_NEAR(end.mass[0], 0.848, 0.02);  // this and what follows are COSMIC's
+  EXPECT_NEAR(std::log(find_multiples(end).pairs.at(0).a / 43.1), 0, std::log(1.5));
+  EXPECT_NEAR(event("pair", "common_envelope", "time_myr"), 214.9, 2);
+}
+
+TEST_F(Evolution, ARunStopsAtASupernova) {
+  scratch.write("two.txt", "# units: Msun,pc,km/s\n12 0 0 0 0 0 0\n1 100 0 0 0 0.01 0\n");
+  tucana(
+      "run two.txt --stellar-evolution --metallicity 0.002 --seed 5 --stop-at supernova --until 100Myr -o "
+      "stop");
+  const StarTable end = end_of("stop");
+  EXPECT_THAT(end.type, ElementsAre(13, 1));
+  EXPECT_NEAR(logged("stop", "time_myr"), 21.79, 0.1);
+  EXPECT_NEAR(norm(end.velocity[0]), event("stop", "supernova", "kick"), 0.01);
+}
+
+TEST_F(Evolution, BlackHolesMergeAtPetersTimeOnceAndRecoil) {
+  write_pair("holes.txt", 25, 9, 1, 0, 14);
+  for (const std::string physics : {"--stellar-evolution", "--stellar-evolution --pn 2.5", "--pn 2.5"}) {
+    SCOPED_TRACE(physics);
+    tucana("run holes.txt --until 0.03Myr --overwrite -o holes " + physics);
+    EXPECT_NEAR(event("holes", "merger", "time_myr"), 0.01963, 0.0002);
+    EXPECT_NEAR(event("holes", "merger", "kick"), 175.2, 1);
+    const StarTable end = end_of("holes");
+    ASSERT_EQ(end.size(), 1);
+    EXPECT_NEAR(end.mass[0] / 34, 0.96828, 1e-4);
+    EXPECT_NEAR(end.kerr_spin.at(0), 0.55745, 1e-4);
+  }
+}
+
+TEST_F(Evolution, AModelsBlackHoleHasTheRadiusOfOne) {
+  tucana(
+      "run --model plummer -n 8 --imf kroupa --half-mass-radius 1pc --black-hole 1e6Msun --radius "
+      "main-sequence "
+      "--until 10yr -o hole");
+  EXPECT_NEAR(end_of("hole").radius.back() * si::parsec, 2.953e9, 1e6);
+}
+
+TEST_F(Evolution, WhatCannotWorkIsRefused) {
+  const std::string run = "run --model plummer -n 8 --until 1 ",
+                    physical = run + "--imf kroupa --half-mass-radius 1pc ";
+  EXPECT_THAT(tucana(run + "--stellar-evolution", 2).err, HasSubstr("needs physical units"));
+  EXPECT_THAT(tucana(physical + "--kicks none", 2).err, HasSubstr("--kicks needs --stellar-evolution"));
+  EXPECT_THAT(tucana(physical + "--stellar-evolution --metallicity 1", 2).err,
+              HasSubstr("from 0.0001 to 0.03"));
+  EXPECT_THAT(tucana(physical + "--stellar-evolution --radius 1au", 2).err, HasSubstr("radii of their own"));
+}
+
+}  // namespace
+}  // namespace tucana::test
