@@ -44,6 +44,7 @@ void AnalyzeOptions::declare(Command& command) {
   command.flag("--sky", "With --stars: place and motion as seen from the Sun, in place of x to vz", sky);
   command.flag("--mass-function", "A row for each bin of mass; with --edges, in each shell or ring",
                mass_function);
+  command.flag("--types", "A row for each stellar type, with its count and mass", types);
   command.flag("--binaries", "A row for each binary, with its elements", binaries);
   command.flag("--hierarchies", "A row for each outer orbit of a triple or higher system", hierarchies);
   command.flag("--profile", "A row for each shell: density, dispersions, binary fraction, segregation",
@@ -79,16 +80,18 @@ void AnalyzeOptions::declare(Command& command) {
 }
 
 void AnalyzeOptions::check() const {
-  if (std::ranges::count(std::array{binaries, hierarchies, lists_bins(), stars, mass_function}, true) > 1) {
+  if (std::ranges::count(std::array{binaries, hierarchies, lists_bins(), stars, mass_function, types}, true) >
+      1) {
     throw InputError(
-        "choose one table: --binaries, --hierarchies, --stars, --mass-function, or --profile or --projected");
+        "choose one table: --binaries, --hierarchies, --stars, --mass-function, --types, or --profile or "
+        "--projected");
   }
   if (!lists_bins() && !mass_function && (bins || !edges.empty()))
     throw InputError("--bins and --edges need --profile or --projected, or --mass-function");
   if (bins && !edges.empty() && !mass_function) throw InputError("give --bins or --edges, not both");
   if (mass_function && line_of_sight && edges.empty())
     throw InputError("--projected needs --edges in a --mass-function");
-  if (!fractions.empty() && (lists_pairs() || lists_bins() || stars || mass_function)) {
+  if (!fractions.empty() && (lists_pairs() || lists_bins() || stars || mass_function || types)) {
     throw InputError("--fractions is for the main table, which has the Lagrangian radii");
   }
   if (sky && !stars) throw InputError("--sky needs --stars");

@@ -17,7 +17,7 @@ struct AnalyzeOptions {
 
   std::vector<std::filesystem::path> paths;
   bool binaries = false, hierarchies = false, profile = false, stars = false, mass_function = false;
-  bool sky = false;
+  bool types = false, sky = false;
   Selection selection;
   std::optional<Vec3> line_of_sight;
   std::vector<double> fractions;  ///< beside the standard ones

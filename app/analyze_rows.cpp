@@ -125,6 +125,11 @@ Row profile_row(double time, const Bin& bin, bool projected, const MakeUp& insid
   return row;
 }
 
+Row type_row(double time, int type, const Headcount& count) {
+  return {
+      {"time", time}, {"type", static_cast<std::uint64_t>(type)}, {"n", count.stars}, {"mass", count.mass}};
+}
+
 Row mass_function_row(double time, const Bin& shell, const MassBin& bin) {
   const auto count = static_cast<double>(bin.stars);
   return {{"time", time},

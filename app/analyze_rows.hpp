@@ -4,6 +4,7 @@
 
 #include "analysis/cluster.hpp"
 #include "analysis/make_up.hpp"
+#include "analysis/stellar_census.hpp"
 #include "core/moments.hpp"
 #include "row_printer.hpp"
 
@@ -29,6 +30,7 @@ struct SnapshotSummary {
 Row summary_row(const SnapshotSummary& summary);
 /// `inside` is the make-up of the bin, and `whole` that of the cluster.
 Row profile_row(double time, const Bin& bin, bool projected, const MakeUp& inside, const MakeUp& whole);
+Row type_row(double time, int type, const Headcount& count);
 Row mass_function_row(double time, const Bin& shell, const MassBin& bin);
 
 /// Returns a row for each binary, or else for each outer orbit of a hierarchy, that holds a chosen star. They

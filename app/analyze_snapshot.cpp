@@ -42,6 +42,7 @@ class Analysis {
   std::vector<Row> rows() {
     if (options_.lists_pairs()) return pair_rows(stars_, cluster_.multiples, options_.binaries, measured());
     if (options_.mass_function) return mass_function_rows();
+    if (options_.types) return type_rows();
     return options_.lists_bins() ? profile_rows() : std::vector<Row>{summary_row(summary())};
   }
 
@@ -153,6 +154,20 @@ class Analysis {
     return rows;
   }
 
+  std::vector<Row> type_rows() {
+    if (stars_.type.empty())
+      throw InputError("--types: the stars have none; a run with --stellar-evolution gives them types");
+    const std::vector<bool> is_measured = measured();
+    StarTable chosen{.mass = stars_.mass, .type = stars_.type};
+    for (std::size_t i = 0; i < chosen.size(); ++i) {
+      if (!is_measured[i]) chosen.mass[i] = 0;
+    }
+    std::vector<Row> rows;
+    for (int type = 0; type <= type_groups.back().last_type; ++type)
+      rows.push_back(type_row(stars_.time, type, count_types(chosen, type, type)));
+    return rows;
+  }
+
   std::vector<Row> mass_function_rows() {
     const ProfileSettings settings = options_.profile_settings(stars_.units);
     const std::vector<double> edges = settings.edges.empty() ? std::vector{0.0, HUGE_VAL} : settings.edges;
@@ -196,6 +211,7 @@ void analyze_snapshot(const Input& input, bool in_run, AnalyzeOptions& options,
 Row example_row(const AnalyzeOptions& options) {
   if (options.stars) return example_star_row(options.sky);
   if (options.lists_pairs()) return example_pair_row(options.binaries);
+  if (options.types) return type_row(0, 0, {});
   if (options.mass_function) return mass_function_row(0, {}, {});
   if (options.lists_bins()) return profile_row(0, {}, options.line_of_sight.has_value(), {}, {});
   return summary_row({.fractions = options.all_fractions(), .radii = options.all_fractions()});

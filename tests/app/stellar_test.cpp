@@ -67,6 +67,7 @@ TEST_F(Evolution, ARunGoesOnToTheBitAndFromASnapshot) {
   EXPECT_NEAR(whole.mass[2], 0.998, 0.02);
   EXPECT_LT(std::abs(logged("whole", "energy_error")), 1e-8);
   EXPECT_EQ(logged("whole", "n_white_dwarfs"), 1);
+  EXPECT_THAT(tucana("analyze whole --last --types").out, HasSubstr(",11,1,"));
 
   tucana("run three.txt --stellar-evolution --until 110Myr --every 110Myr -o parts");
   tucana("run " + snapshots(scratch / "parts").back().string() + " --until 220Myr -o anew");
