@@ -115,7 +115,10 @@ bool Simulation::goes_back_to_stop(std::size_t first_event) {
   constexpr double margin = 1e-3;
   double stop = first->time + margin * (time() - trajectory().rollback_reading.time);
   if (trajectory().is_later(state_.tally.last_end, stop)) stop = state_.tally.last_end;
-  if (!std::isnan(now.revisit_time) || !trajectory().is_later(time(), stop)) {
+  // A process with times of its own may find an event from before the rollback point, which is out of reach.
+  const bool can_go_back =
+      trajectory().is_later(time(), stop) && trajectory().is_later(stop, trajectory().rollback_reading.time);
+  if (!std::isnan(now.revisit_time) || !can_go_back) {
     now.stop_cause = name(first->kind);
     now.stop_time = time();
     return false;
