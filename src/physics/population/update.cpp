@@ -126,7 +126,8 @@ class SystemUpdate {
     if (!is_disturbed && !is_due(rows[0]) && !is_due(rows[1])) return {};
 
     // Each star first catches up alone with the time from which the two have had this orbit.
-    const double span = min({lag(rows[0]), lag(rows[1]), is_disturbed ? since_last_update_ : never});
+    double span = min(lag(rows[0]), lag(rows[1]));
+    if (is_disturbed) span = min(span, since_last_update_);
     std::array<Single, 2> alone{Single{read_star(stars_, rows[0], scale_), -lag(rows[0])},
                                 Single{read_star(stars_, rows[1], scale_), -lag(rows[1])}};
     const double first_mass = alone[0].star.mass() + alone[1].star.mass();
