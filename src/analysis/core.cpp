@@ -71,11 +71,17 @@ std::optional<Core> find_core(std::span<const Body> bodies, const Surroundings& 
 
   double sum_rho = 0, sum_rho2 = 0;
   Vec3 sum_rho_x, sum_rho_v;
+  // A remnant that a supernova has just kicked may still be in the core. It must not drag the core's
+  // velocity.
+  std::vector<Vec3> velocities(bodies.size());
+  std::ranges::transform(bodies, velocities.begin(), &Body::velocity);
+  const Vec3 usual = median(velocities);
+  const double runaway_speed = 20 * median_distance(velocities, usual);
   for (std::size_t i = 0; i < bodies.size(); ++i) {
     sum_rho += rho[i];
     sum_rho2 += rho[i] * rho[i];
     sum_rho_x += rho[i] * (bodies[i].position - middle);
-    sum_rho_v += rho[i] * bodies[i].velocity;
+    sum_rho_v += rho[i] * (norm(bodies[i].velocity - usual) > runaway_speed ? usual : bodies[i].velocity);
   }
   if (!std::isnormal(sum_rho2)) return {};
   const Vec3 centre = middle + sum_rho_x / sum_rho;
