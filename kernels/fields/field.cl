@@ -50,15 +50,20 @@ INLINE void book_tidal_work(const StepBuffers* buffers, const local Plan* plan, 
   }
 }
 
-/// The exponent of the longest step for a star in a guided frame or a changing field. The integrals of its
+/// The exponent of the longest step for a star in a field. The integrals of its
 /// work must be as accurate as the steps, and no step may skip the field's centre or a sudden change.
 INLINE int field_step(const StepBuffers* buffers, const local Plan* plan, Motion m) {
-  if (!(GUIDED || CHANGING_FIELD) || ORDER == 2) return plan->longest_exponent;
+  if (!FIELD || ORDER == 2) return plan->longest_exponent;
   const Parameters* p = &buffers->p;
   const GuidingCentreMotion P = guiding_centre_at(buffers, plan);
   const double radians = p->eta * (ORDER == 6 ? 0.05 : 0.25);
   const double3 x = P.position + m.x, v = P.velocity + m.v;
-  double time2 = GUIDED ? min(p->field_time * p->field_time, square(x) / square(v)) : 1e60;
+  // A star that starts at the very centre must climb out of a cusp, and one that heads for it must get past.
+  const double nearest = dot(x, v) < 0 ? 1e-7 : 0, shortest = power_of_two(plan->longest_exponent - 44);
+  const double to_centre2 =
+      square(v) > 0 ? max((square(x) + nearest * nearest) / square(v), shortest * shortest) : 1e60;
+  double time2 = GUIDED ? min(p->field_time * p->field_time, to_centre2) : min(256 * to_centre2, 1e60);
+
   // A star's tide is the difference between the field at its place and that at the guiding centre.
   ROLLED
   for (int k = 0; k < (CHANGING_FIELD ? 1 + GUIDED : 0); ++k) {
@@ -67,6 +72,20 @@ INLINE int field_step(const StepBuffers* buffers, const local Plan* plan, Motion
     time2 = min(time2, change * change);
   }
   return root_exponent(radians * radians * time2, 2);
+}
+
+/// A star that heads straight for a cusp would take ever shorter steps. Once they are on `level`, close to
+/// the last, this puts it as far beyond the centre, where the field is the mirror image.
+INLINE Motion past_cusp(const StepBuffers* buffers, const local Plan* plan, Motion m, int level) {
+  if (!FIELD || level < last_level - 10) return m;
+  const GuidingCentreMotion P = guiding_centre_at(buffers, plan);
+  const double3 x = P.position + m.x, v = P.velocity + m.v;
+  const double time = -dot(x, v) / square(v);
+  // A point mass would turn the star round.
+  const bool goes_straight =
+      square(x) * square(m.a) < 0.01 * square(v) * square(v) && square(x + time * v) < 1e-4 * square(x);
+  if (!(time > 0 && time < power_of_two(plan->longest_exponent - level + 8) && goes_straight)) return m;
+  return (Motion){m.x + 2 * time * v, m.v, -m.a, m.j, -m.s, m.c, m.mass, m.time};
 }
 
 /// `force` and that of the field, on a star that ends a step of that kind of force.
@@ -84,14 +103,4 @@ INLINE Force with_field(const StepBuffers* buffers, const local Plan* plan, int 
   const bool repeats = NEIGHBOURS && !far && plan->phase != near_phase;
   if ((GUIDED || CHANGING_FIELD) && !repeats) book_tidal_work(buffers, plan, star, P, m, f, field);
   return add_forces(force, f);
-}
-
-/// Whether the field's tide, which a subsystem at x leaves out, has come to matter to it.
-INLINE bool field_disturbs(const StepBuffers* buffers, const local Plan* plan,
-                           const global SubsystemRecord* subsystem, double3 x) {
-  if (!FIELD || FIELD_IS_FAR) return false;
-  const double size = subsystem->a * (1 + sqrt(square(load3(subsystem->e))));
-  const double pull = field_pull(buffers->field, buffers->p.field_components, field_clock(plan),
-                                 guiding_centre_at(buffers, plan).position + x, size);
-  return pull * size * size * size > subsystem->tolerance.sudden;
 }

@@ -36,10 +36,22 @@ INLINE Motion predicted(const StepBuffers* buffers, uint star, double now, const
 /// Members of one subsystem lie at one point, but for the rounding of a prediction: this, squared.
 INLINE double coincident2(double3 x) { return 1e-30 * square(x); }
 
+/// The mass that moves with a star: that of its subsystem, if it takes the steps of one.
+INLINE double body_mass(const StepBuffers* buffers, int star) {
+  const int subsystem = buffers->links[star].subsystem;
+  return subsystem < 0 ? buffers->motion[star].mass : buffers->subsystems[subsystem].mass;
+}
+
+/// Post-Newtonian terms act between two bodies within this distance for each unit of their mass. Beyond it
+/// they would turn an orbit by less than 2e-9 radians.
+INLINE double relativistic_reach(const Parameters* p) {
+  return 1e10 * p->relativity.inverse_light_speed * p->relativity.inverse_light_speed;
+}
+
 typedef struct {
   Sums sums;  ///< with the encounter rate, or for a far step the sum of the squared relative speeds, as the
               ///< potential
-  bool may_collide;
+  bool suspicious;  ///< whether any neighbour may collide, or be within the reach of relativity
 } NearSums;
 
 /// This item's share of a list. A list has room for a whole number of warp loads, and holds valid stars
@@ -51,6 +63,7 @@ INLINE NearSums sum_list(const StepBuffers* buffers, double now, int star, const
   int entry = list[item_in_warp() * LANES];
   const Motion own = predicted(buffers, star, now, all_predicted);
   const real coincident = SUBSYSTEMS ? coincident2(own.x) : 0;
+  const double own_mass = RELATIVITY ? body_mass(buffers, star) : 0;
   Sums sum = {0};
   real speed2 = 0, suspects = 0;
   for (int k = item_in_warp() * LANES; k < count; k += WARP_SIZE * LANES) {
@@ -78,13 +91,18 @@ INLINE NearSums sum_list(const StepBuffers* buffers, double now, int star, const
       suspects +=
           inner(r, r, -0.0f) * v2 - rv * rv <= R * (R * v2 + 2 * (position.w + own.mass)) & listed ? one : 0;
     }
+    if (RELATIVITY) {
+      const real reach = relativistic_reach(&buffers->p) * (position.w + own_mass), one = 1;
+      suspects += r2 < reach * reach & listed ? one : 0;
+    }
   }
   sum.potential = far_step ? speed2 : sum.encounter_rate;
   return (NearSums){sum, lane_sum(suspects) > 0};
 }
 
 /// Each warp sums the force on its star, for warp_force() to find under `near_totals`. A far step also gets
-/// the speeds, and knows that all stars are predicted. Returns whether this item saw a possible collision.
+/// the speeds, and knows that all stars are predicted. Returns whether this item is suspicious of
+/// its share of the list.
 INLINE bool sum_neighbours(const StepBuffers* buffers, local Workspace* w, int star, const global int* list,
                            int count, const bool far_step) {
   const local Plan* plan = &w->clock.plan;
@@ -92,7 +110,7 @@ INLINE bool sum_neighbours(const StepBuffers* buffers, local Workspace* w, int s
                            ? sum_list(buffers, plan->now, star, list, count, true, far_step)
                            : sum_list(buffers, plan->now, star, list, count, false, far_step);
   total_sums(w, near_totals, &own.sums, ORDER, far_step || ORDER == 6);
-  return own.may_collide;
+  return own.suspicious;
 }
 
 #undef BITS

@@ -3,8 +3,7 @@
 // The host defines NEAR_GRAIN, STAR_GRAIN and PREDICT_GRAIN, the least work that is worth a ticket.
 #pragma once
 #include "hermite/levels.cl"
-
-#define TICKS_PER_LONGEST_STEP (1L << last_level)
+#include "hermite/pair_jump.cl"
 
 /// How many of `items` go on a ticket: a multiple of `unit`, and at least `grain`.
 INLINE int share_of(const Parameters* p, int items, int grain, const int unit) {
@@ -59,8 +58,12 @@ INLINE void plan_block(const StepBuffers* buffers, local Workspace* w) {
       clock->work = 0;
       return pause_with(clock, check_due);
     }
-    tick += TICKS_PER_LONGEST_STEP >> clock->deepest_level;
   }
+  Pair pair;
+  int jump_level;
+  const bool jumps = (plan->kind == ordinary_block || plan->kind == sampling_block) &&
+                     foresee_jump(buffers, w, plan->kind == sampling_block, &pair, &jump_level);
+  if (plan->kind == ordinary_block) tick = next_tick(tick, jumps ? jump_level : clock->deepest_level);
   if (GUIDED || CHANGING_FIELD) plan->sync_time = clock->origin + clock->longest_steps * clock->longest_step;
   plan->longest_exponent = root_exponent(clock->longest_step, 1);
   plan->now = plan->kind == sampling_block ? p->until : tick * (clock->longest_step / TICKS_PER_LONGEST_STEP);
@@ -72,7 +75,10 @@ INLINE void plan_block(const StepBuffers* buffers, local Workspace* w) {
       plan->now > p->until - (clock->origin + clock->longest_steps * clock->longest_step)) {
     return pause_with(clock, reached);
   }
+  if (jumps) take_jump(buffers, clock, &pair, jump_level);
   plan->active = clock->at_or_below[plan->top_level];
+  plan->pair_leads =
+      PAIRS_JUMP && plan->kind == ordinary_block && plan->active >= 2 && may_jump_next(p, clock);
 
   plan->far_targets = NEIGHBOURS ? 0 : plan->active;
   if (NEIGHBOURS && plan->kind != recompute_block) {
@@ -128,6 +134,8 @@ INLINE void end_block(const StepBuffers* buffers, local Workspace* w) {
     }
     clock->deepest_level = w->deepest_arrival;
   }
+  // At the end of a longest step the host may look at all stars, and change them.
+  clock->pair_state = plan->pair_leads && plan->top_level > 0 ? pair_measured : no_pair;
   if (NEIGHBOURS && plan->far_targets > 0) buffers->counters->wants_remainders = 0;
 
   const double work =
@@ -140,7 +148,7 @@ INLINE void end_block(const StepBuffers* buffers, local Workspace* w) {
     clock->work = 0;
   }
   if (plan->kind == ordinary_block) {
-    clock->tick += TICKS_PER_LONGEST_STEP >> step_level;
+    clock->tick = next_tick(clock->tick, step_level);
     clock->blocks += 1;
     clock->steps += plan->active;
     clock->far_steps += plan->far_targets;
@@ -153,6 +161,7 @@ INLINE void end_block(const StepBuffers* buffers, local Workspace* w) {
   }
   if (w->interrupts > 0) {
     clock->interrupts = w->interrupts;
+    clock->first_interrupt = buffers->interrupts[0];
     buffers->counters->interrupts = 0;
     return pause_with(clock, interrupt_due);
   }
@@ -200,5 +209,6 @@ INLINE void plan_next_phase(const StepBuffers* buffers, local Workspace* w) {
   if (plan->kind != sampling_block)
     return plan_phase(p, plan, commit_phase, plan->active, STAR_GRAIN, GROUP_SIZE);
   if (NEIGHBOURS) buffers->counters->wants_remainders = 0;
+  undo_jump(buffers, clock);
   pause_with(clock, request_done);
 }

@@ -15,6 +15,7 @@ INLINE void finish_direct_steps(const StepBuffers* buffers, local Workspace* w, 
     const int warp_star = active_stars(buffers)[plan->pass.first + warp_target];
     sum_tides(buffers, w, warp_star, 0, warp_is_busy);
     sum_contacts(buffers, w, warp_star, buffers->source_stars, buffers->p.sources, warp_is_busy);
+    sum_relativity(buffers, w, warp_star, buffers->source_stars, buffers->p.sources, warp_is_busy);
     const Motion m0 = load_motion(buffers->motion + star);
     const Link link = buffers->links[SUBSYSTEMS ? star : 0];
 
@@ -22,13 +23,15 @@ INLINE void finish_direct_steps(const StepBuffers* buffers, local Workspace* w, 
     group_barrier();
     if (has_star) {
       const Force force = with_field(
-          buffers, plan, star, with_quadrupoles(buffers, w, warp_force(w, pass_totals, ORDER), ORDER), false);
+          buffers, plan, star,
+          with_relativity(w, with_quadrupoles(buffers, w, warp_force(w, pass_totals, ORDER), ORDER)), false);
       int level, wanted_level;
       const Motion m1 =
           take_step(buffers, plan, m0, force, force, warp_extra(w, pass_totals), &level, &wanted_level);
+      book_relativistic_work(buffers, w, star, m1, plan->now - m0.time);
       level = check_for_interrupt(buffers, w, active_index, star, link, m1, force,
                                   max(level, level_of(plan, field_step(buffers, plan, m1))));
-      arrive(buffers, plan, active_index, star, m1, level, wanted_level);
+      arrive(buffers, plan, active_index, star, past_cusp(buffers, plan, m1, level), level, wanted_level);
     }
     group_barrier();
   }

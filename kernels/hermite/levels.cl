@@ -25,6 +25,9 @@ INLINE Motion take_step(const StepBuffers* buffers, const local Plan* plan, Moti
     // Such a step can be too short for a fit, so the crackle stays as it was.
     *level = min(level_of(plan, first_step(p, m1)), (int)last_level);
     *wanted_level = 0;
+  } else if (ORDER == 6 && h == 0) {
+    *wanted_level = level_of(plan, step_after_jump(p, m1));
+    *level = max(*wanted_level, plan->top_level);
   } else {
     const Derivatives d = ORDER == 6 ? fit_quintic(m0, m1, h) : fit_cubic(m1.a - m0.a, m0.j, m1.j, h);
     m1.c = d.c;
@@ -68,26 +71,34 @@ INLINE void read_counts(const StepBuffers* buffers, local Workspace* w) {
   group_barrier();
 }
 
+INLINE Tide load_tide(const global double* numbers) { return (Tide){load3(numbers), load3(numbers + 3)}; }
+
+INLINE void store_tide(global double* numbers, Tide tide) {
+  store3(numbers, tide.diagonal);
+  store3(numbers + 3, tide.others);
+}
+
 /// What a step changes in a subsystem, beside its times.
 INLINE void store_orbit(global SubsystemRecord* subsystem, Ellipse orbit, Ellipse rates, Tide tide) {
   store3(subsystem->e, orbit.e);
   store3(subsystem->j, orbit.j);
   store3(subsystem->de, rates.e);
   store3(subsystem->dj, rates.j);
-  store3(subsystem->tide, tide.diagonal);
-  store3(subsystem->tide + 3, tide.others);
+  store_tide(subsystem->tide, tide);
 }
 
-INLINE void commit_subsystem(const StepBuffers* buffers, int index, int leader, StoredMotion motion) {
+INLINE void commit_subsystem(const StepBuffers* buffers, int index, int first_star, StoredMotion motion) {
   const global SubsystemRecord* next = buffers->subsystem_outcomes + index;
   global SubsystemRecord* subsystem = buffers->subsystems + index;
   // All loads come first, so that they are under way together.
   const Ellipse orbit = {load3(next->e), load3(next->j)}, rates = {load3(next->de), load3(next->dj)};
-  const Tide tide = {load3(next->tide), load3(next->tide + 3)};
+  const Tide tide = load_tide(next->tide);
+  if (subsystem->nested) store_tide(subsystem->impulse, load_tide(next->impulse));
   subsystem->wake = next->wake;
   subsystem->time = motion.time;
   store_orbit(subsystem, orbit, rates, tide);
-  for (int star = buffers->links[leader].next_member; star >= 0; star = buffers->links[star].next_member) {
+  for (int star = buffers->links[first_star].next_member; star >= 0;
+       star = buffers->links[star].next_member) {
     motion.mass = buffers->motion[star].mass;
     buffers->motion[star] = motion;
   }

@@ -3,6 +3,7 @@
 #pragma once
 #include "force/prefetch.cl"
 #include "hermite/levels.cl"
+#include "hermite/pair_jump.cl"
 #include "subsystems/interrupt_criteria.cl"
 
 INLINE Force extrapolate(const global FarForce* far, double now) {
@@ -38,8 +39,9 @@ INLINE bool is_ejected(const Parameters* p, Motion m, double3 v_at_far_step, dou
 
 /// What the warp of this item's star has summed over its list, and a field that is not far.
 INLINE Force near_force(const StepBuffers* buffers, const local Workspace* w, int star) {
-  return with_field(buffers, &w->clock.plan, star,
-                    with_quadrupoles(buffers, w, warp_force(w, near_totals, ORDER), ORDER), false);
+  return with_field(
+      buffers, &w->clock.plan, star,
+      with_relativity(w, with_quadrupoles(buffers, w, warp_force(w, near_totals, ORDER), ORDER)), false);
 }
 
 /// Takes the stars in active indices `first` to `end` through the block. Those whose far step is due become
@@ -64,12 +66,15 @@ INLINE void near_steps(const StepBuffers* buffers, local Workspace* w, int first
 
     const bool suspicious = sum_neighbours(buffers, w, warp_star, list, count, false);
     sum_contacts(buffers, w, warp_star, list, count, suspicious);
+    sum_relativity(buffers, w, warp_star, list, count, suspicious);
     group_barrier();
     if (has_star) {
       const Force near = near_force(buffers, w, star);
+      measure_outside_force(buffers, plan, active_index, star, near, far);
       int level, wanted_level;
       const Motion m1 = take_step(buffers, plan, m0, add_forces(near, far), near, warp_extra(w, near_totals),
                                   &level, &wanted_level);
+      book_relativistic_work(buffers, w, star, m1, plan->now - m0.time);
       level = check_for_interrupt(buffers, w, active_index, star, link, m1, near, level);
       if (plan->kind == ordinary_block && is_ejected(&buffers->p, m1, v_at_far_step, search.radius)) {
         buffers->counters->far_step_for_all = 1;
@@ -134,6 +139,8 @@ INLINE void finish_far_step(const StepBuffers* buffers, const local Plan* plan, 
   // What the extrapolation missed is a cubic in time, which starts with no value and no slope. The whole
   // force gives it without comparing the lists.
   const double H = plan->now - stored->time;
+  if (SUBSYSTEMS && FIELD_IS_FAR && outcome->subsystem >= 0)
+    feel_field_tide(buffers, plan, outcome->subsystem, m.x, H);
   const double3 old_deferred = LOAD_VECTOR(stored->deferred);
   const double3 da = near.a + far.a - (m.a - old_deferred), dj = near.j + far.j - m.j;
   const double3 dv = H * (0.5 * da - H * (1.0 / 12) * dj) + (stored->deferred_time - H) * old_deferred;
@@ -199,6 +206,8 @@ INLINE void finish_far_step(const StepBuffers* buffers, const local Plan* plan, 
 /// sphere.
 INLINE void finish_far_steps(const StepBuffers* buffers, local Workspace* w, int first, int end) {
   const local Plan* plan = &w->clock.plan;
+  // A tracer that leaves a subsystem adds one star to the list that it takes over.
+  const int longest_list = buffers->p.list_capacity - INDEXED_SOURCES;
   const int capacity = buffers->p.list_capacity, batch = plan->target_list + plan->pass.first;
   for (; first < end; first += WARPS) {
     const bool has_star = item_in_group() < min(WARPS, end - first);
@@ -211,7 +220,7 @@ INLINE void finish_far_steps(const StepBuffers* buffers, local Workspace* w, int
     const int warp_target = warp_is_busy ? first + warp_in_group() : first;
     const int warp_star = star_of_source(buffers, buffers->targets[batch + warp_target]);
     const int warp_found = buffers->found_counts[warp_target];
-    const int warp_count = warp_is_busy && warp_found <= capacity ? warp_found : 0;
+    const int warp_count = warp_is_busy && warp_found <= longest_list ? warp_found : 0;
     global int* found = buffers->found_members + warp_target * capacity;
     global int* list =
         plan->kind == sampling_block ? found : buffers->neighbours + (size_t)warp_star * capacity;
@@ -219,11 +228,12 @@ INLINE void finish_far_steps(const StepBuffers* buffers, local Workspace* w, int
     total_partials(buffers, w, warp_target);
     sort_list(buffers, w, found, warp_count, list);
     sum_tides(buffers, w, warp_star, list, warp_count);
-    sum_neighbours(buffers, w, warp_star, list, warp_count, true);
+    const bool suspicious = sum_neighbours(buffers, w, warp_star, list, warp_count, true);
+    sum_relativity(buffers, w, warp_star, list, warp_count, suspicious);
     group_barrier();
     if (has_star) {
       buffers->found_counts[target] = 0;
-      if (count <= capacity) {
+      if (count <= longest_list) {
         finish_far_step(buffers, plan, star, search, count, near_force(buffers, w, star),
                         with_field(buffers, plan, star, warp_force(w, pass_totals, 4), true),
                         warp_extra(w, near_totals) / max(count, 1));

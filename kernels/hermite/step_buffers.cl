@@ -3,6 +3,8 @@
 #include "force/all_pairs.cl"
 #include "hermite/step_size.cl"
 
+#define TICKS_PER_LONGEST_STEP (1L << last_level)
+
 #define AS_MEMBER(Type, name) global Type* name;
 #define AS_PARAMETER(Type, name) , global Type* name
 #define AS_VALUE(Type, name) , name
@@ -13,7 +15,15 @@ typedef struct {
 } StepBuffers;
 
 /// What the warps of a group add up for their stars.
-enum { near_totals, pass_totals, quadrupole_totals, tide_totals, contact_totals, kinds_of_totals };
+enum {
+  near_totals,
+  pass_totals,
+  quadrupole_totals,
+  tide_totals,
+  contact_totals,
+  relativity_totals,
+  kinds_of_totals
+};
 
 typedef struct {
   Clock clock;  ///< whole in the scheduling work-group; the others use only its plan
@@ -151,9 +161,11 @@ INLINE void predict_stars(const StepBuffers* buffers, const local Plan* plan, in
       to->mass = m.mass;
     }
     // A heavy star is a neighbour from as far as it pulls like an average one, and a fast one from as far as
-    // it takes a usual one to come; both within limits.
+    // it takes a usual one to come; both within limits. The orbits about a dominant body need its whole
+    // force.
     const float heavy = m.mass * buffers->p.inverse_mean_mass, fast = fastness(&buffers->p, m.x, m.v);
-    const float weight = clamp(max(min(heavy, 8.0f), fast), 1.0f, 1e4f);
+    const float weight =
+        m.mass > buffers->p.dominant_mass ? 1e12f : clamp(max(min(heavy, 8.0f), fast), 1.0f, 1e4f);
     if (plan->far_targets > 0) store_source(buffers->sources, place, m.mass, weight, m.x, m.v, m.a);
   }
 }

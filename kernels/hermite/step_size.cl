@@ -48,14 +48,24 @@ INLINE int sixth_order_step(double eta, double error_weight, Force f, Derivative
   return root_exponent(eta2 * eta2 * eta2 * low / (high * error_weight), 6);
 }
 
+/// Errors on a smooth orbit all have one sign, those of a tight, heavy pair are a large share of the energy,
+/// and those of an orbit about a dominant body add up over very many periods.
+INLINE double error_weight_of(const Parameters* p, double mass, double speed2) {
+  return 1 + (ORDER == 6 ? 300 : 15) * (speed2 < 4 ? speed2 : 4) +
+         speed2 * (mass * p->inverse_energy_scale + p->keplerian_weight);
+}
+
+/// A star that has jumped with its partner has no last step to fit. This is what sixth_order_step() gives on
+/// the steepest part of a Kepler orbit.
+INLINE int step_after_jump(const Parameters* p, Motion m) {
+  const double speed2 = orbital_speed2(m.a, m.j, m.s), h2 = 0.5 * p->eta * p->eta * speed2 / square(m.a);
+  return root_exponent(h2 * h2 * h2 / error_weight_of(p, m.mass, speed2), 6);
+}
+
 /// The next step of a star in motion `m`. `rough` is the part of its force that changes fast, `d` the fit to
 /// its last step, and `encounter_rate` is as in pair.cl.
 INLINE int wanted_step(const Parameters* p, Motion m, Force rough, Derivatives d, double encounter_rate) {
-  // Errors on a smooth orbit all have one sign, and those of a tight, heavy pair are a large share of the
-  // energy.
-  const double speed2 = orbital_speed2(m.a, m.j, ORDER == 6 ? m.s : d.s);
-  const double error_weight =
-      1 + (ORDER == 6 ? 300 : 15) * (speed2 < 4 ? speed2 : 4) + m.mass * speed2 * p->inverse_energy_scale;
+  const double error_weight = error_weight_of(p, m.mass, orbital_speed2(m.a, m.j, ORDER == 6 ? m.s : d.s));
   const Force changing = {m.a, rough.j, rough.s};
 
   const double noise = noise2(p, m.a, m.x);

@@ -9,19 +9,19 @@ namespace tucana::shared {
 /// A star as predicted to the time of an interrupt.
 typedef struct {
   double x[3], v[3];
-  double e[3], j[3];  ///< of the subsystem that it leads
-  double wake;        ///< likewise
-  double time;        ///< of its last step
+  double e[3], j[3];        ///< of the subsystem whose first star it is
+  double impulse[6], wake;  ///< likewise
+  double time;              ///< of its last step
   int star;
   int far_level;
-  int sighted;  ///< in the first of a list: the length of that list
+  int count;  ///< in the first of a list: the length of that list
   int unused;
-} Sighting;
+} FetchedStar;
 
 enum EditKind {
   keep_star,     ///< changes only its link
   move_star,     ///< puts it at x and v, with this mass and radius
-  release_star,  ///< also gives a follower the far force and neighbours of `former_leader`
+  release_star,  ///< also gives a member the far force and neighbours of `former_first`
   attach_star,   ///< also takes it off the clock
 };
 
@@ -29,9 +29,9 @@ typedef struct {
   double x[3], v[3], mass, radius;
   int star;
   int kind;
-  int former_leader;
+  int former_first;
   int subsystem, next_member, steps_to_interrupt;  ///< its link
-  SubsystemRecord record;                          ///< if it leads a subsystem
+  SubsystemRecord record;                          ///< if it is the first star of a subsystem
 } Edit;
 
 /// The mass of one star has gone to another.

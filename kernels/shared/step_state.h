@@ -6,6 +6,7 @@
 #pragma once
 #include "shared/field.h"
 #include "shared/pass.h"
+#include "shared/post_newtonian.h"
 #include "shared/search.h"
 #include "shared/subsystem_record.h"
 
@@ -46,7 +47,7 @@ typedef struct __attribute__((aligned(16))) {
 
 /// A star's part in a subsystem.
 typedef struct __attribute__((aligned(16))) {
-  int subsystem;             ///< that it leads, or -1
+  int subsystem;             ///< whose first star it is, or -1
   int next_member;           ///< or -1
   int asked;                 ///< 0, or one more than the level on which it asked for an interrupt
   short steps_to_interrupt;  ///< short steps left before it asks
@@ -64,11 +65,33 @@ typedef struct {
   double sampled;  ///< the energy from then to the last sample
 } TidalWork;
 
+/// What post-Newtonian terms on the block clock have added to a star's angular momentum and, as a fourth
+/// number, to its Newtonian energy (see relativity.cl).
+typedef struct {
+  double done[4];             ///< until its last step
+  double rate[4], change[4];  ///< then, and its derivative
+  double sampled[4];          ///< from then to the last sample
+} RelativisticWork;
+
+/// The force on one of the two stars with the shortest steps from all but the other (see pair_jump.cl).
+typedef struct __attribute__((aligned(16))) {
+  StoredMotion before_sample;
+  double near_a[3], near_j[3], far_a[3], far_j[3];
+  int star;
+} OutsideForce;
+
+enum PairState {
+  no_pair,
+  pair_measured,  ///< the last block found the outside forces
+  pair_jumped,    ///< the two stars are already at the time of the block in hand
+  pair_sampled,   ///< likewise, but only until the sample is taken
+};
+
 /// The outcome of a star's step, which waits here until no other star needs the old state.
 typedef struct __attribute__((aligned(16))) {
   StoredMotion motion;
   int star;
-  int subsystem;  ///< that it leads, or -1
+  int subsystem;  ///< whose first star it is, or -1
   int rank;       ///< among the stars that arrive on this level
   short level, wanted_level;
 } Outcome;
@@ -78,7 +101,7 @@ enum Phase { idle_phase, predict_phase, near_phase, sum_phase, finish_phase, com
 enum BlockKind {
   first_forces,  ///< a step of no length, which finds a and j
   /// Sums the forces of the last block's stars again, and leaves their levels. Sixth order needs it after the
-  /// first forces, since the snap depends on every star's a; a change of groups needs it too.
+  /// first forces, since the snap depends on every star's a; a change of subsystems needs it too.
   recompute_block,
   /// Gives every star a far step now, and leaves all levels: a star has become too fast for the others'
   /// lists.
@@ -87,7 +110,7 @@ enum BlockKind {
   sampling_block,  ///< takes all stars to any time, and changes nothing but the outcomes
 };
 
-/// The phase in hand: all that a group needs to know to do a share of it.
+/// The phase in hand: all that a work-group needs to know to do a share of it.
 typedef struct __attribute__((aligned(16))) {
   double now;
   double stored_now;  ///< 0 at the end of a longest step
@@ -98,8 +121,9 @@ typedef struct __attribute__((aligned(16))) {
   int top_level;  ///< the longest step that ends now
   int phase;
   int tickets;
-  int share;      ///< stars or jobs for each ticket
-  int predicted;  ///< whether the block began by predicting all stars
+  int share;       ///< stars or jobs for each ticket
+  int predicted;   ///< whether the block began by predicting all stars
+  int pair_leads;  ///< whether the first two stars have shorter steps than all others
   int far_targets;
   int target_list;  ///< where the targets of the pass begin
   int wide;         ///< whether the pass has launches of its own
@@ -122,16 +146,18 @@ typedef struct __attribute__((aligned(16))) {
   int started;           ///< whether the first forces are summed
   int recomputes;        ///< blocks of that kind still to come
   int interrupts;        ///< stars that wait for the host
+  int first_interrupt;   ///< one of them, which saves the host a read if it is the only one
   int far_step_for_all;  ///< whether a block of that kind is to come
   int status;
   int call;
+  int pair_state;
   int deepest_level;
   int at_or_below[level_count];  ///< how many stars are on this level or a deeper one
   Int64 phase_calls[phase_count], phase_time[phase_count];
   double narrow_pairs, wide_pairs;
 } Clock;
 
-/// What groups change with atomic operations. The gaps keep busy counters in cache lines of their own.
+/// What work-groups change with atomic operations. The gaps keep busy counters in cache lines of their own.
 typedef struct {
   int unclaimed_tickets, gap1[63];
   int finished_tickets, gap2[63];
@@ -170,12 +196,15 @@ typedef struct {
   int field_components;
   double softening2;
   double encounter_distance;  ///< 0 unless encounters are logged
+  PostNewtonian relativity;
+  double dominant_mass;  ///< a heavier star is a neighbour of all others
   double least_mass, inverse_mean_mass, greatest_speed, inverse_fast_speed2;
 
   // Of accuracy: see step_size.cl and tides.cl.
-  double eta, far_eta, inverse_energy_scale;
+  double eta, far_eta, inverse_energy_scale, keplerian_weight;
   Rounding rounding;
   double negligible_energy, rounding_matters, short_step;
+  double jump_error, jump_energy;  ///< the limits of pair_jump.cl: relative to the orbit, and absolute
   int leapfrog_level;
   int wanted_neighbours, list_capacity;
 
@@ -194,7 +223,7 @@ typedef struct {
   X(Clock, clock)                                                                           \
   X(Counters, counters)                                                                     \
   X(StoredMotion, motion)                                                                   \
-  X(int, order)         /* unused for each follower, then the stars, deepest level first */ \
+  X(int, order)         /* a gap for each star off the clock, then the others by level */   \
   X(int, shortest_step) /* the least exponent of 2 that each star has wanted */             \
   X(Outcome, outcomes)  /* by active index, a star's place in `order` */                    \
   X(Piece, sources)                                                                         \
@@ -206,12 +235,14 @@ typedef struct {
   X(Search, searches)                                                                       \
   X(int, found_counts)                                                                      \
   X(int, found_members)                                                                     \
+  X(OutsideForce, outside_forces)                                                           \
   X(Link, links)                                                                            \
   X(SubsystemRecord, subsystems)                                                            \
   X(SubsystemRecord, subsystem_outcomes)                                                    \
   X(int, interrupts)                                                                        \
   X(int, source_indices) /* in `sources`, by star; those with mass come first */            \
   X(int, source_stars)   /* by place */                                                     \
+  X(RelativisticWork, relativistic_work)                                                    \
   X(double, radii)                                                                          \
   X(FieldComponent, field)                                                                  \
   X(GuidingCentreSegment, guiding_centre)                                                   \

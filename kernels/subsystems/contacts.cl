@@ -1,5 +1,5 @@
-// The watch for stars that touch. CONTACTS, from the host, says whether they have radii. The leader of a
-// subsystem has the radius of the whole subsystem.
+// Finds stars that are about to touch. CONTACTS, from the host, says whether they have radii. The first star
+// of a subsystem has the radius of the whole subsystem.
 #pragma once
 #include "force/near_force.cl"
 #include "shared/contact.h"
@@ -20,6 +20,13 @@ INLINE double encounter_rate2(const Parameters* p, double3 r, double3 v, double 
   return approach.time > 0 ? 1 / (step * step) : 0;
 }
 
+/// Returns 1 / time_before_contact^2 for two bodies that touch at the distance R, or 0 if they will not.
+INLINE double contact_rate2_of(double3 r, double3 v, double mass, double R) {
+  if (!on_collision_course(r, v, mass, R)) return 0;
+  const double time = time_before_contact(r, v, mass, R);
+  return square(r) <= R * R ? TOUCHED : 1 / (time * time);
+}
+
 /// Each warp sums 1 / time_before_contact^2 over its star's list. An item looks at its share only if it is
 /// `suspicious` of it.
 INLINE void sum_contacts(const StepBuffers* buffers, local Workspace* w, int star, const global int* list,
@@ -36,9 +43,7 @@ INLINE void sum_contacts(const StepBuffers* buffers, local Workspace* w, int sta
                  R = CONTACTS ? buffers->radii[star] + buffers->radii[list[k]] : 0;
     if (square(r) <= coincident2(here.x)) continue;
     if (ENCOUNTERS) rate2 += encounter_rate2(&buffers->p, r, v, mass, plan->now - buffers->motion[star].time);
-    if (!on_collision_course(r, v, mass, R)) continue;
-    const double time = time_before_contact(r, v, mass, R);
-    rate2 += square(r) <= R * R ? TOUCHED : 1 / (time * time);
+    rate2 += contact_rate2_of(r, v, mass, R);
   }
   total_numbers(w, contact_totals, &rate2, 1);
 }

@@ -1,11 +1,11 @@
-// The host's eyes and hands when it interrupts subsystems, between two blocks.
+// The kernels through which the host reads and changes stars at an interrupt, between two blocks.
 #pragma once
 #include "shared/interrupt.h"
 #include "subsystems/tides.cl"
 
 /// Lists a star, then its neighbours; or all the others.
-KERNEL void sight(Interrupt interrupt, global Sighting* sightings,
-                  Parameters parameters STEP_BUFFERS(AS_PARAMETER)) {
+KERNEL void fetch_stars(Interrupt interrupt, global FetchedStar* fetched,
+                        Parameters parameters STEP_BUFFERS(AS_PARAMETER)) {
   const int focus = interrupt.subject;
   const bool listed = NEIGHBOURS && !interrupt.everyone;
   const int count = listed ? 1 + far[focus].neighbours : parameters.stars;
@@ -17,16 +17,23 @@ KERNEL void sight(Interrupt interrupt, global Sighting* sightings,
     const int subsystem = links[star].subsystem;
     const Ellipse orbit =
         subsystem < 0 ? (Ellipse){0} : predict_ellipse(subsystems + subsystem, interrupt.now);
-    global Sighting* to = sightings + k;
+    global FetchedStar* to = fetched + k;
     store3(to->x, m.x);
     store3(to->v, m.v);
     store3(to->e, orbit.e);
     store3(to->j, orbit.j);
+    if (subsystem >= 0 && subsystems[subsystem].nested) {
+      const global SubsystemRecord* record = subsystems + subsystem;
+      store_tide(to->impulse,
+                 add_tide(load_tide(record->impulse), interrupt.now - record->time, load_tide(record->tide)));
+    } else {
+      store_tide(to->impulse, (Tide){0});
+    }
     to->wake = subsystem < 0 ? 0 : subsystems[subsystem].wake;
     to->time = m.time;
     to->star = star;
     to->far_level = NEIGHBOURS ? interrupt.longest_exponent - far[star].step_exponent : 0;
-    to->sighted = count;
+    to->count = count;
   }
 }
 
@@ -34,12 +41,12 @@ KERNEL void sight(Interrupt interrupt, global Sighting* sightings,
 KERNEL void edit(Interrupt interrupt, const global Edit* edits,
                  Parameters parameters STEP_BUFFERS(AS_PARAMETER)) {
   const global Edit* edit = edits + get_group_id(0);
-  const int star = edit->star, leader = edit->former_leader;
+  const int star = edit->star, first = edit->former_first;
+  const size_t capacity = parameters.list_capacity;
   if (NEIGHBOURS && edit->kind == release_star) {
-    const size_t capacity = parameters.list_capacity;
-    for (int k = item_in_group(); k < far[leader].neighbours; k += GROUP_SIZE) {
-      const int neighbour = neighbours[leader * capacity + k];
-      neighbours[star * capacity + k] = neighbour == star ? leader : neighbour;
+    for (int k = item_in_group(); k < far[first].neighbours; k += GROUP_SIZE) {
+      const int neighbour = neighbours[first * capacity + k];
+      neighbours[star * capacity + k] = neighbour == star ? first : neighbour;
     }
   }
   if (item_in_group() > 0) return;
@@ -58,7 +65,10 @@ KERNEL void edit(Interrupt interrupt, const global Edit* edits,
   }
   if (edit->subsystem >= 0) subsystems[edit->subsystem] = edit->record;
   if (!NEIGHBOURS || edit->kind == move_star) return;
-  if (edit->kind == release_star) far[star] = far[leader];
+  if (edit->kind == release_star) far[star] = far[first];
+  // A tracer is in no list, so it has no place there to trade with the star that stepped for it.
+  if (INDEXED_SOURCES && edit->kind == release_star && edit->mass == 0)
+    neighbours[star * capacity + far[star].neighbours++] = first;
   const int far_level = interrupt.longest_exponent - far[star].step_exponent;
   atomic_add(counters->far_population + far_level, edit->kind == release_star ? 1 : -1);
 }

@@ -1,10 +1,10 @@
-// The watch for stars that the host should interrupt: those that may form a subsystem, or that touch.
+// Decides when a star asks the host for an interrupt: when it may form a subsystem, or touches another.
 #pragma once
-#include "fields/field.cl"
-#include "subsystems/contacts.cl"
+#include "subsystems/field_tides.cl"
+#include "subsystems/relativity.cl"
 #include "subsystems/tides.cl"
 
-/// The pull of one body stays in the plane of the orbit, as that of a crowd does not.
+/// The force of one body stays in the plane of the orbit, as that of a crowd does not.
 INLINE bool has_one_partner(Force f) {
   const double volume = dot(f.a, cross(f.j, f.s)), flatness = 0.05;
   return volume * volume <= flatness * flatness * square(f.a) * square(f.j) * square(f.s);
@@ -36,16 +36,13 @@ INLINE int check_for_interrupt(const StepBuffers* buffers, const local Workspace
   if (!SUBSYSTEMS) return level;
   const local Plan* plan = &w->clock.plan;
   buffers->outcomes[active_index].subsystem = link.subsystem;
-  if (plan->kind == ordinary_block && link.subsystem >= 0 &&
-      field_disturbs(buffers, plan, buffers->subsystems + link.subsystem, m.x)) {
-    ask_for_interrupt(buffers, star, 0);
-  }
-  if (contact_rate2(w) >= TOUCHED / 2) {
+  const double contact = contact_rate2(w) + horizon_rate2(w);
+  if (contact >= TOUCHED / 2) {
     // Stars that overlap at the start, or after a merger, do so before they take a step.
     if (plan->kind == ordinary_block || (plan->kind == recompute_block && buffers->p.request == take_steps))
       ask_for_interrupt(buffers, star, 0);
-  } else if (contact_rate2(w) > 0) {
-    level = max(level, min(level_of(plan, root_exponent(1 / contact_rate2(w), 2)), (int)last_level));
+  } else if (contact > 0) {
+    level = max(level, min(level_of(plan, root_exponent(1 / contact, 2)), (int)last_level));
   }
   const int steps_to_interrupt = plan->kind == ordinary_block
                                      ? next_steps_to_interrupt(&buffers->p, plan, link, m, rough, level)
@@ -56,5 +53,9 @@ INLINE int check_for_interrupt(const StepBuffers* buffers, const local Workspace
       buffers->links[star].refused_level = 0;
     if (steps_to_interrupt <= 0) ask_for_interrupt(buffers, star, level);
   }
-  return link.subsystem < 0 ? level : max(level, step_subsystem(buffers, w, link.subsystem));
+  if (link.subsystem < 0) return level;
+  level = max(level, step_subsystem(buffers, w, link.subsystem));
+  if (FIELD && !FIELD_IS_FAR)
+    feel_field_tide(buffers, plan, link.subsystem, m.x, plan->now - buffers->subsystems[link.subsystem].time);
+  return level;
 }

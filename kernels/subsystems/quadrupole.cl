@@ -27,7 +27,7 @@ INLINE Jet relative_power(Jet f, double inverse_f, double p) {
 
 /// Minus the gradient of the mean potential (strength / 4)(tr Q / r^3 - 3 r.Qr / r^5), with Q = 5 ee - jj.
 /// `r` points to the orbit, or from it to the body that pulls it back.
-INLINE Force quadrupole_pull(double strength, VectorJet e, VectorJet j, VectorJet r, double inverse_r) {
+INLINE Force quadrupole_force(double strength, VectorJet e, VectorJet j, VectorJet r, double inverse_r) {
   const double inverse_r2 = inverse_r * inverse_r;
   const Jet r2 = jet_dot(r, r), er = jet_dot(e, r), jr = jet_dot(j, r);
   const Jet rQr = 5 * product(er, er) - product(jr, jr), trace = 5 * jet_dot(e, e) - jet_dot(j, j);

@@ -194,7 +194,7 @@ class DeviceEngine final : public Engine {
     std::vector<StarStep> steps;
     for (const std::size_t i : table_.present()) {
       // The members of a subsystem step together.
-      const int exponent = exponents[table_.leader_of(static_cast<int>(i))];
+      const int exponent = exponents[table_.first_star_of(static_cast<int>(i))];
       steps.push_back({given_.id[i], frame_.duration_outward(std::ldexp(1.0, exponent))});
     }
     std::ranges::stable_sort(steps, {}, &StarStep::step);
@@ -340,6 +340,7 @@ class DeviceEngine final : public Engine {
   void tend_subsystems() {
     const Instant now = instant_of(clock());
     catch_up(table_, now, loop_.buffers.subsystems);
+    table_.book(loop_.buffers.take_relativistic_loss());
     std::vector<int> loose;
     for (const auto& [star, bond] : table_.binaries.bonds) {
       if (star < bond.partner &&
@@ -371,6 +372,7 @@ class DeviceEngine final : public Engine {
       const std::vector<shared::StoredMotion> motions = loop_.buffers.motion.read();
       for (std::size_t star = 0; star < motions.size(); ++star) place(star, motions[star]);
       catch_up(moment.table, time, loop_.buffers.subsystems);
+      moment.table.book(loop_.buffers.relativistic_loss());
       moment.tidal_work = tidal_ledger_.work(table_, false);
       return moment;
     }
@@ -379,8 +381,9 @@ class DeviceEngine final : public Engine {
     parameters.request = shared::take_sample;
     loop_.run(parameters);
     const auto bodies = static_cast<std::size_t>(clock().at_or_below[0]);
-    for (const shared::Outcome& outcome : loop_.buffers.outcomes.read({0, bodies}))
-      place(outcome.star, outcome.motion);
+    const std::vector<shared::Outcome> outcomes = loop_.buffers.outcomes.read({0, bodies});
+    for (const shared::Outcome& outcome : outcomes) place(outcome.star, outcome.motion);
+    moment.table.book(loop_.buffers.relativistic_loss(outcomes));
     catch_up(moment.table, time, loop_.buffers.subsystem_outcomes);
     moment.tidal_work = tidal_ledger_.work(table_, true);
     return moment;

@@ -20,6 +20,11 @@ class IntegrationError : public Error {
   using Error::Error;
 };
 
+/// How many subsystems are treated in each way; docs/methods.md explains them.
+struct TreatmentCounts {
+  std::size_t kepler = 0, secular = 0, direct = 0, isolated = 0;
+};
+
 /// The stars that are still there at one time, in the order, units and frame in which they were given.
 struct Sample {
   std::vector<std::size_t> rows;  ///< among the stars that were given
@@ -40,6 +45,7 @@ struct Sample {
   Vec3 dissipated_angular_momentum;
   /// For each star, the row of the first star of its binary or hierarchy, or its own.
   std::vector<std::size_t> leader;
+  TreatmentCounts treatments;
   /// What rounding took from each position, where the stars are far from the origin. Tight binaries need it.
   std::vector<Vec3> position_remainder;
   /// On an orbit in a field, the mean velocity that is error. The next check, or the next engine, takes it

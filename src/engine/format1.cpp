@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "subsystems/subsystem.hpp"
+
 namespace tucana {
 namespace {
 
@@ -81,32 +83,76 @@ Record host_record() {
   return record;
 }
 
+/// Format 1 had no tidal impulses, and held a field to the limit for sudden tides.
+void complete_records(State& state, const std::string& folder) {
+  const Doubles sudden = state.get<Doubles>(folder + "records/sudden");
+  state.arrays[folder + "records/impulse"] = Doubles(6 * sudden.size());
+  state.arrays[folder + "records/field"] = sudden;
+}
+
+/// Format 1 stored whole energies, and averaged every hierarchy. Takes the first hierarchy from `node` on,
+/// and returns the node after it.
+std::size_t convert_energies(const State& state, const std::string& folder, Doubles& energies,
+                             std::size_t node) {
+  const auto &masses = state.get<Doubles>(folder + "nodes/mass"),
+             &axes = state.get<Doubles>(folder + "nodes/a");
+  if (state.get<Ints>(folder + "nodes/is_pair")[node] == 0) return node + 1;
+  const std::size_t second = convert_energies(state, folder, energies, node + 1);
+  const double reduced_mass = masses[node + 1] * masses[second] / masses[node];
+  // That of a light body was mostly rounding.
+  energies[node] =
+      reduced_mass > 1e-6 * masses[node] ? energies[node] / reduced_mass : -masses[node] / (2 * axes[node]);
+  return convert_energies(state, folder, energies, second);
+}
+
+void complete_subsystems(State& state, const std::string& folder, std::size_t count) {
+  complete_records(state, folder);
+  Doubles energies = state.get<Doubles>(folder + "nodes/energy");
+  Ints treatments;
+  for (std::size_t node = 0; node < energies.size();) {
+    const std::size_t nodes = convert_energies(state, folder, energies, node) - node;
+    const Treatment treatment = nodes == 1   ? Treatment::isolated
+                                : nodes == 3 ? Treatment::kepler
+                                             : Treatment::secular;
+    treatments.push_back(static_cast<int>(treatment));
+    node += nodes;
+  }
+  state.arrays.erase(folder + "nodes/energy");
+  state.arrays[folder + "nodes/specific_energy"] = std::move(energies);
+  state.arrays[folder + "treatment"] = std::move(treatments);
+  state.arrays[folder + "cycles"] = Ints(count, static_cast<int>(Cycles::skipped));
+  state.arrays[folder + "direct_orbits"] = state.arrays[folder + "run_orbits"] = Doubles(count);
+}
+
 void migrate_subsystems(const State& old, const std::string& prefix, State& state,
                         const std::string& folder) {
   const Record times{{"sync_time"}, {"since_sync"}}, node{{"nodes/mass"}},
       record = host_record(), member{{"members/mass"}, {"members/position", 3}, {"members/velocity", 3}};
   Dealer<double> groups(old, prefix + "groups", state, folder);
   for (const Record& part : {times, node, orbit_record, member, record})
-    groups.begin(part,
-                 {"number", "member_count", "nodes/star", "nodes/is_pair", "members/star", "records/leader"});
+    groups.begin(part, {"number", "member_count", "nodes/star", "nodes/is_pair", "members/star",
+                        "records/first_star"});
   std::size_t count = 0;
   for (; !groups.at_end(); ++count) {
     groups.deal_int("number");
     groups.deal(times);
-    for (int nodes_left = 1; nodes_left > 0; --nodes_left) {
+    for (int nodes_left = 1, nodes = 0; nodes_left > 0; --nodes_left) {
       groups.deal_int("nodes/star");
       groups.deal(node);
       const bool is_pair = groups.deal_int("nodes/is_pair") != 0;
       is_pair ? groups.deal(orbit_record) : groups.deal_zeros(orbit_record);
       nodes_left += is_pair ? 2 : 0;
+      require_saved(++nodes < 1000, "the hierarchies");
     }
     for (int members = groups.deal_int("member_count"); members > 0; --members) {
       groups.deal_int("members/star");
       groups.deal(member);
     }
     groups.deal(record);
-    groups.deal_int("records/leader");
+    groups.deal_int("records/first_star");
   }
+
+  complete_subsystems(state, folder, count);
 
   // Version 0.1.0 had no losses.
   const State no_losses{{{prefix + "losses", Doubles(4 * (1 + count))}}};
@@ -164,6 +210,7 @@ State engine_state_from_format1(State old) {
   deal("tidal_work", "tidal_work/", {{"done", 4}, {"rate", 4}, {"change", 4}, {"time"}});
   deal("tidal_books", "tidal_ledger/", {{"earlier_work"}, {"momentum", 3}});
   deal("group_records", "", device_record);
+  complete_records(state, "");
   deal("marked_stars", "rollback/", {{"position", 3}, {"velocity", 3}});
   deal("marked_times", "rollback/", {{"time"}, {"longest_step"}});
   Dealer<std::int32_t>(old, "group_links", state, "links/")

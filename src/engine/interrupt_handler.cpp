@@ -8,7 +8,7 @@
 namespace tucana {
 namespace {
 
-using shared::Sighting;
+using shared::FetchedStar;
 
 /// Short steps until a star whose interrupt changed nothing asks again. In a dense core the steps are short
 /// without any partner.
@@ -17,9 +17,9 @@ constexpr int steps_to_interrupt_of_pairs = 4 * shared::first_steps_to_interrupt
 /// Nominal seconds, for the pace of the checks.
 constexpr double interrupt_cost = 5e-5, pair_force_cost = 5e-9;
 
-const Sighting* find(std::span<const Sighting> sightings, int star) {
-  const auto found = std::ranges::find(sightings, star, &Sighting::star);
-  return found == sightings.end() ? nullptr : &*found;
+const FetchedStar* find(std::span<const FetchedStar> fetched, int star) {
+  const auto found = std::ranges::find(fetched, star, &FetchedStar::star);
+  return found == fetched.end() ? nullptr : &*found;
 }
 
 /// The time in which the force of the others on a node changes.
@@ -39,8 +39,9 @@ bool is_felt(const Node& node, const Node& other, const SubsystemRules& rules) {
   // A star that has changed comes from a subsystem at the origin.
   const double size = node.subsystem.is_star() ? norm(node.position) : node.subsystem.record.a;
   const double d = norm(other.position - node.position);
-  return node.subsystem.hierarchy.mass * other.subsystem.hierarchy.mass * size * size >
-         10 * rules.negligible_energy * d * d * d;
+  const Hierarchy& changed = node.subsystem.hierarchy;
+  const double mass = changed.is_star() ? changed.mass : 4 * changed.reduced_mass();
+  return mass * other.subsystem.hierarchy.mass * size * size > 10 * rules.negligible_energy * d * d * d;
 }
 
 }  // namespace
@@ -63,8 +64,10 @@ void InterruptHandler::begin() {
 void InterruptHandler::run(Job& job) {
   begin();
   StepBuffers& buffers = loop_.buffers;
-  std::vector<int> stars =
-      buffers.interrupts.read({0, static_cast<std::size_t>(buffers.host_clock().interrupts)});
+  const shared::Clock& clock = buffers.host_clock();
+  std::vector<int> stars = clock.interrupts == 1
+                               ? std::vector{clock.first_interrupt}
+                               : buffers.interrupts.read({0, static_cast<std::size_t>(clock.interrupts)});
   std::ranges::sort(stars);
   for (const int star : stars) {
     if (std::ranges::count(settled_, star) == 0) interrupt_star(job, star);
@@ -75,7 +78,7 @@ void InterruptHandler::run(Job& job) {
 void InterruptHandler::remove(Job& job) {
   begin();
   for (const int star : job.leaving) {
-    if (!job.table.is_gone(star)) interrupt_star(job, job.table.leader_of(star));
+    if (!job.table.is_gone(star)) interrupt_star(job, job.table.first_star_of(star));
   }
   shared::Clock& clock = loop_.buffers.host_clock();
   clock.recomputes = loop_.recomputes_after_change();
@@ -93,9 +96,9 @@ void InterruptHandler::interrupt_star(Job& job, int star) {
   shared::Clock& clock = loop_.buffers.host_clock();
   const Instant now = instant_of(clock);
   for (;;) {
-    const std::span<const Sighting> sightings = neighbour_fetch_.around(star, job.table, job.parameters);
+    const std::span<const FetchedStar> fetched = neighbour_fetch_.around(star, job.table, job.parameters);
     std::vector<Member> stars;
-    for (const Sighting& seen : sightings) {
+    for (const FetchedStar& seen : fetched) {
       stars.push_back({{job.table.masses()[seen.star], load_vec3(seen.x), load_vec3(seen.v)}, seen.star});
     }
     Neighbourhood neighbourhood = make_neighbourhood(job.table, stars, now, clock.longest_step);
@@ -103,18 +106,23 @@ void InterruptHandler::interrupt_star(Job& job, int star) {
     neighbourhood.leaving = job.leaving;
     double pair_forces = 0;
     for (Node& node : neighbourhood.nodes) {
-      if (node.subsystem.is_star() || (node.subsystem.is_regularised() && !node.concerned)) continue;
-      const Sighting& leader = *find(sightings, node.subsystem.leader());
-      pair_forces += node.subsystem.catch_up(now, ellipse_in(leader), job.rules);
-      node.subsystem.record.wake = leader.wake;
+      Subsystem& subsystem = node.subsystem;
+      // Only a pair is cheap enough to bring up to date just for being near.
+      if (subsystem.is_star() || (subsystem.treatment != Treatment::kepler && !node.concerned)) continue;
+      const FetchedStar& centre = *find(fetched, subsystem.first_star());
+      // A direct integration that is cut short leaves the path that was looked through.
+      const bool has_moved = subsystem.treatment == Treatment::direct && now - subsystem.time > 0;
+      pair_forces += subsystem.catch_up(now, tides_in(centre), job.rules);
+      if (has_moved && now.since_sync < centre.wake) subsystem.run_orbits = 0;
+      subsystem.record.wake = has_moved ? now.since_sync : centre.wake;
     }
     if (job.rules.encounter_distance > 0)
       find_encounters(neighbourhood, job.rules.encounter_distance, job.events);
     const InterruptResult result = interrupt(neighbourhood, job.rules);
     clock.work += interrupt_cost + pair_force_cost * (pair_forces + result.pair_forces);
-    if (bring_into_step(job, neighbourhood, result, sightings)) continue;
+    if (bring_into_step(job, neighbourhood, result, fetched)) continue;
 
-    write_back(job, neighbourhood, result, sightings);
+    write_back(job, neighbourhood, result, fetched);
     if (!result.mergers.empty()) book_mergers(job, neighbourhood, result, stars.front().velocity);
     job.table.binaries.note(neighbourhood, result, job.events);
     return;
@@ -128,10 +136,10 @@ void InterruptHandler::book_mergers(Job& job, const Neighbourhood& neighbourhood
   std::set<int> in_neighbourhood;
   for (const Node& node : neighbourhood.nodes)
     std::ranges::copy(node.subsystem.rows(), std::inserter(in_neighbourhood, in_neighbourhood.end()));
-  const std::span<const Sighting> all = neighbour_fetch_.everyone(job.table, job.parameters);
+  const std::span<const FetchedStar> all = neighbour_fetch_.everyone(job.table, job.parameters);
   const auto potential = [&](Vec3 x) {
     double sum = job.rules.field_potential ? job.rules.field_potential(neighbourhood.origin + x) : 0;
-    for (const Sighting& other : all) {
+    for (const FetchedStar& other : all) {
       const Vec3 r = load_vec3(other.x) - neighbourhood.origin - x;
       if (!in_neighbourhood.contains(other.star))
         sum -= job.table.masses()[other.star] / std::sqrt(dot(r, r) + job.parameters.softening2);
@@ -161,7 +169,7 @@ void InterruptHandler::book_mergers(Job& job, const Neighbourhood& neighbourhood
 
 /// Stars that change, or that feel the change, must end a step now. Returns whether any had to be made to.
 bool InterruptHandler::bring_into_step(Job& job, const Neighbourhood& neighbourhood,
-                                       const InterruptResult& result, std::span<const Sighting> sightings) {
+                                       const InterruptResult& result, std::span<const FetchedStar> fetched) {
   shared::Clock& clock = loop_.buffers.host_clock();
   const int top = top_level(clock);
   std::map<int, int> late;
@@ -170,8 +178,8 @@ bool InterruptHandler::bring_into_step(Job& job, const Neighbourhood& neighbourh
     if (node.changed) changed.push_back(&node);
   }
   const auto require = [&](int row) {
-    const int leader = job.table.leader_of(row);
-    if (find(sightings, leader)->time != neighbourhood.now.since_sync) late[leader] = top;
+    const int first = job.table.first_star_of(row);
+    if (find(fetched, first)->time != neighbourhood.now.since_sync) late[first] = top;
   };
   std::ranges::for_each(result.gone, require);
   for (const Node& node : neighbourhood.nodes) {
@@ -195,14 +203,14 @@ void InterruptHandler::recompute_forces(const Job& job, int level) {
 }
 
 void InterruptHandler::write_back(Job& job, const Neighbourhood& neighbourhood, const InterruptResult& result,
-                                  std::span<const Sighting> sightings) {
+                                  std::span<const FetchedStar> fetched) {
   shared::Clock& clock = loop_.buffers.host_clock();
   SubsystemTable& table = job.table;
-  const Vec3 drift = load_vec3(sightings.front().v);
-  std::map<int, int> former_leaders;
+  const Vec3 drift = load_vec3(fetched.front().v);
+  std::map<int, int> former_firsts;
   for (const Node& node : neighbourhood.nodes) {
     for (const int row : node.changed ? node.subsystem.rows() : std::vector<int>{}) {
-      former_leaders[row] = table.leader_of(row);
+      former_firsts[row] = table.first_star_of(row);
     }
   }
   std::vector<shared::Edit> edits;
@@ -210,7 +218,7 @@ void InterruptHandler::write_back(Job& job, const Neighbourhood& neighbourhood, 
   for (const int row : result.gone) {
     edits.push_back({.x = {nowhere.x, nowhere.y, nowhere.z},
                      .star = row,
-                     .kind = table.leader_of(row) == row ? shared::attach_star : shared::move_star,
+                     .kind = table.first_star_of(row) == row ? shared::attach_star : shared::move_star,
                      .subsystem = -1,
                      .next_member = -1});
     moves.push_back({.mass = table.masses()[row], .giver = row});
@@ -231,17 +239,17 @@ void InterruptHandler::write_back(Job& job, const Neighbourhood& neighbourhood, 
           .kind = shared::keep_star,
           .subsystem = links[k].subsystem,
           .next_member = links[k].next_member,
-          .steps_to_interrupt = node.paired || job.rules.few_body() ? steps_to_interrupt_of_pairs
-                                                                    : steps_to_interrupt_of_singles});
+          .steps_to_interrupt = node.paired || job.rules.small_system ? steps_to_interrupt_of_pairs
+                                                                      : steps_to_interrupt_of_singles});
       if (!node.changed) continue;
       store_vec3(edit.x, neighbourhood.origin + node.position);
       store_vec3(edit.v, drift + node.velocity);
       edit.mass = table.masses()[rows[k]];
       edit.radius = k == 0 ? node.subsystem.reach() : table.radii()[rows[k]];
-      edit.former_leader = former_leaders.at(rows[k]);
+      edit.former_first = former_firsts.at(rows[k]);
       edit.steps_to_interrupt = links[k].steps_to_interrupt;
       edit.record = node.subsystem.record;
-      const bool stepped = edit.former_leader == rows[k], steps = k == 0;
+      const bool stepped = edit.former_first == rows[k], steps = k == 0;
       edit.kind = stepped == steps ? shared::move_star : steps ? shared::release_star : shared::attach_star;
       new_levels_[rows[k]] = StepBuffers::off_the_clock;
     }
@@ -253,7 +261,7 @@ void InterruptHandler::write_back(Job& job, const Neighbourhood& neighbourhood, 
     const int level = std::min(std::ilogb(clock.longest_step) - std::ilogb(std::max(step, 1e-300)),
                                int{shared::last_level});
     new_levels_[rows[0]] =
-        std::max({level, top_level(clock), find(sightings, former_leaders.at(rows[0]))->far_level});
+        std::max({level, top_level(clock), find(fetched, former_firsts.at(rows[0]))->far_level});
     clock.recomputes = loop_.recomputes_after_change();
   }
   loop_.buffers.make_room(table.record_count());

@@ -33,9 +33,9 @@ class InterruptHandler {
   void interrupt_star(Job& job, int star);
   void book_mergers(Job& job, const Neighbourhood& neighbourhood, const InterruptResult& result, Vec3 drift);
   bool bring_into_step(Job& job, const Neighbourhood& neighbourhood, const InterruptResult& result,
-                       std::span<const shared::Sighting> sightings);
+                       std::span<const shared::FetchedStar> fetched);
   void write_back(Job& job, const Neighbourhood& neighbourhood, const InterruptResult& result,
-                  std::span<const shared::Sighting> sightings);
+                  std::span<const shared::FetchedStar> fetched);
   void send(const Job& job, const std::vector<shared::Edit>& edits);
   void recompute_forces(const Job& job, int level);
 

@@ -5,11 +5,11 @@
 namespace tucana {
 namespace {
 
-using shared::Sighting;
+using shared::FetchedStar;
 
 /// Moves them to the front, after the first.
-std::span<const Sighting> nearest_of(std::span<Sighting> seen, std::span<const double> masses,
-                                     double inverse_mean_mass) {
+std::span<const FetchedStar> nearest_of(std::span<FetchedStar> seen, std::span<const double> masses,
+                                        double inverse_mean_mass) {
   constexpr std::size_t neighbourhood_size = 48;
   if (seen.size() <= neighbourhood_size) return seen;
   const Vec3 focus = load_vec3(seen.front().x);
@@ -30,7 +30,7 @@ std::span<const Sighting> nearest_of(std::span<Sighting> seen, std::span<const d
     ranks.erase(tracers + kept, ranks.end());
   }
   std::ranges::partial_sort(ranks, ranks.begin() + neighbourhood_size - 1);
-  std::vector<Sighting> nearest;
+  std::vector<FetchedStar> nearest;
   for (const auto& [rank, row, k] : std::span(ranks).first(neighbourhood_size - 1))
     nearest.push_back(seen[k]);
   std::ranges::copy(nearest, seen.begin() + 1);
@@ -42,32 +42,39 @@ std::span<const Sighting> nearest_of(std::span<Sighting> seen, std::span<const d
 NeighbourFetch::NeighbourFetch(StepLoop& loop, const StepDesign& design)
     : loop_(loop),
       lists_hold_all_(design.shape.sum.neighbours && !design.tracers),
-      sight_(loop.program(), "sight"),
-      sightings_(loop.buffers.device, "sightings", 0, HostMemory::pinned) {}
+      fetch_(loop.program(), "fetch_stars"),
+      fetched_(loop.buffers.device, "fetched", 0, HostMemory::pinned) {}
 
-std::span<const Sighting> NeighbourFetch::around(int star, const SubsystemTable& table,
-                                                 const shared::Parameters& parameters) {
-  return nearest_of(fetch(star, !lists_hold_all_, table, parameters), table.masses(),
-                    parameters.inverse_mean_mass);
+std::span<const FetchedStar> NeighbourFetch::around(int star, const SubsystemTable& table,
+                                                    const shared::Parameters& parameters) {
+  std::span<FetchedStar> near = fetch(star, !lists_hold_all_, table, parameters);
+  // A list that has just overflowed may be left with little but the star's partner, and would hide all
+  // others.
+  constexpr std::size_t too_few = 4;
+  if (lists_hold_all_ && near.size() < too_few) near = fetch(star, true, table, parameters);
+  return nearest_of(near, table.masses(), parameters.inverse_mean_mass);
 }
 
-std::span<const Sighting> NeighbourFetch::everyone(const SubsystemTable& table,
-                                                   const shared::Parameters& parameters) {
+std::span<const FetchedStar> NeighbourFetch::everyone(const SubsystemTable& table,
+                                                      const shared::Parameters& parameters) {
   return fetch(0, true, table, parameters);
 }
 
-std::span<Sighting> NeighbourFetch::fetch(int star, bool everyone, const SubsystemTable& table,
-                                          const shared::Parameters& parameters) {
+std::span<FetchedStar> NeighbourFetch::fetch(int star, bool everyone, const SubsystemTable& table,
+                                             const shared::Parameters& parameters) {
   StepBuffers& buffers = loop_.buffers;
   const std::size_t room = everyone ? buffers.motion.size() : 1 + buffers.list_capacity;
-  if (sightings_.size() < room) sightings_.resize(room);
+  if (fetched_.size() < room) fetched_.resize(room);
   shared::Interrupt interrupt = interrupt_at(buffers.host_clock());
   interrupt.subject = star;
   interrupt.everyone = everyone ? 1 : 0;
-  sight_(loop_.grid(1 + room / 512), interrupt, sightings_, buffers.complete(parameters), buffers);
-  sightings_.download({0, room});
-  const std::span<Sighting> seen = sightings_.host().first(sightings_.host().front().sighted);
-  const auto is_gone = [&table](const Sighting& other) { return table.is_gone(other.star); };
+  fetch_(loop_.grid(1 + room / 512), interrupt, fetched_, buffers.complete(parameters), buffers);
+  const int top = top_level(buffers.host_clock());
+  buffers.prefetch_order(top);
+  fetched_.download({0, room});
+  buffers.keep_order(top);
+  const std::span<FetchedStar> seen = fetched_.host().first(fetched_.host().front().count);
+  const auto is_gone = [&table](const FetchedStar& other) { return table.is_gone(other.star); };
   return {seen.begin(), std::remove_if(seen.begin(), seen.end(), is_gone)};
 }
 

@@ -18,20 +18,20 @@ class NeighbourFetch {
 
   /// `star` first, then those that can have a say in its interrupt: the nearest, and heavy ones that pull as
   /// hard.
-  std::span<const shared::Sighting> around(int star, const SubsystemTable& table,
-                                           const shared::Parameters& parameters);
+  std::span<const shared::FetchedStar> around(int star, const SubsystemTable& table,
+                                              const shared::Parameters& parameters);
   /// All that are not gone.
-  std::span<const shared::Sighting> everyone(const SubsystemTable& table,
-                                             const shared::Parameters& parameters);
+  std::span<const shared::FetchedStar> everyone(const SubsystemTable& table,
+                                                const shared::Parameters& parameters);
 
  private:
-  std::span<shared::Sighting> fetch(int star, bool everyone, const SubsystemTable& table,
-                                    const shared::Parameters& parameters);
+  std::span<shared::FetchedStar> fetch(int star, bool everyone, const SubsystemTable& table,
+                                       const shared::Parameters& parameters);
 
   StepLoop& loop_;
   bool lists_hold_all_;  ///< that are near a star, which they do not if there are tracers
-  Kernel<shared::Interrupt, Mirror<shared::Sighting>, shared::Parameters, StepBuffers> sight_;
-  Mirror<shared::Sighting> sightings_;
+  Kernel<shared::Interrupt, Mirror<shared::FetchedStar>, shared::Parameters, StepBuffers> fetch_;
+  Mirror<shared::FetchedStar> fetched_;
 };
 
 }  // namespace tucana

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <string_view>
+#include <vector>
 
 #include "core/field.hpp"
 #include "gravity/precision.hpp"
@@ -33,6 +35,9 @@ struct EngineSettings {
   Mergers mergers = Mergers::none;  ///< Hermite only; the stars must have radii
   Relativity relativity;            ///< Hermite only
   bool frequent_checks = false;     ///< at least one in each crossing time; needed where stars are removed
+  /// The IDs of the stars that are never averaged, and so keep their phases.
+  std::vector<std::uint64_t> followed;
+  bool follow_all = false;
   Field field;
   double encounter_distance = 0;  ///< Hermite only; passages within it are events
   bool backwards = false;         ///< whether time falls

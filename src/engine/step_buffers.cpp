@@ -24,9 +24,11 @@ StepBuffers::StepBuffers(Device& owner, const StepDesign& design)
   const std::size_t source_count = n + (design.indexed_sources ? design.shape.padded(1) : 0);
   sources.resize(design.shape.source_bytes(source_count));
   partials.resize(sum.scalar_bytes() * sum.terms() * std::max(p.narrow.most_partials, p.wide.most_partials));
+  outside_forces.resize(2);
   links.resize(n);
   interrupts.resize(n);
   field.resize(p.field_components);
+  if (design.relativity) relativistic_work.resize(n);
   if (design.contacts) radii.resize(n);
   if (design.guided) guiding_centre.resize(1);
   if (design.guided || design.changing_field) tidal_work.resize(n);
@@ -67,6 +69,7 @@ void StepBuffers::start(const StarTable& stars, const SubsystemTable& table, dou
   }
   motion.write(motions);
   tidal_work.write(std::vector<TidalWork>(tidal_work.size()));
+  relativistic_work.write(std::vector<RelativisticWork>(relativistic_work.size()));
   index_sources(table);
   write_radii(table);
   std::vector<Link> all_links(
@@ -127,7 +130,8 @@ void StepBuffers::index_sources(const SubsystemTable& table) {
 void StepBuffers::write_radii(const SubsystemTable& table) {
   if (!design_.contacts) return;
   std::vector<double> reaches = table.radii();
-  for (const auto& [number, subsystem] : table.subsystems()) reaches[subsystem.leader()] = subsystem.reach();
+  for (const auto& [number, subsystem] : table.subsystems())
+    reaches[subsystem.first_star()] = subsystem.reach();
   radii.write(reaches);
 }
 
@@ -173,18 +177,32 @@ void StepBuffers::write_order(std::span<const int> stars, std::span<const int> l
   for (std::size_t k = 0; k < stars.size(); ++k) {
     if (levels[k] != off_the_clock) sorted[--below[levels[k] + 1]] = stars[k];
   }
-  order.write(sorted, off_clock_);
-  clock.upload();
+  forget_order();
+  std::ranges::copy(sorted, order.host().begin() + off_clock_);
+  order.upload({static_cast<std::size_t>(off_clock_), sorted.size()}, Transfer::asynchronous);
+  clock.upload(clock.all(), Transfer::asynchronous);
+}
+
+Slice StepBuffers::slice_from_level(int level) {
+  return {static_cast<std::size_t>(off_clock_), static_cast<std::size_t>(host_clock().at_or_below[level])};
 }
 
 std::vector<int> StepBuffers::stars_from_level(int level) {
-  return order.read(
-      {static_cast<std::size_t>(off_clock_), static_cast<std::size_t>(host_clock().at_or_below[level])});
+  return kept_order_ && kept_order_->first == level ? kept_order_->second
+                                                    : order.read(slice_from_level(level));
+}
+
+void StepBuffers::prefetch_order(int top) { order.download(slice_from_level(top), Transfer::asynchronous); }
+
+void StepBuffers::keep_order(int top) {
+  const auto [first, count] = slice_from_level(top);
+  const std::span<const int> stars = order.host().subspan(first, count);
+  kept_order_.emplace(top, std::vector(stars.begin(), stars.end()));
 }
 
 void StepBuffers::reorder(const std::map<int, int>& new_levels, int top) {
   const Clock& now = host_clock();
-  if (new_levels.empty()) return clock.upload();
+  if (new_levels.empty()) return clock.upload(clock.all(), Transfer::asynchronous);
   std::vector<int> stars = stars_from_level(top);
   std::vector<int> levels(stars.size());
   for (int level = top; level <= now.deepest_level; ++level)
@@ -206,6 +224,29 @@ void StepBuffers::make_room(int subsystem_records) {
   const std::size_t room = subsystem_records + subsystem_records / 4 + 16;
   subsystems.resize(room);
   subsystem_outcomes.resize(room);
+}
+
+Loss StepBuffers::relativistic_loss(std::span<const Outcome> sampled) {
+  if (relativistic_work.size() == 0) return {};
+  const std::vector<RelativisticWork> work = relativistic_work.read();
+  Loss loss;
+  const auto take = [&loss](const double* gain) { loss = loss - Loss{gain[3], load_vec3(gain)}; };
+  for (const RelativisticWork& of_star : work) take(of_star.done);
+  // The outcomes are in no fixed order, and the sum must be.
+  std::vector<bool> is_sampled(work.size());
+  for (const Outcome& outcome : sampled) is_sampled[outcome.star] = true;
+  for (std::size_t star = 0; star < work.size(); ++star) {
+    if (is_sampled[star]) take(work[star].sampled);
+  }
+  return loss;
+}
+
+Loss StepBuffers::take_relativistic_loss() {
+  if (relativistic_work.size() == 0) return {};
+  const Loss loss = relativistic_loss();
+  for (RelativisticWork& work : relativistic_work.map(relativistic_work.all()))
+    std::ranges::fill(work.done, 0);
+  return loss;
 }
 
 shared::Parameters StepBuffers::complete(shared::Parameters parameters) const {

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <map>
+#include <optional>
 
 #include "core/state.hpp"
 #include "device/mirror.hpp"
@@ -33,6 +34,8 @@ struct StepBuffers {
   using FieldComponent = shared::FieldComponent;
   using GuidingCentreSegment = shared::GuidingCentreSegment;
   using TidalWork = shared::TidalWork;
+  using RelativisticWork = shared::RelativisticWork;
+  using OutsideForce = shared::OutsideForce;
   using Link = shared::Link;
   using SubsystemRecord = shared::SubsystemRecord;
   using Outcome = shared::Outcome;
@@ -59,8 +62,18 @@ struct StepBuffers {
   void reorder(const std::map<int, int>& new_levels, int top);
   /// The stars on this level or a deeper one, deepest first.
   std::vector<int> stars_from_level(int level);
+  /// Starts to fetch the stars from level `top` down, so that the next reorder() need not wait for them. Call
+  /// keep_order() once a later transfer has ended, and forget_order() before the clock runs again.
+  void prefetch_order(int top);
+  void keep_order(int top);
+  void forget_order() { kept_order_.reset(); }
   void make_room(int subsystem_records);
-  /// With what only the buffers know.
+  /// What post-Newtonian terms have taken from the stars on the clock since take_relativistic_loss(), up to
+  /// their last steps or else up to the `sampled` outcomes.
+  Loss relativistic_loss(std::span<const Outcome> sampled = {});
+  /// Returns that loss, and starts the count afresh. Call it only while all stars are in step.
+  Loss take_relativistic_loss();
+  /// Returns the parameters with the present numbers of sources, subsystems and stars off the clock.
   shared::Parameters complete(shared::Parameters parameters) const;
   std::vector<SubsystemRecord> read_records(Mirror<SubsystemRecord>& from) const;
 
@@ -78,10 +91,11 @@ struct StepBuffers {
   Device& device;
   std::size_t list_capacity = 0;
 // NOLINTNEXTLINE(bugprone-macro-parentheses): `name` is being declared, and is no expression
-#define DECLARE(Type, name) Mirror<Type> name{device, #name, 0, host_memory<Type>};
-  template <class T>
-  static constexpr HostMemory host_memory =
-      std::is_same_v<T, Clock> ? HostMemory::pinned : HostMemory::pageable;
+#define DECLARE(Type, name) Mirror<Type> name{device, #name, 0, host_memory(#name)};
+  /// Those that travel at every interrupt do so in the background, which needs pinned memory.
+  static constexpr HostMemory host_memory(std::string_view name) {
+    return name == "clock" || name == "order" ? HostMemory::pinned : HostMemory::pageable;
+  }
   STEP_BUFFERS(DECLARE)
 #undef DECLARE
 
@@ -90,11 +104,13 @@ struct StepBuffers {
   std::vector<FarForce> first_searches(const StarTable& stars, const SubsystemTable& table,
                                        double longest_step) const;
   void restore_lists(const std::vector<int>& counts, const std::vector<int>& members);
+  Slice slice_from_level(int level);
   void size_lists(std::size_t capacity);
   void write_order(std::span<const int> stars, std::span<const int> levels, int top);
   void write_levels(const std::vector<int>& levels, const std::vector<FarForce>& forces);
 
   const StepDesign& design_;
+  std::optional<std::pair<int, std::vector<int>>> kept_order_;  ///< a level, and the stars from it down
   int sources_;
   int off_clock_ = 0, subsystem_records_ = 0;
 };

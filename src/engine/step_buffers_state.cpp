@@ -53,6 +53,20 @@ void transfer_tidal_work(auto file, auto& work) {
   file.column("time", work, &TidalWork::time);
 }
 
+void transfer_relativistic_work(auto file, auto& work) {
+  file.column("done", work, &shared::RelativisticWork::done);
+  file.column("rate", work, &shared::RelativisticWork::rate);
+  file.column("change", work, &shared::RelativisticWork::change);
+}
+
+void transfer_outside_forces(auto file, auto& forces) {
+  file.column("star", forces, &shared::OutsideForce::star);
+  file.column("near_acceleration", forces, &shared::OutsideForce::near_a);
+  file.column("near_jerk", forces, &shared::OutsideForce::near_j);
+  file.column("far_acceleration", forces, &shared::OutsideForce::far_a);
+  file.column("far_jerk", forces, &shared::OutsideForce::far_j);
+}
+
 void transfer_far_forces(auto file, auto& forces) {
   file.column("acceleration", forces, &FarForce::a);
   file.column("jerk", forces, &FarForce::j);
@@ -90,6 +104,15 @@ void StepBuffers::save(const StateWriter& file) {
   file("shortest_steps", shortest_step.read());
   const std::vector<TidalWork> work = tidal_work.read();
   if (!work.empty()) transfer_tidal_work(file / "tidal_work", work);
+
+  const std::vector<RelativisticWork> relativistic = relativistic_work.read();
+  if (!relativistic.empty()) transfer_relativistic_work(file / "relativistic_work", relativistic);
+
+  if (now.pair_state == shared::pair_measured) {
+    std::vector<OutsideForce> forces = outside_forces.read();
+    std::ranges::sort(forces, {}, &OutsideForce::star);
+    transfer_outside_forces(file / "outside_forces", forces);
+  }
 
   const std::vector<int> stars = stars_from_level(0);
   std::vector<int> levels(n, off_the_clock);
@@ -143,7 +166,11 @@ void StepBuffers::restore(const StateReader& file, const SubsystemTable& table) 
   for (int star = 0; star < std::ssize(all_links); ++star) {
     const Link& link = all_links[star];
     require_saved(link.subsystem < std::ssize(records) && link.next_member < std::ssize(levels), "the links");
-    if (link.subsystem >= 0) records[link.subsystem].leader = star;
+    if (link.subsystem < 0) continue;
+    const auto subsystem = table.subsystems().find(link.subsystem);
+    require_saved(subsystem != table.subsystems().end(), "the links");
+    records[link.subsystem].first_star = star;
+    records[link.subsystem].nested = subsystem->second.record.nested;
   }
   links.write(all_links);
   make_room(static_cast<int>(records.size()));
@@ -154,6 +181,20 @@ void StepBuffers::restore(const StateReader& file, const SubsystemTable& table) 
   std::vector<TidalWork> work(tidal_work.size());
   if (!work.empty()) transfer_tidal_work(file / "tidal_work", work);
   tidal_work.write(work);
+  // Format 1 had no post-Newtonian terms on the block clock.
+  std::vector<RelativisticWork> relativistic(relativistic_work.size());
+  if (file.has("relativistic_work/done"))
+    transfer_relativistic_work(file / "relativistic_work", relativistic);
+  relativistic_work.write(relativistic);
+
+  if (file.has("outside_forces/star")) {
+    std::vector<OutsideForce> of_pair(2);
+    transfer_outside_forces(file / "outside_forces", of_pair);
+    require_saved(all_within({of_pair[0].star, of_pair[1].star}, 0, std::ssize(levels) - 1),
+                  "the stars of the pair");
+    outside_forces.write(of_pair);
+    now.pair_state = shared::pair_measured;
+  }
 
   std::vector<FarForce> forces(far.size());
   if (!forces.empty()) {

@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <unordered_set>
 
 #include "core/errors.hpp"
 #include "core/median.hpp"
 #include "core/moments.hpp"
+#include "engine/step_tuning.hpp"
+#include "subsystems/regularised.hpp"
 
 namespace tucana {
 namespace {
@@ -32,6 +35,26 @@ shared::Rounding rounding_of(Precision precision) {
 
 double sum_of_squared_masses(const StarTable& stars) {
   return std::transform_reduce(stars.mass.begin(), stars.mass.end(), stars.mass.begin(), 0.0);
+}
+
+/// Whether a tenth or more of a small sample of the stars are bound to their nearest neighbours.
+bool has_many_binaries(const StarTable& stars) {
+  constexpr std::size_t sample = 64;
+  std::size_t bound = 0;
+  for (std::size_t draw = 0; draw < sample; ++draw) {
+    const std::size_t i = draw * stars.size() / sample;
+    double least = INFINITY;
+    std::size_t nearest = i;
+    for (std::size_t k = 0; k < stars.size(); ++k) {
+      const Vec3 r = stars.position[k] - stars.position[i];
+      if (k == i || dot(r, r) >= least) continue;
+      least = dot(r, r);
+      nearest = k;
+    }
+    const Vec3 v = stars.velocity[nearest] - stars.velocity[i];
+    bound += dot(v, v) * std::sqrt(least) < 2 * (stars.mass[i] + stars.mass[nearest]) ? 1 : 0;
+  }
+  return 10 * bound >= sample;
 }
 
 }  // namespace
@@ -85,14 +108,23 @@ StepDesign::StepDesign(const Device& device, const StarTable& stars, const Engin
       contacts(settings.mergers != Mergers::none),
       indexed_sources(tracers || contacts || settings.encounter_distance > 0 || settings.relativity.any() ||
                       settings.frequent_checks),
+      relativity(settings.relativity.any()),
       field(!settings.field.empty()),
       changing_field(!settings.field.is_plain()),
       guided(guided_frame),
       first_longest_step(settings.scheme == Scheme::leapfrog ? settings.dt : 0.25) {
   parameters_.field_components = static_cast<int>(settings.field.components().size());
   parameters_.frequent_checks = settings.frequent_checks ? 1 : 0;
+  parameters_.relativity = settings.relativity.weights();
+  const std::unordered_set<std::uint64_t> ids(settings.followed.begin(), settings.followed.end());
+  for (int star = 0; star < std::ssize(stars.id); ++star) {
+    if (settings.follow_all || ids.contains(stars.id[star])) followed_.push_back(star);
+  }
+  // Merely having the code for jumps slows a GPU's blocks by 7%.
+  pairs_jump_ = device.info().is_cpu() || has_many_binaries(stars);
   describe_stars(stars);
-  choose_accuracy(stars, settings, device.info().is_cpu());
+  choose_accuracy(stars, settings);
+  choose_far_steps(stars, settings, device.info().is_cpu());
   lay_out_work(device);
 }
 
@@ -112,23 +144,58 @@ void StepDesign::describe_stars(const StarTable& stars) {
   p.inverse_fast_speed2 = 1 / std::max(std::pow(2.5 * median_distance(stars.velocity, {}), 2), 2 * mass);
 }
 
-/// The numbers here come from timing runs at equal energy error; docs/methods.md explains each rule.
-void StepDesign::choose_accuracy(const StarTable& stars, const EngineSettings& settings, bool cpu) {
+void StepDesign::choose_accuracy(const StarTable& stars, const EngineSettings& settings) {
   shared::Parameters& p = parameters_;
   const double n = std::max(p.sources, 1);
   const double mass = std::reduce(stars.mass.begin(), stars.mass.end());
-  const double own_pairs = sum_of_squared_masses(stars);
-  const double energy = (mass * mass - own_pairs) / 2;  // of all pairs at a distance of 1
+  const double energy = (mass * mass - sum_of_squared_masses(stars)) / 2;  // of all pairs at a distance of 1
   const double coarseness = settings.eta / default_eta(settings.scheme);
-  const bool few_body = settings.subsystems && stars.size() <= SubsystemRules::few;
+  const double finer = std::pow(std::clamp(coarseness, 0.03, 1.0), 4);
+  const double fineness = settings.subsystems ? fineness_of(stars.mass) : 0;
+  const auto blended = [fineness](tuning::ByFineness limit) {
+    return blend(limit.cluster, limit.few, fineness);
+  };
+  const bool small_system = fineness > 0 && stars.size() <= RegularisedSystem::most_stars;
 
   p.softening2 = settings.softening * settings.softening;
   p.encounter_distance = settings.encounter_distance;
   p.eta = settings.eta;
   p.rounding = rounding_of(shape.sum.neighbours ? Precision::double_precision : settings.precision);
-  // With few stars, steps on the clock must keep up with the accuracy of the regularised ones.
-  p.inverse_energy_scale = energy > 0 ? 1000 * (few_body ? std::pow(4.6, order) : 1) / energy : 0;
+  const double few_body_weight = blended({1, std::pow(tuning::few_body_shortening, order)});
+  p.inverse_energy_scale = energy > 0 ? tuning::energy_weight * few_body_weight / energy : 0;
+  if (mass > 0) {
+    const double weight = order == 6 ? tuning::keplerian_weight_6 : tuning::keplerian_weight_4;
+    const double dominance = std::ranges::max(stars.mass) / mass;
+    p.keplerian_weight =
+        (weight * std::pow(dominance, 4) + tuning::light_body_weight * (few_body_weight - 1)) / mass;
+  }
+  p.dominant_mass = std::max(tuning::dominant_share, tuning::dominant_multiple / n) * mass;
 
+  const double short_step = tuning::short_step / std::cbrt(n);
+  p.short_step = small_system ? INFINITY : short_step * coarseness * (order == 6 ? 1 : 0.4);
+  p.negligible_energy = tuning::least_quadrupole_energy * finer * energy;
+  p.rounding_matters = std::pow(blended(tuning::rounding_energy) * energy / 0x1p-53, 2);
+  p.jump_error = settings.softening > 0 ? 0 : blended(tuning::jump_error) * finer * finer;
+  p.jump_energy = blended(tuning::jump_energy) * finer * finer * energy;
+  rules_ = {.usual = Tolerances::of(coarseness, fineness),
+            .strict = Tolerances::of(coarseness, 1),
+            .softening = settings.softening,
+            .small_system = small_system,
+            .longest_period = tuning::short_steps_in_longest_period * short_step,
+            .hard_energy = energy / (3 * n),
+            .negligible_energy = std::max(blended(tuning::negligible_energy) * finer, 1e-15) * energy,
+            .field_energy = tuning::field_energy * finer * (energy > 0 ? energy : 1),
+            .encounter_distance = settings.encounter_distance,
+            .relativity = settings.relativity,
+            .contacts = contacts || settings.relativity.any()};
+}
+
+void StepDesign::choose_far_steps(const StarTable& stars, const EngineSettings& settings, bool cpu) {
+  shared::Parameters& p = parameters_;
+  const double n = std::max(p.sources, 1);
+  const double mass = std::reduce(stars.mass.begin(), stars.mass.end());
+  const double own_pairs = sum_of_squared_masses(stars);
+  const double coarseness = settings.eta / default_eta(settings.scheme);
   // The far force is as grainy as that of this many equal stars, and its errors average out over them.
   // A field's sharp centre among the stars counts as one more.
   const double central_mass = guided ? 0 : 0.01 * norm(settings.field.acceleration({0.1, 0, 0}));
@@ -138,26 +205,10 @@ void StepDesign::choose_accuracy(const StarTable& stars, const EngineSettings& s
   // A CPU's shorter lists limit the far steps by themselves, which leaves a little more room.
   const double room = cpu ? std::max(std::pow(effective_stars / 1024, 0.07), 1.0) : 1;
   p.far_eta = coarseness * std::clamp(0.24 * room * std::pow(effective_stars / 4096, 1.0 / 6), 0.1, greatest);
-  // A longer list makes far steps rarer and near steps dearer, which a GPU hardly notices.
-  const double neighbours = cpu ? 3 * std::pow(n, 0.25) : 0.45 * std::sqrt(n);
-  p.wanted_neighbours = static_cast<int>(std::clamp(neighbours, 24.0, 200.0));
+  const double neighbours = tuning::neighbour_factor.on(cpu) * std::pow(n, tuning::neighbour_power.on(cpu));
+  p.wanted_neighbours =
+      static_cast<int>(std::clamp(neighbours, tuning::least_neighbours, tuning::most_neighbours));
   p.list_capacity = std::min(352, 32 * shared::divide_up(2 * p.wanted_neighbours + 32, 32));
-
-  // Some times below a single star's usual step. An interrupt costs a GPU more blocks than it does a CPU, and
-  // without lists it must look through all stars.
-  const double short_step = (cpu ? 0.03 : shape.sum.neighbours ? 0.01 : 0.002) / std::cbrt(n);
-  p.short_step = few_body ? INFINITY : short_step * coarseness * (order == 6 ? 1 : 0.4);
-  p.negligible_energy = 2e-9 * energy;
-  p.rounding_matters = std::pow((few_body ? 1e-11 : 1e-10) * energy / 0x1p-53, 2);
-  rules_ = {.stars = stars.size(),
-            .softening = settings.softening,
-            .tolerance = (few_body ? 1e-13 : 1e-12) * std::pow(coarseness, 8),
-            .longest_period = few_body ? 1e-4 : 32 * short_step,
-            .hard_energy = energy / (3 * n),
-            .negligible_energy = (few_body ? 1e-12 : 2e-8) * energy,
-            .encounter_distance = settings.encounter_distance,
-            .relativity = settings.relativity,
-            .contacts = contacts || settings.relativity.any()};
 }
 
 void StepDesign::lay_out_work(const Device& device) {
@@ -166,25 +217,25 @@ void StepDesign::lay_out_work(const Device& device) {
   const bool cpu = device.info().is_cpu();
   p.narrow = shape.limits(p.sources, p.stars);
   p.wide = wide_shape.limits(p.sources, p.stars);
-  // A launch of its own costs a pass some microseconds, and lets it run at full speed.
-  p.wide_pairs = shape.vectors ? INFINITY : 20e-6 / shape.seconds_per_pair();
+  p.wide_pairs = shape.vectors ? INFINITY : tuning::wide_pass_seconds / shape.seconds_per_pair();
   p.most_unpredicted = (3 * p.sources + (cpu ? 0 : 100'000)) / p.wanted_neighbours;
 
   const int useful_groups = 1 + p.stars / (shape.vectors ? 128 : shape.warps() + 1);
   advance_groups = shape.resident ? std::min(shape.compute_units, useful_groups) : 1;
   p.work_groups = shape.resident && !shape.vectors ? advance_groups : 8 * shape.compute_units;
-  // A group that has few jobs leaves the device little to wait for at the end, but each costs a launch some
-  // time.
+  // A work-group that has few jobs leaves the device little to wait for at the end, but each costs a launch
+  // some time.
   const int wide_groups = p.wide.wanted_jobs / wide_shape.warps() * std::clamp(p.stars / 32768, 1, 16);
   spread_groups = !shape.resident ? p.work_groups : pairs > p.wide_pairs ? wide_groups : 0;
 
-  const double near_pair = KernelShape(device, {.order = 6}).seconds_per_pair() * (cpu ? 4 : 12);
-  p.costs = {.block = cpu ? 5e-7 : 5e-6,
+  const double near_pair =
+      KernelShape(device, {.order = 6}).seconds_per_pair() * tuning::near_pair_cost.on(cpu);
+  p.costs = {.block = tuning::block_seconds.on(cpu),
              .step = near_pair * (16 + (shape.sum.neighbours ? p.wanted_neighbours : 0)),
              .pair = shape.seconds_per_pair()};
   // A check is a pass in double precision, and a trip to the host with every star.
   const double check = 2e-4 + 1e-7 * n + pairs * KernelShape(device, {.order = 0}).seconds_per_pair();
-  p.work_between_checks = 40 * check;
+  p.work_between_checks = tuning::work_between_checks * check;
 }
 
 Defines StepDesign::defines(const KernelShape& program) const {
@@ -193,6 +244,8 @@ Defines StepDesign::defines(const KernelShape& program) const {
                   {"SUBSYSTEMS", subsystems},
                   {"CONTACTS", contacts},
                   {"ENCOUNTERS", parameters_.encounter_distance > 0},
+                  {"RELATIVITY", relativity},
+                  {"MANY_BINARIES", pairs_jump_},
                   {"INDEXED_SOURCES", indexed_sources},
                   {"FIELD", field},
                   {"CHANGING_FIELD", changing_field},
@@ -207,7 +260,8 @@ Defines StepDesign::defines(const KernelShape& program) const {
 
 SubsystemRules StepDesign::rules(double factor) const {
   SubsystemRules rules = rules_;
-  rules.tolerance = std::clamp(rules.tolerance * std::pow(factor, 8), rules.few_body() ? 1e-14 : 1e-13, 1e-2);
+  rules.followed = followed_;
+  if (factor < 1) rules.usual.regularised_step = std::min(rules.usual.regularised_step, 1e-13);
   rules.negligible_energy *= factor;
   return rules;
 }
@@ -217,6 +271,8 @@ shared::Parameters StepDesign::parameters(double factor) const {
   p.eta *= factor;
   p.far_eta *= factor;
   p.short_step *= factor;
+  p.jump_error *= std::pow(factor, 4);
+  p.jump_energy *= std::pow(factor, 4);
   p.leapfrog_level = -std::ilogb(factor);
   return p;
 }

@@ -29,6 +29,7 @@ struct StepDesign {
   bool tracers;          ///< whether any star has no mass
   bool contacts;         ///< whether the stars have radii
   bool indexed_sources;  ///< whether there are tracers, or stars may go: see kernels/hermite/step_buffers.cl
+  bool relativity;       ///< whether there are post-Newtonian terms
   bool field, changing_field, guided;
   double first_longest_step;
   int advance_groups;
@@ -36,11 +37,14 @@ struct StepDesign {
 
  private:
   void describe_stars(const StarTable& stars);
-  void choose_accuracy(const StarTable& stars, const EngineSettings& settings, bool cpu);
+  void choose_accuracy(const StarTable& stars, const EngineSettings& settings);
+  void choose_far_steps(const StarTable& stars, const EngineSettings& settings, bool cpu);
   void lay_out_work(const Device& device);
 
   shared::Parameters parameters_{};
   SubsystemRules rules_;
+  std::vector<int> followed_;
+  bool pairs_jump_ = false;  ///< whether the kernels have pair_jump.cl
 };
 
 }  // namespace tucana

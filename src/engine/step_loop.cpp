@@ -71,7 +71,8 @@ void StepLoop::sum_shared_batch(const shared::Parameters& parameters) {
 }
 
 void StepLoop::run(shared::Parameters parameters) {
-  const shared::Clock& clock = buffers.host_clock();
+  const shared::Clock& clock = *clock_;
+  buffers.forget_order();
   parameters = buffers.complete(parameters);
   parameters.call = clock.call + 1;
   parameters.timed = timed_ ? 1 : 0;

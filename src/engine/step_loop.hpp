@@ -40,6 +40,7 @@ class StepLoop {
   void report_phases();
 
   const StepDesign& design_;
+  const shared::Clock* clock_ = &buffers.host_clock();  ///< to read it without waiting for its upload
   bool timed_;
   SharedPass shared_;
   double shared_pairs_ = 0;  ///< since the last report

@@ -32,7 +32,7 @@ Vec3 TidalLedger::excess_velocity(const StarTable& stars, const SubsystemTable& 
   for (const shared::TidalWork& work : buffers_.tidal_work.read()) {
     const double mass = table.masses()[star], h = since_sync - work.time;
     const Vec3 since_its_step = h * (load_vec3(work.rate) + h / 2 * load_vec3(work.change));
-    excess += mass * (stars.velocity[table.leader_of(star++)] - since_its_step) - load_vec3(work.done);
+    excess += mass * (stars.velocity[table.first_star_of(star++)] - since_its_step) - load_vec3(work.done);
     whole_mass += mass;
   }
   return whole_mass > 0 ? excess / whole_mass : Vec3{};

@@ -54,9 +54,11 @@ Sample UserFrame::stars_of(const Moment& moment) const {
   }
   sample.leader = sample.rows;
   for (const auto& [number, subsystem] : table.subsystems()) {
-    for (const int row : subsystem.is_regularised() ? std::vector<int>{} : subsystem.rows()) {
+    auto& [kepler, secular, direct, isolated] = sample.treatments;
+    *std::array{&kepler, &secular, &direct, &isolated}[static_cast<int>(subsystem.treatment)] += 1;
+    for (const int row : subsystem.is_isolated() ? std::vector<int>{} : subsystem.rows()) {
       sample.leader[std::ranges::lower_bound(sample.rows, static_cast<std::size_t>(row)) -
-                    sample.rows.begin()] = subsystem.leader();
+                    sample.rows.begin()] = subsystem.first_star();
     }
   }
   return sample;

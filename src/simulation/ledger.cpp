@@ -78,6 +78,7 @@ Reading take_reading(const Snapshot& snapshot, const Field& field, const Sample&
   reading.internal_kinetic = sample.internal_kinetic;
   reading.internal_potential = sample.internal_potential;
   reading.subsystem_energy = sample.subsystem_energy;
+  reading.treatments = sample.treatments;
   reading.most_tidal_energy = std::max(earlier.most_tidal_energy, std::abs(sample.tidal_energy));
   reading.accounts = earlier.accounts;
   reading.accounts[tide_account] = {.cluster_energy = sample.tidal_energy};

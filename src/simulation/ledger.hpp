@@ -24,6 +24,7 @@ struct Reading {
   double field_energy = 0;                              ///< their potential energy in the external field
   double internal_kinetic = 0, internal_potential = 0;  ///< of the cluster, in its own frame
   double subsystem_energy = 0;  ///< of the subsystems, which those two count as single bodies
+  TreatmentCounts treatments;   ///< of the subsystems; a checkpoint does not keep them
   Vec3 momentum, angular_momentum;
 
   std::map<std::string, Totals> accounts;  ///< what each cause has taken from the stars since the start

@@ -32,6 +32,21 @@ Option choice(std::string name, std::span<const std::string_view> names, std::st
           [&target] { return std::string(tucana::name(target)); }};
 }
 
+Option follow_option(SimulationSettings& s) {
+  const auto set = [&s](Text text) {
+    s.followed.clear();
+    s.follow_all = lower_case(text) == "all";
+    if (s.follow_all) return;
+    for (const std::string_view id : split(text, ',')) s.followed.push_back(parse_count(id));
+  };
+  return {"follow", "IDS|all", "These stars, with commas between, are never averaged and keep their phases",
+          set, [&s] {
+            return s.follow_all         ? "all"
+                   : s.followed.empty() ? Value()
+                                        : fmt::to_string(fmt::join(s.followed, ","));
+          }};
+}
+
 Options accuracy_rows(SimulationSettings& s) {
   return {
       choice("integrator", scheme_names,
@@ -45,6 +60,7 @@ Options accuracy_rows(SimulationSettings& s) {
       choice("precision", precision_names, "Of the pair sums (default auto)", s.precision),
       choice("neighbours", neighbours_names,
              "on sums distant stars less often; off sums all pairs at every step", s.neighbours),
+      follow_option(s),
       {"max-error", "X", "Jump in the cluster's energy error at which the run gives up (default 1e-3)",
        [&](Text text) { s.max_error = positive(parse_real(text)); }, [&] { return shown(s.max_error); }},
   };

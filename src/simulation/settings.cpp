@@ -123,6 +123,10 @@ void SimulationSettings::resolve(const Units& units) {
 
 void SimulationSettings::prepare(StarTable& stars, const Notify& notify) {
   physics.prepare(stars, scheme, notify);
+  for (const std::uint64_t id : followed) {
+    if (std::ranges::find(stars.id, id) == stars.id.end())
+      throw InputError("--follow: no star has the ID {}", id);
+  }
   if (encounters) check_encounter_distance(encounters->value, stars);
   if (stop.kinds.contains(Event::Kind::merger) && physics.mergers() == Mergers::none &&
       !physics.relativity.any() && !physics.stellar.is_on)
@@ -139,6 +143,8 @@ EngineSettings SimulationSettings::engine() const {
           .mergers = physics.mergers(),
           .relativity = physics.relativity,
           .frequent_checks = physics.escape != PhysicsSettings::Escape::never || stop.dissolved_share > 0,
+          .followed = followed,
+          .follow_all = follow_all,
           .field = physics.field,
           .encounter_distance = encounters ? encounters->value : 0};
 }

@@ -31,6 +31,8 @@ struct SimulationSettings {
   Neighbours neighbours = Neighbours::automatic;
   std::optional<double> eta;
   std::optional<Quantity> dt, softening;
+  std::vector<std::uint64_t> followed;  ///< by ID
+  bool follow_all = false;
   double max_error = 1e-3;
   PhysicsSettings physics;
   std::optional<Quantity> encounters;

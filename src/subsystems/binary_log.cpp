@@ -1,5 +1,7 @@
 #include "subsystems/binary_log.hpp"
 
+#include <algorithm>
+
 namespace tucana {
 namespace {
 
@@ -38,11 +40,18 @@ void BinaryLog::note(const BoundPair& binary, double time, std::vector<Event>& e
 void BinaryLog::note(const Neighbourhood& neighbourhood, const InterruptResult& result,
                      std::vector<Event>& events) {
   for (const BoundPair& binary : result.binaries) note(binary, neighbourhood.now.total(), events);
+  // Most interrupts concern no hard binary.
+  const auto has_bond = [this](const Node& node) {
+    if (!node.concerned) return false;
+    const std::vector<int> rows = node.subsystem.rows();
+    return std::ranges::any_of(rows, [this](int row) { return bonds.contains(row); });
+  };
+  if (std::ranges::none_of(neighbourhood.nodes, has_bond)) return;
   std::map<int, Body> places;
   std::vector<int> concerned;
   for (const Node& node : neighbourhood.nodes) {
     const std::vector<Member> inside =
-        node.subsystem.is_regularised() ? node.subsystem.members : std::vector<Member>{};
+        node.subsystem.is_isolated() ? node.subsystem.members : std::vector<Member>{};
     for (const int row : node.subsystem.rows()) {
       places[row] = node.placed().body();
       if (node.concerned) concerned.push_back(row);

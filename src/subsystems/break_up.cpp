@@ -24,25 +24,33 @@ class BreakUp {
  private:
   void drop(std::size_t k) { nodes_.erase(nodes_.begin() + static_cast<std::ptrdiff_t>(k)); }
 
-  /// Whether it had to.
+  /// Dissolves, renews, merges or removes a node if it must. Returns true if it did.
   bool change(std::size_t k) {
     const Node& node = nodes_[k];
     const bool leaves = std::ranges::any_of(node.subsystem.rows(), [this](int row) {
       return std::ranges::binary_search(neighbourhood_.leaving, row);
     });
     if (!node.subsystem.is_star()) {
-      const bool ends =
-          leaves || neighbourhood_.now.since_sync >= node.subsystem.record.wake ||
-          is_unstable(node.subsystem) ||
-          is_disturbed(node, neighbourhood_.all_but({k}), staying_margin, neighbourhood_, rules_);
-      if (ends) dissolve(k);
-      return ends;
+      const std::vector<Placed> others = neighbourhood_.all_but({k});
+      const bool must_end = leaves || is_disturbed(node, others, staying_margin, neighbourhood_, rules_);
+      if (!must_end && !is_due(node.subsystem, neighbourhood_)) return false;
+      if (must_end || !renew(nodes_[k], others)) dissolve(k);
+      return true;
     }
     if (!leaves) return neighbourhood_.may_merge && merge_with_any(k);
-    result_.gone.push_back(node.subsystem.leader());
+    result_.gone.push_back(node.subsystem.first_star());
     result_.loss = result_.loss + node.subsystem.loss;
     drop(k);
     return true;
+  }
+
+  /// Chooses the treatment of a nested subsystem anew. Returns false if there is none.
+  bool renew(Node& node, std::span<const Placed> others) {
+    if (!node.subsystem.hierarchy.is_nested()) return false;
+    renew_record(node, others, neighbourhood_, rules_);
+    node.changed = true;
+    return !is_disturbed(node, others, staying_margin, neighbourhood_, rules_) &&
+           choose_treatment(node.subsystem, neighbourhood_, rules_, result_.pair_forces);
   }
 
   bool merge_with_any(std::size_t star) {
@@ -52,10 +60,10 @@ class BreakUp {
           !are_merging(nodes_[star], other, neighbourhood_, rules_))
         continue;
       const auto rank = [this](std::size_t i) {
-        return std::pair(nodes_[i].subsystem.hierarchy.mass, -nodes_[i].subsystem.leader());
+        return std::pair(nodes_[i].subsystem.hierarchy.mass, -nodes_[i].subsystem.first_star());
       };
       const auto [merged_into, absorbed] = rank(star) > rank(k) ? std::pair(star, k) : std::pair(k, star);
-      result_.gone.push_back(nodes_[absorbed].subsystem.leader());
+      result_.gone.push_back(nodes_[absorbed].subsystem.first_star());
       result_.mergers.push_back(merge(nodes_[merged_into], nodes_[absorbed],
                                       neighbourhood_.all_but({star, k}), neighbourhood_, rules_));
       drop(absorbed);
@@ -64,7 +72,7 @@ class BreakUp {
     return false;
   }
 
-  /// A regularised subsystem falls into its stars, an averaged one into its two parts.
+  /// An isolated subsystem falls into its stars, and a hierarchy into its two parts.
   void dissolve(std::size_t k) {
     const Node whole = nodes_[k];
     std::vector<Node> parts;
@@ -72,21 +80,26 @@ class BreakUp {
       const Hierarchy star{
           .star = member.star, .mass = member.mass, .radius = member.radius, .softening = rules_.softening};
       const Placed placed{&star, whole.position + member.position, whole.velocity + member.velocity};
-      parts.push_back(averaged_node(placed, {}, neighbourhood_, rules_));
+      parts.push_back(hierarchy_node(placed, {}, neighbourhood_, rules_));
     }
-    if (!whole.subsystem.is_regularised()) {
+    if (!whole.subsystem.is_isolated()) {
       std::vector<Placed> others = neighbourhood_.all_but({k});
       const Hierarchy hierarchy = whole.subsystem.settled(tide_from(others, whole.position));
-      const std::array<Placed, 2> halves = split({&hierarchy, whole.position, whole.velocity}, others);
+      const std::array<Part, 2> halves = split({&hierarchy, whole.position, whole.velocity}, others);
       for (const int side : {0, 1}) {
-        others.push_back(halves[1 - side]);
-        parts.push_back(averaged_node(halves[side], others, neighbourhood_, rules_));
+        others.push_back(halves[1 - side].placed());
+        parts.push_back(hierarchy_node(halves[side].placed(), others, neighbourhood_, rules_));
         others.pop_back();
       }
     }
     drop(k);
     parts.front().subsystem.loss = whole.subsystem.loss;
     for (Node& part : parts) {
+      // The inner pair of a hierarchy may be on its way to a contact, or too softened to average.
+      if (part.subsystem.treatment == Treatment::kepler && !part.subsystem.is_star() &&
+          !choose_treatment(part.subsystem, neighbourhood_, rules_, result_.pair_forces)) {
+        part.subsystem.record.wake = neighbourhood_.now.since_sync;
+      }
       part.concerned = part.changed = true;
       nodes_.push_back(std::move(part));
     }

@@ -72,7 +72,7 @@ void for_each_passage(std::vector<Participant> all, double distance, const auto&
 void find_encounters(const Neighbourhood& neighbourhood, double distance, std::vector<Event>& events) {
   std::vector<Participant> all;
   for (const Node& node : neighbourhood.nodes) {
-    if (!node.concerned || !node.subsystem.is_regularised()) {
+    if (!node.concerned || !node.subsystem.is_isolated()) {
       all.push_back({node.placed().body(), node.subsystem.rows(), node.concerned});
       continue;
     }

@@ -18,7 +18,7 @@ double temperature(const StarTable& bodies, const SubsystemRules& rules) {
   // A Maxwellian has a median v^2 of 2.366 sigma^2, and equilibrium 3 sigma^2 = 0.4 M / r_h (Spitzer 1969).
   const double variance = std::pow(median_distance(bodies.velocity, whole.mean_velocity), 2) / 2.366;
   const double radius = median_distance(bodies.position, median(bodies.position));
-  const double in_equilibrium = rules.few_body() ? 0 : 0.4 * whole.mass / (3 * radius);
+  const double in_equilibrium = rules.small_system ? 0 : 0.4 * whole.mass / (3 * radius);
   return whole.mass / static_cast<double>(bodies.size()) * std::max(variance, in_equilibrium);
 }
 
@@ -40,16 +40,16 @@ void find_first_subsystems(SubsystemTable& table, StarTable& stars, double longe
   std::vector<BoundPair> binaries;
   for (std::size_t i = 0; i < bodies.size() && bodies.size() > 1; ++i) {
     const int star = static_cast<int>(rows[i]);
-    if (table.number_of(star) >= 0 || !(rules.few_body() || is_bound_to_nearest(tree, bodies, i))) continue;
+    if (table.number_of(star) >= 0 || !(rules.small_system || is_bound_to_nearest(tree, bodies, i))) continue;
 
-    constexpr std::size_t neighbourhood_size = 32;
+    constexpr std::size_t neighbourhood_size = 40;
     const Nearest<neighbourhood_size> around = tree.nearest<neighbourhood_size>(bodies[i].position);
     std::vector<Member> members{{bodies[i], star}};
     for (const std::uint32_t k : std::span(around.index).first(std::min(neighbourhood_size, stars.size()))) {
       if (k != i) members.push_back({stars.body(rows[k]), static_cast<int>(rows[k])});
     }
     Neighbourhood neighbourhood = make_neighbourhood(table, members, {}, longest_step);
-    for (Node& node : neighbourhood.nodes) node.concerned |= rules.few_body() && node.subsystem.is_star();
+    for (Node& node : neighbourhood.nodes) node.concerned |= rules.small_system && node.subsystem.is_star();
     const InterruptResult result = interrupt(neighbourhood, rules);
     std::ranges::copy(result.binaries, std::back_inserter(binaries));
     table.replace(neighbourhood.nodes, result);

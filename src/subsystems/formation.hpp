@@ -13,23 +13,34 @@ constexpr double forming_margin = 1.3;
 bool is_disturbed(const Node& node, std::span<const Placed> others, double margin,
                   const Neighbourhood& neighbourhood, const SubsystemRules& rules);
 
-/// Whether the orbits within an averaged subsystem have stopped being stable, or its two parts would touch.
-bool is_unstable(const Subsystem& subsystem);
+/// Whether the subsystem's wake time has come, or tides have made its outermost orbit too eccentric for the
+/// treatment that it was given.
+bool is_due(const Subsystem& subsystem, const Neighbourhood& neighbourhood);
 
-/// Whether no orbit of a new hierarchy will bring its parts into contact, or radiate too fast to be averaged.
-bool stays_clear(const Hierarchy& hierarchy, const SubsystemRules& rules);
+/// The node for a single star, or for a hierarchy with osculating elements. A nested one is due at once: it
+/// still needs choose_treatment().
+Node hierarchy_node(const Placed& whole, std::span<const Placed> others, const Neighbourhood& neighbourhood,
+                    const SubsystemRules& rules);
 
-/// Whether the outermost orbit of a new hierarchy leaves those within it safe to average.
-bool can_nest(const Hierarchy& hierarchy, const SubsystemRules& rules);
+/// Gives a nested subsystem a fresh record for the device, under the tide of the `others`.
+void renew_record(Node& node, std::span<const Placed> others, const Neighbourhood& neighbourhood,
+                  const SubsystemRules& rules);
 
-/// The node for a hierarchy, or for a single star.
-Node averaged_node(const Placed& whole, std::span<const Placed> others, const Neighbourhood& neighbourhood,
-                   const SubsystemRules& rules);
+/// Gives a hierarchy the cheapest treatment that is accurate enough, and a wake time. Returns false if there
+/// is none. Adds the cost of looking ahead to `pair_forces`.
+bool choose_treatment(Subsystem& subsystem, const Neighbourhood& neighbourhood, const SubsystemRules& rules,
+                      double& pair_forces);
 
-/// The stars as a regularised subsystem, if the tides of the `others` are negligible for long enough. Adds
-/// the cost of looking ahead to `pair_forces`.
-std::optional<Node> regularised_node(std::vector<Member> stars, std::span<const Placed> others,
-                                     const Neighbourhood& neighbourhood, const SubsystemRules& rules,
-                                     double& pair_forces);
+/// The stars as an isolated subsystem, if the tides of the `others` are negligible for long enough. Adds the
+/// cost of looking ahead to `pair_forces`.
+std::optional<Node> isolated_node(std::vector<Member> stars, std::span<const Placed> others,
+                                  const Neighbourhood& neighbourhood, const SubsystemRules& rules,
+                                  double& pair_forces);
+
+/// A time after the longest step's beginning that is at most `duration` from now, and a multiple of a long
+/// step. It is 0 if there is none.
+double wake_time(const Neighbourhood& neighbourhood, double duration);
+/// The same, but no later than the end of the longest step, where checks find the subsystem up to date.
+double wake_time_before_sync(const Neighbourhood& neighbourhood, double duration);
 
 }  // namespace tucana

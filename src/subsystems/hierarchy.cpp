@@ -10,62 +10,136 @@ using shared::Tide;
 
 Tide tide_of_mass(double mass, Vec3 r) { return shared::tide_from(mass / cube(norm(r)), r); }
 
-std::array<Placed, 2> place_parts(const Placed& whole, Separation state) {
-  const Hierarchy* parts = whole.hierarchy->parts.data();
-  const double first = -parts[1].mass / whole.hierarchy->mass, second = parts[0].mass / whole.hierarchy->mass;
-  return {{{parts, whole.position + first * state.r, whole.velocity + first * state.v},
-           {parts + 1, whole.position + second * state.r, whole.velocity + second * state.v}}};
+double mean_potential(const Hierarchy& hierarchy, const Tide& tide) {
+  return mean_tidal_potential(hierarchy.orbit.a, hierarchy.orbit.ellipse, tide);
 }
 
-/// How much more energy there is with the two parts at `state` than with `whole` as one body.
-double energy_as_parts(const Placed& whole, Separation state, std::span<const Placed> others,
-                       const Tide& tide) {
+/// The energy of a hierarchy's mean quadrupole in the tide of a mass at r.
+double quadrupole_energy(const Hierarchy& hierarchy, double mass, Vec3 r) {
+  return hierarchy.is_star() ? 0
+                             : hierarchy.reduced_mass() * mean_potential(hierarchy, tide_of_mass(mass, r));
+}
+
+/// Where the two parts lie, as multiples of their separation from the centre of mass.
+std::array<double, 2> shares_of(const Hierarchy& both) {
+  return {-both.parts[1].mass / both.mass, both.parts[0].mass / both.mass};
+}
+
+/// The specific energy that an `other` body at R adds if the two parts of `both` are r apart, beyond that of
+/// their mean quadrupole. It is written so that no digits cancel, however light one part is.
+double excess_tidal_potential(const Hierarchy& both, Vec3 r, const Hierarchy& other, Vec3 R) {
+  const auto distance = [&both](Vec3 x) { return std::sqrt(dot(x, x) + both.softening * both.softening); };
+  const double centre = distance(R);
+  // (1 / |R - x r| - 1 / |R|) / x
+  const auto slope = [&](double x) {
+    const double part = distance(R - x * r);
+    return (2 * dot(R, r) - x * dot(r, r)) / (part * centre * (part + centre));
+  };
+  const auto [first, second] = shares_of(both);
+  const double potential =
+      other.mass * (slope(first) - slope(second)) - mean_potential(both, tide_of_mass(other.mass, R));
+  if (other.is_star()) return potential;
+  const double quadrupoles = quadrupole_energy(other, both.parts[0].mass, R - first * r) +
+                             quadrupole_energy(other, both.parts[1].mass, R - second * r) -
+                             quadrupole_energy(other, both.mass, R);
+  // For a lighter part, the difference would be all rounding.
+  return potential + quadrupoles / std::max(both.reduced_mass(), 1e-8 * both.mass);
+}
+
+/// The specific energy of `whole` if its two parts are at `state`.
+double specific_energy_at(const Placed& whole, Separation state, std::span<const Placed> others,
+                          const Tide& tide) {
   const Hierarchy& both = *whole.hierarchy;
-  double energy = both.reduced_mass() * (dot(state.v, state.v) + dot(state.r, times(tide, state.r))) / 2 +
-                  mutual_energy(both.parts[0], both.parts[1], state.r) -
-                  mean_tidal_energy(both, both.orbit.ellipse, tide);
-  const auto [first, second] = place_parts(whole, state);
+  const auto [r, v] = state;
+  double energy = (dot(v, v) + dot(r, times(tide, r))) / 2 - mean_potential(both, tide) -
+                  both.mass / std::sqrt(dot(r, r) + both.softening * both.softening);
+  for (const Hierarchy& part : both.parts) {
+    if (!part.is_star()) energy += quadrupole_energy(part, both.mass / part.mass, r);
+  }
   for (const Placed& other : others) {
-    const auto with = [&other](const Placed& body) {
-      return mutual_energy(*body.hierarchy, *other.hierarchy, other.position - body.position);
-    };
-    energy += with(first) + with(second) - with(whole);
+    if (other.hierarchy->mass > 0)
+      energy += excess_tidal_potential(both, r, *other.hierarchy, other.position - whole.position);
   }
   return energy;
 }
 
-void add_members(const Placed& whole, std::vector<Placed> others, const Tide& tide,
-                 std::vector<Member>& members) {
-  if (whole.hierarchy->is_star())
-    return members.push_back({whole.body(), whole.hierarchy->star, whole.hierarchy->radius});
-  const auto [first, second] = split(whole, others, tide);
-  others.push_back(second);
-  add_members(first, others, {}, members);
-  // The first part's stars now stand for it.
-  std::vector<Hierarchy> stars;
-  others.pop_back();
-  if (!second.hierarchy->is_star()) {
-    const std::size_t count = members.size();
-    std::vector<int> rows;
-    first.hierarchy->list_stars(rows);
-    stars.reserve(rows.size());
-    for (std::size_t k = count - rows.size(); k < count; ++k) {
-      others.push_back({&stars.emplace_back(Hierarchy{.mass = members[k].mass}), members[k].position, {}});
-    }
+/// Outsiders feel only the outermost orbit. An orbit within it holds the energy of their tide as its own.
+double outside_potential(const Placed& part, std::span<const Placed> others) {
+  return part.hierarchy->is_star() ? 0 : mean_potential(*part.hierarchy, tide_from(others, part.position));
+}
+
+/// Point masses that stand for some stars.
+class Points {
+ public:
+  explicit Points(std::span<const Member> stars) : stars_(stars) {
+    for (const Member& star : stars) masses_.push_back({.mass = star.mass});
   }
-  add_members(second, others, {}, members);
+  std::vector<Placed> added_to(std::vector<Placed> others) const {
+    for (std::size_t k = 0; k < stars_.size(); ++k) others.push_back({&masses_[k], stars_[k].position, {}});
+    return others;
+  }
+
+ private:
+  std::span<const Member> stars_;
+  std::vector<Hierarchy> masses_;
+};
+
+std::vector<Placed> with(std::vector<Placed> others, const Placed& one) {
+  others.push_back(one);
+  return others;
+}
+
+/// The second part is resolved beside the whole first part, and the first beside the second's stars.
+std::vector<Member> members_of(const Placed& whole, const std::vector<Placed>& others, const Tide& tide) {
+  const auto as_member = [](const Placed& star) {
+    return Member{star.body(), star.hierarchy->star, star.hierarchy->radius};
+  };
+  if (whole.hierarchy->is_star()) return {as_member(whole)};
+  const auto [first, second] = split(whole, others, tide);
+  if (!whole.hierarchy->is_nested()) return {as_member(first.placed()), as_member(second.placed())};
+  const std::vector<Member> later = members_of(second.placed(), with(others, first.placed()), {});
+  std::vector<Member> members = members_of(first.placed(), Points(later).added_to(others), {});
+  members.insert(members.end(), later.begin(), later.end());
+  return members;
+}
+
+/// The steps of members_of() in reverse.
+std::optional<Part> rejoined(const Hierarchy& former, std::span<const Member> stars,
+                             const std::vector<Placed>& others) {
+  if (former.is_star()) return Part{former, stars[0].position, stars[0].velocity};
+  const std::size_t count = former.parts[0].star_count();
+  const std::span<const Member> later = stars.subspan(count);
+  const std::optional<Part> first =
+      rejoined(former.parts[0], stars.first(count), Points(later).added_to(others));
+  if (!first) return std::nullopt;
+  const std::optional<Part> second = rejoined(former.parts[1], later, with(others, first->placed()));
+  if (!second) return std::nullopt;
+  std::optional<Hierarchy> both = join(first->placed(), second->placed(), others);
+  if (!both) return std::nullopt;
+  const Body centre = centre_of_mass(std::array{first->placed().body(), second->placed().body()});
+  return Part{std::move(*both), centre.position, centre.velocity};
 }
 
 }  // namespace
 
 double Hierarchy::total_energy() const {
-  return is_star() ? 0 : energy + parts[0].total_energy() + parts[1].total_energy();
+  double sum = 0;
+  for_each_orbit([&sum](const Hierarchy& pair) { sum += pair.reduced_mass() * pair.specific_energy; });
+  return sum;
 }
 
 Vec3 Hierarchy::angular_momentum() const {
-  if (is_star()) return {};
-  return reduced_mass() * std::sqrt(mass * orbit.a) * orbit.ellipse.j + parts[0].angular_momentum() +
-         parts[1].angular_momentum();
+  Vec3 sum;
+  for_each_orbit([&sum](const Hierarchy& pair) {
+    sum += pair.reduced_mass() * std::sqrt(pair.mass * pair.orbit.a) * pair.orbit.ellipse.j;
+  });
+  return sum;
+}
+
+double Hierarchy::shortest_period() const {
+  double shortest = INFINITY;
+  for_each_orbit([&shortest](const Hierarchy& pair) { shortest = std::min(shortest, pair.orbit.period()); });
+  return shortest;
 }
 
 void Hierarchy::list_stars(std::vector<int>& stars) const {
@@ -76,25 +150,21 @@ void Hierarchy::list_stars(std::vector<int>& stars) const {
 Tide tide_from(std::span<const Placed> bodies, Vec3 position) {
   Tide sum{};
   for (const Placed& body : bodies) {
-    if (body.hierarchy->mass == 0) continue;
-    const Tide tide = tide_of_mass(body.hierarchy->mass, body.position - position);
-    sum = {sum.diagonal + tide.diagonal, sum.others + tide.others};
+    if (body.hierarchy->mass > 0)
+      sum = shared::add_tide(sum, 1, tide_of_mass(body.hierarchy->mass, body.position - position));
   }
   return sum;
 }
 
-double mean_tidal_energy(const Hierarchy& hierarchy, shared::Ellipse ellipse, const Tide& tide) {
-  const double a = hierarchy.orbit.a;
+double mean_tidal_potential(double a, shared::Ellipse ellipse, const Tide& tide) {
   const auto [e, j] = ellipse;
-  return hierarchy.reduced_mass() * a * a / 4 * (5 * dot(e, times(tide, e)) - dot(j, times(tide, j)));
+  return a * a / 4 * (5 * dot(e, times(tide, e)) - dot(j, times(tide, j)) + trace(tide) * dot(j, j));
 }
 
 double mutual_energy(const Hierarchy& one, const Hierarchy& other, Vec3 r) {
   if (one.mass == 0 || other.mass == 0) return 0;
-  double energy = -one.mass * other.mass / std::sqrt(dot(r, r) + one.softening * one.softening);
-  if (!one.is_star()) energy += mean_tidal_energy(one, one.orbit.ellipse, tide_of_mass(other.mass, r));
-  if (!other.is_star()) energy += mean_tidal_energy(other, other.orbit.ellipse, tide_of_mass(one.mass, r));
-  return energy;
+  return -one.mass * other.mass / std::sqrt(dot(r, r) + one.softening * one.softening) +
+         quadrupole_energy(one, other.mass, r) + quadrupole_energy(other, one.mass, r);
 }
 
 std::optional<Hierarchy> join(const Placed& first, const Placed& second, std::span<const Placed> others) {
@@ -108,47 +178,59 @@ std::optional<Hierarchy> join(const Placed& first, const Placed& second, std::sp
                  .softening = first.hierarchy->softening,
                  .orbit = *orbit,
                  .parts = {*first.hierarchy, *second.hierarchy}};
-  both.energy = energy_as_parts({&both, centre.position, centre.velocity}, state, others, {});
+  both.specific_energy = specific_energy_at({&both, centre.position, centre.velocity}, state, others, {});
+  both.parts[0].specific_energy += outside_potential(first, others);
+  both.parts[1].specific_energy += outside_potential(second, others);
   return both;
 }
 
-std::array<Placed, 2> split(const Placed& whole, std::span<const Placed> others, const Tide& tide) {
+std::array<Part, 2> split(const Placed& whole, std::span<const Placed> others, const Tide& tide) {
   const Hierarchy& both = *whole.hierarchy;
   Separation state = both.orbit.separation();
-  // Stretching r and v alike always raises the energy, at a pericentre as at an apocentre.
-  for (int round = 0; round < 8 && both.reduced_mass() > 0; ++round) {
-    const double slope = both.reduced_mass() * (dot(state.v, state.v) + both.mass / norm(state.r));
-    const double stretch = (both.energy - energy_as_parts(whole, state, others, tide)) / slope;
+  // Stretching r and v alike always raises a Kepler orbit's energy, at a pericentre as at an apocentre. The
+  // secant method allows for what the other bodies add to that slope.
+  double slope = dot(state.v, state.v) + both.mass / norm(state.r);
+  double missing = both.specific_energy - specific_energy_at(whole, state, others, tide);
+  for (int round = 0; round < 12 && std::abs(missing) > 1e-15 * std::abs(slope); ++round) {
+    const double stretch = std::clamp(missing / slope, -0.1, 0.1);
     state.r += stretch * state.r;
     state.v += stretch * state.v;
-    if (std::abs(stretch) < 1e-14) break;
+    const double left = both.specific_energy - specific_energy_at(whole, state, others, tide);
+    if (std::abs(stretch) > 1e-12 && left != missing) slope = (missing - left) / stretch;
+    missing = left;
   }
-  return place_parts(whole, state);
+  const auto place = [&](int side) {
+    const double share = shares_of(both)[side];
+    Part part{both.parts[side], whole.position + share * state.r, whole.velocity + share * state.v};
+    part.hierarchy.specific_energy -= outside_potential(part.placed(), others);
+    return part;
+  };
+  return {place(0), place(1)};
 }
 
 std::vector<Member> resolve(const Hierarchy& hierarchy, const Tide& tide) {
-  std::vector<Member> members;
-  add_members({&hierarchy, {}, {}}, {}, tide, members);
-  return members;
+  return members_of({&hierarchy, {}, {}}, {}, tide);
 }
 
-double greatest_eccentricity(const Hierarchy& hierarchy, double margin) {
-  double greatest = 2;
-  for (const int side : {0, 1}) {
-    const Hierarchy& inner = hierarchy.parts[side];
-    if (inner.is_star()) continue;
-    const Vec3 j_in = inner.orbit.ellipse.j, j_out = hierarchy.orbit.ellipse.j;
-    const double inclination = std::atan2(norm(cross(j_in, j_out)), dot(j_in, j_out));
-    const double q = hierarchy.parts[1 - side].mass / inner.mass;
-    // Stable if (1 - e)^1.2 / (1 + e)^0.4 > x, which a few rounds of iteration solve.
-    const double x = margin * 2.8 * std::pow(1 + q, 0.4) * (1 - 0.3 * inclination / std::numbers::pi) *
-                     inner.orbit.a / hierarchy.orbit.a;
-    double e = 0;
-    for (int round = 0; round < 4; ++round)
-      e = 1 - std::pow(x * std::pow(1 + std::max(e, 0.0), 0.4), 1 / 1.2);
-    greatest = std::min(greatest, e);
-  }
-  return greatest;
+std::optional<Hierarchy> rejoin(const Hierarchy& former, std::span<const Member> stars) {
+  std::optional<Part> whole = rejoined(former, stars, {});
+  return whole ? std::optional(std::move(whole->hierarchy)) : std::nullopt;
+}
+
+bool is_stable(const Hierarchy& hierarchy) {
+  bool stable = true;
+  hierarchy.for_each_orbit([&stable](const Hierarchy& outer) {
+    for (const Hierarchy& inner : outer.parts) {
+      if (inner.is_star()) continue;
+      const Vec3 j_in = inner.orbit.ellipse.j, j_out = outer.orbit.ellipse.j;
+      const double inclination = std::atan2(norm(cross(j_in, j_out)), dot(j_in, j_out));
+      const double e = outer.orbit.eccentricity();
+      const double least_ratio = 2.8 * std::pow(outer.mass / inner.mass * (1 + e) / std::sqrt(1 - e), 0.4) *
+                                 (1 - 0.3 * inclination / std::numbers::pi);
+      stable = stable && outer.orbit.pericentre() > least_ratio * inner.orbit.a;
+    }
+  });
+  return stable;
 }
 
 }  // namespace tucana

@@ -10,29 +10,46 @@
 namespace tucana {
 
 struct Member : Body {
-  int star = 0;  ///< its row
+  int star = 0;  ///< its index
   double radius = 0;
 };
 
-/// A star, or two hierarchies on a Kepler orbit about each other. To other bodies it is a point mass with the
-/// mean quadrupole of its outermost orbit.
+/// A star, or two hierarchies on a Kepler orbit about each other: a tree of Jacobi orbits. To other bodies it
+/// is a point mass with the mean quadrupole of its outermost orbit.
 struct Hierarchy {
   int star = 0;  ///< the first one
   double mass = 0;
   double radius = 0;     ///< of the largest star, if stars can merge
   double softening = 0;  ///< of all forces; far below any pericentre, where it only turns the orbit
-  /// That of the outermost orbit, with the tides that act on it taken on average. A slow tide leaves it
-  /// unchanged, while the orbit's momentary size follows the tide.
-  double energy = 0;
+  /// The energy of the outermost orbit over its reduced mass, so that a massless planet has one too. It
+  /// leaves out the mean energy of outside tides. A slow tide does not change it, while the orbit's momentary
+  /// size follows the tide.
+  double specific_energy = 0;
   Orbit orbit;                   ///< of the second part about the first
   std::vector<Hierarchy> parts;  ///< none or two
 
   bool is_star() const { return parts.empty(); }
+  /// Whether it has orbits within its outermost one.
+  bool is_nested() const { return !is_star() && !(parts[0].is_star() && parts[1].is_star()); }
+  std::size_t star_count() const { return is_star() ? 1 : parts[0].star_count() + parts[1].star_count(); }
   double reduced_mass() const { return is_star() ? 0 : parts[0].mass * parts[1].mass / mass; }
+  /// The energy of all its orbits.
   double total_energy() const;
-  /// Of all its orbits.
+  /// The angular momentum of all its orbits.
   Vec3 angular_momentum() const;
+  /// The shortest period of all its orbits.
+  double shortest_period() const;
   void list_stars(std::vector<int>& stars) const;
+  /// Calls `visit` with itself and every hierarchy within it that is not a star, outermost first.
+  void for_each_orbit(const auto& visit) { visit_orbits(*this, visit); }
+  void for_each_orbit(const auto& visit) const { visit_orbits(*this, visit); }
+
+ private:
+  static void visit_orbits(auto& hierarchy, const auto& visit) {
+    if (hierarchy.is_star()) return;
+    visit(hierarchy);
+    for (auto& part : hierarchy.parts) visit_orbits(part, visit);
+  }
 };
 
 /// A hierarchy in its place.
@@ -43,11 +60,19 @@ struct Placed {
   Body body() const { return {hierarchy->mass, position, velocity}; }
 };
 
+/// Like Placed, but it owns its hierarchy.
+struct Part {
+  Hierarchy hierarchy;
+  Vec3 position, velocity;
+
+  Placed placed() const { return {&hierarchy, position, velocity}; }
+};
+
 /// The tide at `position`.
 shared::Tide tide_from(std::span<const Placed> bodies, Vec3 position);
 
-/// What the tide adds to the energy, on average over the outermost orbit.
-double mean_tidal_energy(const Hierarchy& hierarchy, shared::Ellipse ellipse, const shared::Tide& tide);
+/// What the tide adds to the specific energy of an orbit, on average over that orbit.
+double mean_tidal_potential(double a, shared::Ellipse ellipse, const shared::Tide& tide);
 
 /// The potential energy of two hierarchies that are `r` apart.
 double mutual_energy(const Hierarchy& one, const Hierarchy& other, Vec3 r);
@@ -56,15 +81,15 @@ double mutual_energy(const Hierarchy& one, const Hierarchy& other, Vec3 r);
 std::optional<Hierarchy> join(const Placed& first, const Placed& second, std::span<const Placed> others);
 
 /// Undoes `join` at the present phase. `tide` comes from bodies that are not among the `others`.
-std::array<Placed, 2> split(const Placed& whole, std::span<const Placed> others,
-                            const shared::Tide& tide = {});
+std::array<Part, 2> split(const Placed& whole, std::span<const Placed> others, const shared::Tide& tide = {});
 
-/// Every star, about the centre of mass.
+/// Every star, about the centre of mass, in the order of list_stars().
 std::vector<Member> resolve(const Hierarchy& hierarchy, const shared::Tide& tide);
 
-/// The greatest eccentricity of the outermost orbit at which the orbits within it are stable, by the
-/// criterion of Mardling & Aarseth (2001) with its least pericentre multiplied by `margin`. Above 1 for two
-/// stars.
-double greatest_eccentricity(const Hierarchy& hierarchy, double margin);
+/// Undoes `resolve` with no tide, for stars that have moved on since. Nothing if an orbit is no longer bound.
+std::optional<Hierarchy> rejoin(const Hierarchy& former, std::span<const Member> stars);
+
+/// Whether all orbits within it are stable by the criterion of Mardling & Aarseth (2001).
+bool is_stable(const Hierarchy& hierarchy);
 
 }  // namespace tucana

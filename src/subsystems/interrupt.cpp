@@ -10,6 +10,10 @@
 namespace tucana {
 namespace {
 
+constexpr std::size_t most_members = RegularisedSystem::most_stars;
+/// All stars of an isolated subsystem take the steps of its fastest pair.
+constexpr std::size_t most_isolated_stars = 16;
+
 /// Some of the nodes, paired off so that the fastest orbits come first.
 struct Branch {
   std::vector<std::size_t> nodes;
@@ -27,8 +31,8 @@ class Interrupt {
     const Branch tree = grow_tree();
     find_partners(tree);
     find_binaries(tree);
-    form_averaged(tree);
-    form_regularised(tree);
+    form_hierarchies(tree);
+    form_isolated(tree);
     for (std::size_t k = 0; k < nodes_.size(); ++k) {
       if (!is_taken(k)) formed_.push_back(std::move(nodes_[k]));
     }
@@ -47,20 +51,35 @@ class Interrupt {
 
   bool is_taken(std::size_t k) const { return std::ranges::count(taken_, k) > 0; }
 
-  /// Of the concerned nodes and the nearest others.
+  /// How many of the nodes may end up in one subsystem: the concerned ones, which come first, and the nearest
+  /// others. If they lie in a clump that stands well apart, as a planetary system does, that is all of it.
+  std::size_t count_candidates(const std::vector<Branch>& nearest_first) const {
+    constexpr std::size_t onlookers = 4;
+    constexpr double apart = 5;
+    const auto concerned = static_cast<std::size_t>(std::ranges::count(nodes_, true, &Node::concerned));
+    const std::size_t all = nearest_first.size();
+    std::size_t count = std::min(all, concerned + onlookers);
+    if (rules_.small_system) return all;
+    for (std::size_t k = count + 1; k < std::min(all, most_members + 1); ++k) {
+      if (norm(nearest_first[k].body.position) > apart * norm(nearest_first[k - 1].body.position)) count = k;
+    }
+    return count;
+  }
+
+  /// Pairs off the candidates.
   Branch grow_tree() const {
     std::vector<Branch> branches;
     for (std::size_t k = 0; k < nodes_.size(); ++k) {
       const Node& node = nodes_[k];
-      if (!node.passive && !node.subsystem.is_regularised()) branches.push_back({{k}, node.placed().body()});
+      const bool is_behind =
+          node.subsystem.hierarchy.is_nested() && neighbourhood_.now - node.subsystem.time > 0;
+      if (!node.passive && !node.subsystem.is_isolated() && !is_behind)
+        branches.push_back({{k}, node.placed().body()});
     }
     std::ranges::stable_sort(branches, {}, [this](const Branch& branch) {
       return is_concerned(branch) ? -1 : norm(branch.body.position);
     });
-    constexpr std::size_t onlookers = 4;
-    const auto concerned = static_cast<std::size_t>(std::ranges::count(nodes_, true, &Node::concerned));
-    branches.resize(
-        std::min({branches.size(), rules_.few_body() ? SubsystemRules::few : concerned + onlookers}));
+    branches.resize(count_candidates(branches));
 
     while (branches.size() > 1) {
       const auto slowness = [&](std::size_t i, std::size_t k) {
@@ -75,7 +94,8 @@ class Interrupt {
         }
       }
       Branch &first = branches[fastest.first], &second = branches[fastest.second];
-      if (first.body.mass == 0) std::swap(first, second);  // a leader must be in the lists of its neighbours
+      if (first.body.mass == 0)
+        std::swap(first, second);  // the first star must be in the lists of its neighbours
       Branch both{first.nodes, centre_of_mass(std::array{first.body, second.body})};
       both.nodes.insert(both.nodes.end(), second.nodes.begin(), second.nodes.end());
       both.halves = {std::move(first), std::move(second)};
@@ -108,8 +128,8 @@ class Interrupt {
     std::vector<Member> stars;
     for (const std::size_t k : branch.nodes) {
       if (is_taken(k) || !nodes_[k].subsystem.is_star()) return {};
-      stars.push_back(
-          {nodes_[k].placed().body(), nodes_[k].subsystem.leader(), nodes_[k].subsystem.hierarchy.radius});
+      stars.push_back({nodes_[k].placed().body(), nodes_[k].subsystem.first_star(),
+                       nodes_[k].subsystem.hierarchy.radius});
     }
     return stars;
   }
@@ -128,7 +148,7 @@ class Interrupt {
     result_.binaries.push_back({stars[0], stars[1], orbit->a, orbit->eccentricity()});
   }
 
-  /// The branch as a hierarchy, if it is a stable one. Lowers `period` to that of a circular orbit at
+  /// The branch as a hierarchy, if all its orbits are bound. Lowers `period` to that of a circular orbit at
   /// the pericentre of any orbit that it joins.
   std::optional<Hierarchy> nest(const Branch& branch, std::vector<Placed> others, double& period) const {
     if (branch.halves.empty()) {
@@ -152,36 +172,52 @@ class Interrupt {
     if (!other) return std::nullopt;
     std::optional<Hierarchy> both = join(others.back(), {&*other, second.body.position, second.body.velocity},
                                          std::span(others).first(outsiders));
-    if (!both || !can_nest(*both, rules_)) return std::nullopt;
+    if (!both) return std::nullopt;
     period =
         std::min(period, both->orbit.period() * std::pow(std::max(1 - both->orbit.eccentricity(), 0.0), 1.5));
     return both;
   }
 
-  void form_averaged(const Branch& branch) {
+  bool has_fast_inside(const Hierarchy& hierarchy) const {
+    return hierarchy.is_nested() && hierarchy.shortest_period() < rules_.longest_period;
+  }
+
+  /// Near a pericentre, the Newtonian axis of a post-Newtonian orbit is off by about 6 M a / (c r)^2. Two
+  /// stars that come from the clock then wait; those of a pair that has just dissolved have its mean axis.
+  bool is_at_relativistic_pericentre(const Hierarchy& pair, const Branch& branch) const {
+    if (!rules_.relativity.any() || branch.nodes.size() != 2 || nodes_[branch.nodes[0]].changed) return false;
+    const double r = norm(nodes_[branch.nodes[1]].position - nodes_[branch.nodes[0]].position),
+                 a = pair.orbit.a;
+    return r < a / 2 && 6 * pair.mass * a > 1e-3 * std::pow(rules_.relativity.light_speed * r, 2);
+  }
+
+  void form_hierarchies(const Branch& branch) {
     if (branch.halves.empty() || !is_concerned(branch)) return;
     const std::vector<Placed> others = all_but(branch.nodes);
     double period = INFINITY;
     const std::optional<Hierarchy> hierarchy = nest(branch, others, period);
-    if (hierarchy && (period < rules_.longest_period || rules_.few_body())) {
-      Node node = averaged_node({&*hierarchy, branch.body.position, branch.body.velocity}, others,
-                                neighbourhood_, rules_);
+    // A third star on the clock would give an inner orbit only its quadrupole, so it joins however slow it
+    // is.
+    if (hierarchy && (period < rules_.longest_period || rules_.small_system || has_fast_inside(*hierarchy)) &&
+        hierarchy->star_count() <= most_members && !is_at_relativistic_pericentre(*hierarchy, branch)) {
+      Node node = hierarchy_node({&*hierarchy, branch.body.position, branch.body.velocity}, others,
+                                 neighbourhood_, rules_);
       if (!is_disturbed(node, others, forming_margin, neighbourhood_, rules_) &&
-          stays_clear(*hierarchy, rules_))
+          choose_treatment(node.subsystem, neighbourhood_, rules_, result_.pair_forces))
         return form(std::move(node), branch);
     }
-    for (const Branch& half : branch.halves) form_averaged(half);
+    for (const Branch& half : branch.halves) form_hierarchies(half);
   }
 
-  void form_regularised(const Branch& branch) {
+  void form_isolated(const Branch& branch) {
     if (branch.halves.empty() || !is_concerned(branch)) return;
     std::vector<Member> stars = free_stars(branch);
-    if (!stars.empty() && stars.size() <= RegularisedSystem::most_stars) {
-      std::optional<Node> node = regularised_node(std::move(stars), all_but(branch.nodes), neighbourhood_,
-                                                  rules_, result_.pair_forces);
+    if (!stars.empty() && stars.size() <= most_isolated_stars) {
+      std::optional<Node> node =
+          isolated_node(std::move(stars), all_but(branch.nodes), neighbourhood_, rules_, result_.pair_forces);
       if (node) return form(std::move(*node), branch);
     }
-    for (const Branch& half : branch.halves) form_regularised(half);
+    for (const Branch& half : branch.halves) form_isolated(half);
   }
 
   /// Those of a new subsystem, whether or not the interrupt is about them.

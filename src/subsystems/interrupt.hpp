@@ -40,6 +40,11 @@ struct Neighbourhood {
   }
 };
 
+/// The clock need not resolve the last stretch of this length before a merger.
+inline double unresolved_time(const Neighbourhood& neighbourhood) {
+  return 0x1p-40 * neighbourhood.longest_step;
+}
+
 /// Two stars that are bound to each other, and no more than mildly disturbed.
 struct BoundPair {
   Member first, second;

@@ -15,12 +15,13 @@ bool are_merging(const Node& one, const Node& other, const Neighbourhood& neighb
   const double R = contact_distance(first.radius + second.radius, mass, rules.relativity);
   if (mass == 0 || R == 0) return false;
   const Vec3 r = other.position - one.position, v = other.velocity - one.velocity;
-  const double unresolved = 0x1p-40 * neighbourhood.longest_step;
-  const double pull = softened_mass(mass, r, rules.softening * rules.softening);
-  if (shared::on_collision_course(r, v, pull, R)) {
+  const double unresolved = unresolved_time(neighbourhood);
+  const double effective_mass = softened_mass(mass, r, rules.softening * rules.softening);
+  if (shared::on_collision_course(r, v, effective_mass, R)) {
     // Positions on the block clock may be too coarse for the last stretch between two small stars.
     const double soon = norm(r) < 2 * R ? std::max(unresolved, 1e-9) : unresolved;
-    return norm(r) <= 1.001 * R || (dot(r, v) < 0 && shared::time_before_contact(r, v, pull, R) < soon);
+    return norm(r) <= 1.001 * R ||
+           (dot(r, v) < 0 && shared::time_before_contact(r, v, effective_mass, R) < soon);
   }
   if (!rules.relativity.radiation) return false;
   const std::optional<Hierarchy> pair = join(one.placed(), other.placed(), {});

@@ -45,7 +45,7 @@ RegularisedSystem::RegularisedSystem(std::span<const Member> stars, double softe
       tolerance_(tolerance),
       relativity_(relativity),
       table_(most_rows),
-      link_pulls_(link_count()),
+      link_forces_(link_count()),
       accelerations_(stars.size()),
       relativistic_(link_count()) {
   std::iota(order_.begin(), order_.end(), 0);
@@ -55,7 +55,7 @@ RegularisedSystem::RegularisedSystem(std::span<const Member> stars, double softe
   rechain();
   trim_ballast();
 
-  const double potential = pull(state_.links.data());
+  const double potential = find_forces(state_.links.data());
   state_.binding = potential - kinetic(&state_.links[link_count()]);
   offset_ = std::max(0.0, -state_.binding / 1024);
   double shortest = INFINITY;
@@ -79,8 +79,9 @@ double RegularisedSystem::kinetic(const Vec3* velocities) const {
   return twice / 2;
 }
 
-/// Sets the pulls and accelerations, and returns minus the potential energy with that of the ballast.
-double RegularisedSystem::pull(const Vec3* positions) {
+/// Sets the forces of the links and the accelerations, and returns minus the potential energy with that of
+/// the ballast.
+double RegularisedSystem::find_forces(const Vec3* positions) {
   std::ranges::fill(accelerations_, Vec3{});
   double potential = 0;
   for (std::size_t i = 0; i < link_count(); ++i) {
@@ -92,7 +93,7 @@ double RegularisedSystem::pull(const Vec3* positions) {
       const Vec3 per_mass = inverse_r * inverse_r * inverse_r * r;
       potential += masses_[i] * masses_[k] * inverse_r;
       if (k == i + 1) {
-        link_pulls_[i] = per_mass;
+        link_forces_[i] = per_mass;
         potential += ballast_[i] * (masses_[i] + masses_[k]) * inverse_r;
       } else {
         a += masses_[k] * per_mass;
@@ -106,14 +107,14 @@ double RegularisedSystem::pull(const Vec3* positions) {
 }
 
 Vec3 RegularisedSystem::own_acceleration(std::size_t link) const {
-  return -(masses_[link] + masses_[link + 1]) * link_pulls_[link];
+  return -(masses_[link] + masses_[link + 1]) * link_forces_[link];
 }
 
 /// The rest of a link's acceleration. It is summed on its own, so that it keeps its digits in a collision.
 Vec3 RegularisedSystem::perturbation(std::size_t link) const {
   Vec3 sum = accelerations_[link + 1] - accelerations_[link];
-  if (link > 0) sum += masses_[link - 1] * link_pulls_[link - 1];
-  if (link + 1 < link_count()) sum += masses_[link + 2] * link_pulls_[link + 1];
+  if (link > 0) sum += masses_[link - 1] * link_forces_[link - 1];
+  if (link + 1 < link_count()) sum += masses_[link + 2] * link_forces_[link + 1];
   return sum;
 }
 
@@ -126,18 +127,18 @@ void RegularisedSystem::set_ballast(std::size_t link, double ballast) {
 }
 
 void RegularisedSystem::trim_ballast() {
-  bool pulled = false;
+  bool has_forces = false;
   for (std::size_t k = 0; k < link_count(); ++k) {
     const double both = masses_[k] + masses_[k + 1];
     const double missing = both > 0 ? least_reduced_mass * mass_ - masses_[k] * masses_[k + 1] / both : 0;
     if (missing <= 0) continue;
-    if (!std::exchange(pulled, true)) pull(state_.links.data());
+    if (!std::exchange(has_forces, true)) find_forces(state_.links.data());
     set_ballast(k, norm(own_acceleration(k)) >= norm(perturbation(k)) ? missing : 0);
   }
 }
 
 /// dt / d sigma
-double RegularisedSystem::time_rate() { return 1 / (pull(state_.links.data()) + offset_); }
+double RegularisedSystem::time_rate() { return 1 / (find_forces(state_.links.data()) + offset_); }
 
 /// Only the change is summed, which the extrapolation can magnify without harm.
 void RegularisedSystem::leapfrog(double sigma, int substeps, Chain& change) {
@@ -154,9 +155,9 @@ void RegularisedSystem::leapfrog(double sigma, int substeps, Chain& change) {
   };
   for (int substep = 0; substep < substeps; ++substep) {
     drift(substep == 0 ? 0.5 : 1);
-    const double dt = sigma / substeps / (pull(moved_.data()) + offset_);
+    const double dt = sigma / substeps / (find_forces(moved_.data()) + offset_);
     if (relativity_.any()) {
-      const double work = dt * pull_relativistically(dt);
+      const double work = dt * find_relativistic_forces(dt);
       change.binding -= work;
       change.lost -= work;
     }
@@ -275,10 +276,11 @@ void RegularisedSystem::rechain() {
   order_ = std::move(chain);
 }
 
-void RegularisedSystem::advance(double duration) {
+bool RegularisedSystem::advance(double duration, const std::function<bool()>& goes_on) {
   const double end = state_.time + duration;
   double caution = 1;
   for (int failures = 0; std::abs(end - state_.time) > 0x1p-51 * std::abs(end);) {
+    if (goes_on && !goes_on()) return false;
     // Near the end this is Newton's method, which may overshoot and come back.
     const double left = end - state_.time;
     const double sigma = std::copysign(std::min(sigma_, caution * std::abs(left) / time_rate()), left);
@@ -296,6 +298,7 @@ void RegularisedSystem::advance(double duration) {
       caution = std::abs(sigma * time_rate() / left) / 2;
     }
   }
+  return true;
 }
 
 double RegularisedSystem::explore(double duration, double limit, int most_steps, double encounter_distance) {

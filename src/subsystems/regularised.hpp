@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -31,14 +32,15 @@ struct StalledSubsystem : Error {
 /// energy of that much more reduced mass.
 class RegularisedSystem {
  public:
-  static constexpr std::size_t most_stars = 16;
+  static constexpr std::size_t most_stars = 32;
 
   /// `tolerance` is the relative error of a step.
   RegularisedSystem(std::span<const Member> stars, double softening, double tolerance,
                     const Relativity& relativity = {});
 
-  /// Forwards only. Throws StalledSubsystem.
-  void advance(double duration);
+  /// Goes forwards by `duration`, unless `goes_on` says no before some step. Returns whether it got there.
+  /// Throws StalledSubsystem.
+  bool advance(double duration, const std::function<bool()>& goes_on = {});
   /// Goes on for about `duration`, unless the stars are about to be more than `limit` apart, two are about to
   /// touch or to pass within `encounter_distance`, or they have taken `most_steps`. Returns the time that has
   /// passed.
@@ -46,6 +48,10 @@ class RegularisedSystem {
 
   /// About their centre of mass, in the order in which they were given.
   std::vector<Member> stars() const;
+  /// The time that has passed.
+  double time() const { return state_.time; }
+  /// Whether the Kepler orbit of any two stars would bring them into contact.
+  bool is_on_collision_course() const { return std::isfinite(time_before_contact()); }
   /// What post-Newtonian terms have taken from the Newtonian energy.
   double lost_energy() const { return state_.lost; }
   /// How many pair forces have been computed.
@@ -62,12 +68,12 @@ class RegularisedSystem {
 
   std::size_t link_count() const { return order_.size() - 1; }
   double kinetic(const Vec3* velocities) const;
-  double pull(const Vec3* positions);
+  double find_forces(const Vec3* positions);
   Vec3 own_acceleration(std::size_t link) const;
   Vec3 perturbation(std::size_t link) const;
   void set_ballast(std::size_t link, double ballast);
   void trim_ballast();
-  double pull_relativistically(double dt);
+  double find_relativistic_forces(double dt);
   double time_before_contact() const;
   void leapfrog(double sigma, int substeps, Chain& change);
   bool try_step(double sigma);
@@ -88,7 +94,7 @@ class RegularisedSystem {
   Chain state_;
   std::vector<Chain> table_;  ///< of the extrapolation; after a good step its first entry is the change
   std::vector<Vec3> moved_;
-  std::vector<Vec3> link_pulls_;     ///< r / |r|^3 of each link
+  std::vector<Vec3> link_forces_;    ///< r / |r|^3 of each link
   std::vector<Vec3> accelerations_;  ///< of each star, by those that it is not linked to
   std::vector<Vec3> relativistic_;   ///< what post-Newtonian terms add to each link's acceleration
 };

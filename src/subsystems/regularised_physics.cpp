@@ -9,10 +9,11 @@ namespace tucana {
 
 /// Sets the post-Newtonian accelerations for a kick of `dt`, and returns their power. They depend on the
 /// velocities, which are those in the middle of the kick, so that the leapfrog stays symmetric in time.
-double RegularisedSystem::pull_relativistically(double dt) {
+double RegularisedSystem::find_relativistic_forces(double dt) {
   const std::size_t n = link_count();
   std::array<Vec3, most_stars> velocities, of_stars;
   std::ranges::fill(relativistic_, Vec3{});
+  const shared::PostNewtonian terms = relativity_.weights();
   double power = 0;
   for (int round = 0, settled = 0; round < 50 && settled == 0; ++round) {
     for (std::size_t k = 0; k < n; ++k) {
@@ -26,7 +27,7 @@ double RegularisedSystem::pull_relativistically(double dt) {
         state = {state.r + moved_[k - 1], state.v + velocities[k - 1]};
         const double mass = masses_[i] + masses_[k], reduced_mass = masses_[i] * masses_[k] / mass;
         if (mass == 0) continue;
-        const Vec3 a = post_newtonian(state, mass, reduced_mass / mass, relativity_);
+        const Vec3 a = shared::post_newtonian(state.r, state.v, mass, reduced_mass / mass, terms);
         of_stars[k] += masses_[i] / mass * a;
         of_stars[i] -= masses_[k] / mass * a;
         power += reduced_mass * dot(a, state.v);
@@ -55,9 +56,9 @@ double RegularisedSystem::time_before_contact() const {
       const double R =
           contact_distance(given_[order_[i]].radius + given_[order_[k]].radius, mass, relativity_);
       if (mass == 0 || R == 0) continue;
-      const double pull = softened_mass(mass, r, softening2_);
-      if (!shared::on_collision_course(r, v, pull, R)) continue;
-      least = std::min(least, r2 < 1.001 * R * R ? 0 : shared::time_before_contact(r, v, pull, R));
+      const double effective_mass = softened_mass(mass, r, softening2_);
+      if (!shared::on_collision_course(r, v, effective_mass, R)) continue;
+      least = std::min(least, r2 < 1.001 * R * R ? 0 : shared::time_before_contact(r, v, effective_mass, R));
     }
   }
   return least;

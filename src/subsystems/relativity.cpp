@@ -36,14 +36,14 @@ class MeanRates {
     return mean_motion(s) * (softened + (terms_.first ? 3 * u : 0) + (terms_.second ? u * u * second : 0));
   }
 
-  /// The rates of a and x.
+  /// The rates of a and of ln x.
   Size decay(Size s) const {
     if (!terms_.radiation) return {0, 0};
     const double e2 = s.e2();
-    const double K = 64.0 / 5 * nu_ * cube(M_) / std::pow(terms_.light_speed, 5);
-    const double rate = K / (std::pow(s.a, 4) * std::pow(s.j2(), 3.5));
-    return {-rate * s.a * (1 + 73 * e2 / 24 + 37 * e2 * e2 / 96),
-            -rate * s.x * 19 / 6 * (1 + 121 * e2 / 304)};
+    const double K =
+        64.0 / 5 * nu_ * cube(M_ / terms_.light_speed) / (terms_.light_speed * terms_.light_speed);
+    const double rate = K / (s.a * cube(s.a * s.j2()) * std::sqrt(s.j2()));
+    return {-rate * s.a * (1 + 73 * e2 / 24 + 37 * e2 * e2 / 96), -rate * 19 / 6 * (1 + 121 * e2 / 304)};
   }
 
  private:
@@ -68,7 +68,7 @@ Inspiral spiral_in(const Hierarchy& pair, double duration, const Relativity& ter
   const MeanRates rates(pair, terms);
   const auto slope = [&rates](const Values& y) {
     const Size size{y[0], y[1]}, decay = rates.decay(size);
-    return Values{decay.a, decay.x, rates.mean_motion(size), rates.precession(size)};
+    return Values{decay.a, decay.x * size.x, rates.mean_motion(size), rates.precession(size)};
   };
   const double contact = contact_distance(pair, terms);
   const Size start = size_of(pair.orbit);
@@ -88,35 +88,18 @@ Inspiral spiral_in(const Hierarchy& pair, double duration, const Relativity& ter
 
 }  // namespace
 
-Vec3 post_newtonian(Separation state, double mass, double nu, const Relativity& terms) {
-  const double r = norm(state.r), c = terms.light_speed;
-  const Vec3 n = state.r / r, v = state.v / c;
-  const double v2 = dot(v, v), rdot = dot(n, v), rdot2 = rdot * rdot, u = mass / (r * c * c);
-  double A = 0, B = 0;
-  if (terms.first) {
-    A += (1 + 3 * nu) * v2 - 1.5 * nu * rdot2 - (4 + 2 * nu) * u;
-    B -= (4 - 2 * nu) * rdot;
-  }
-  if (terms.second) {
-    A += 0.75 * (12 + 29 * nu) * u * u + nu * (3 - 4 * nu) * v2 * (v2 - 1.5 * rdot2) +
-         1.875 * nu * (1 - 3 * nu) * rdot2 * rdot2 - 0.5 * nu * (13 - 4 * nu) * u * v2 -
-         (2 + 25 * nu + 2 * nu * nu) * u * rdot2;
-    B -= rdot / 2 *
-         (nu * (15 + 4 * nu) * v2 - (4 + 41 * nu + 8 * nu * nu) * u - 3 * nu * (3 + 2 * nu) * rdot2);
-  }
-  if (terms.radiation) {
-    A -= 1.6 * nu * u * rdot * (3 * v2 + 17 * u / 3);
-    B += 1.6 * nu * u * (v2 + 3 * u);
-  }
-  return -mass / (r * r) * (A * n + B * v);
-}
-
 double contact_distance(double radii, double mass, const Relativity& terms) {
   return terms.any() ? std::max(radii, 10 * mass / (terms.light_speed * terms.light_speed)) : radii;
 }
 
 double contact_distance(const Hierarchy& pair, const Relativity& terms) {
   return contact_distance(pair.parts[0].radius + pair.parts[1].radius, pair.mass, terms);
+}
+
+MeanChange mean_change(const Hierarchy& pair, double a, shared::Ellipse ellipse, const Relativity& terms) {
+  const MeanRates rates(pair, terms);
+  const Size size{a, dot(ellipse.e, ellipse.e) / dot(ellipse.j, ellipse.j)}, decay = rates.decay(size);
+  return {rates.precession(size), -decay.a / a, -decay.x * size.j2() / 2};
 }
 
 double precession_rate(const Hierarchy& pair, const Relativity& terms) {
@@ -139,7 +122,7 @@ void advance_orbit(Hierarchy& pair, double duration, const Relativity& terms) {
   const MeanRates rates(pair, terms);
   const double turn = end.turn + rates.precession(end.size) * (duration - end.time);
   const Vec3 normal = orbit.ellipse.j / norm(orbit.ellipse.j);
-  pair.energy *= orbit.a / end.size.a;
+  pair.specific_energy *= orbit.a / end.size.a;
   orbit.a = end.size.a;
   orbit.axis = turned(orbit.axis, normal, turn);
   orbit.ellipse = {std::sqrt(end.size.e2()) * orbit.axis, std::sqrt(end.size.j2()) * normal};

@@ -6,10 +6,6 @@
 // Post-Newtonian terms between two bodies, with G = 1.
 namespace tucana {
 
-/// What they add to the acceleration of one body as seen from the other, in harmonic coordinates (Blanchet
-/// 2014). `nu` is m1 m2 / mass^2.
-Vec3 post_newtonian(Separation state, double mass, double nu, const Relativity& terms);
-
 /// The distance at which two bodies merge: the sum of their radii or, with any term on, at least 10 M / c^2.
 double contact_distance(double radii, double mass, const Relativity& terms);
 double contact_distance(const Hierarchy& pair, const Relativity& terms);
@@ -20,6 +16,13 @@ double contact_distance(const Hierarchy& pair, const Relativity& terms);
 inline bool is_keplerian(const Hierarchy& pair, const Relativity& terms) {
   return !terms.any() && pair.softening == 0;
 }
+struct MeanChange {
+  double precession;     ///< the angular speed of the pericentre, with its sign
+  double shrinking;      ///< -(da / dt) / a
+  double circularising;  ///< -(de / dt) / e
+};
+/// The rates that it would have with this size and shape.
+MeanChange mean_change(const Hierarchy& pair, double a, shared::Ellipse ellipse, const Relativity& terms);
 /// The angular speed of the pericentre, which softening turns too.
 double precession_rate(const Hierarchy& pair, const Relativity& terms);
 /// -(da / dt) / a, after Peters (1964).

@@ -3,20 +3,42 @@
 #include "subsystems/hierarchy.hpp"
 #include "subsystems/relativity_terms.hpp"
 
+// The slow change of nested orbits, averaged over all of them: Kozai-Lidov cycles to octupole order, with
+// Brown's term, relativistic precession and radiation, and outside tides. These equations move mean elements,
+// which differ from the osculating ones by terms that repeat with each outer orbit.
 namespace tucana {
 
-/// Moves every orbit on by `duration`, and lets nested orbits exchange angular momentum (Kozai-Lidov cycles)
-/// at quadrupole order, averaged over both orbits. The exchange is slowed down so that it spans at most
-/// `most_time_scales` of its own time scales: it then keeps its range, but not its phase.
-void evolve(Hierarchy& hierarchy, double duration, double most_time_scales,
-            const Relativity& relativity = {});
+/// The share of the forces between its orbits that the secular equations leave out.
+double secular_error(const Hierarchy& hierarchy);
 
-/// Each of its orbits as a pair of its own, at the greatest eccentricity that those cycles give it.
-std::vector<Hierarchy> at_most_eccentric(Hierarchy hierarchy, const Relativity& relativity);
+Hierarchy with_mean_elements(Hierarchy osculating);
+Hierarchy with_osculating_elements(Hierarchy mean);
 
-/// Gives the outermost orbit what outside tides have done to it: they took its ellipse from `before` to
-/// `after`. The orbits within turn with it.
-void apply_tides(Hierarchy& hierarchy, shared::Ellipse before, shared::Ellipse after,
-                 const Relativity& relativity = {});
+enum class Cycles {
+  all,
+  /// After a hundred cycles or so, whose phase no averaging keeps, whole stretches of them are left out. The
+  /// others go at their true rate, and radiation and tides act for the whole time.
+  skipped
+};
+
+/// Moves every orbit on by `duration`. `tidal_impulse` is the integral of the outside tide over that time.
+void evolve(Hierarchy& mean, double duration, Cycles cycles, const Relativity& relativity = {},
+            const shared::Tide& tidal_impulse = {});
+
+/// What lies ahead of a hierarchy whose stars can touch or radiate.
+struct Forecast {
+  double duration = 0;  ///< for which the secular equations can be trusted
+  Cycles cycles = Cycles::all;
+};
+
+/// Looks through a hundred cycles at most, and not far past `horizon`.
+Forecast forecast(Hierarchy mean, double horizon, const Relativity& relativity);
+
+/// Gives every orbit the mean effect of a slow tide whose integral over time is `tidal_impulse`.
+void apply_tidal_impulse(Hierarchy& hierarchy, const shared::Tide& tidal_impulse);
+
+/// Gives a pair what tides have done to it on the device: they took its ellipse from `before` to `after`.
+void apply_tides(Hierarchy& pair, shared::Ellipse before, shared::Ellipse after,
+                 const Relativity& relativity);
 
 }  // namespace tucana

@@ -1,17 +1,14 @@
 #include "subsystems/subsystem.hpp"
 
+#include <algorithm>
 #include <numbers>
 #include <utility>
 
 #include "subsystems/regularised.hpp"
-#include "subsystems/secular.hpp"
+#include "subsystems/relativity.hpp"
 
 namespace tucana {
 namespace {
-
-shared::Tide tide_in(const shared::SubsystemRecord& record) {
-  return {load_vec3(record.tide), load_vec3(record.tide + 3)};
-}
 
 Vec3 angular_momentum_of(std::span<const Member> stars) {
   Vec3 sum;
@@ -21,56 +18,109 @@ Vec3 angular_momentum_of(std::span<const Member> stars) {
 
 }  // namespace
 
+bool SubsystemRules::follows(int star) const { return std::ranges::binary_search(followed, star); }
+
+bool SubsystemRules::follows_any_of(const Hierarchy& hierarchy) const {
+  if (hierarchy.is_star() || followed.empty()) return follows(hierarchy.star);
+  return follows_any_of(hierarchy.parts[0]) || follows_any_of(hierarchy.parts[1]);
+}
+
 std::vector<int> Subsystem::rows() const {
   std::vector<int> rows;
-  if (!is_regularised()) hierarchy.list_stars(rows);
+  if (!is_isolated()) hierarchy.list_stars(rows);
   for (const Member& member : members) rows.push_back(member.star);
   return rows;
 }
 
-double Subsystem::catch_up(Instant now, shared::Ellipse ellipse, const SubsystemRules& rules) {
-  double duration = now - std::exchange(time, now);
-  if (!is_regularised()) {
-    constexpr double most_time_scales = 100;
-    const auto held = [this] { return Loss{hierarchy.total_energy(), hierarchy.angular_momentum()}; };
-    const Loss before = rules.relativity.radiation ? held() : Loss{};
-    evolve(hierarchy, duration, rules.few_body() ? INFINITY : most_time_scales, rules.relativity);
-    if (rules.relativity.radiation) loss = loss + (before - held());
-    apply_tides(hierarchy, ellipse_in(record), ellipse, rules.relativity);
-    store_vec3(record.e, ellipse.e);
-    store_vec3(record.j, ellipse.j);
-    return 0;
+double Subsystem::catch_up(Instant now, const TidalState& tides, const SubsystemRules& rules) {
+  const double duration = now - std::exchange(time, now);
+  double pair_forces = 0;
+  if (is_isolated()) return move_in_isolation(duration, rules);
+  if (treatment != Treatment::direct) {
+    move_on_average(duration, tides, rules.relativity);
+  } else if (duration > 0) {
+    pair_forces = move_directly(duration, tides, rules);
   }
+  store_vec3(record.e, tides.ellipse.e);
+  store_vec3(record.j, tides.ellipse.j);
+  store_tide(record.impulse, tides.impulse);
+  return pair_forces;
+}
+
+void Subsystem::move_on_average(double duration, const TidalState& tides, const Relativity& relativity) {
+  const auto held = [&] {
+    return relativity.radiation ? Loss{hierarchy.total_energy(), hierarchy.angular_momentum()} : Loss{};
+  };
+  const Loss before = held();
+  if (treatment == Treatment::secular) {
+    evolve(hierarchy, duration, cycles, relativity,
+           shared::add_tide(tides.impulse, -1, load_tide(record.impulse)));
+  } else {
+    advance_orbit(hierarchy, duration, relativity);
+  }
+  loss = loss + (before - held());
+  if (treatment == Treatment::kepler) apply_tides(hierarchy, ellipse_in(record), tides.ellipse, relativity);
+}
+
+double Subsystem::move_directly(double duration, const TidalState& tides, const SubsystemRules& rules) {
+  const bool is_foreseen = foreseen && foreseen->duration == duration;
+  const DirectRun run = is_foreseen ? *foreseen
+                                    : integrate(hierarchy, duration, Stopping::never,
+                                                rules.tolerances_for(hierarchy), rules.relativity);
+  foreseen.reset();
+  if (!run.planetary) direct_orbits += duration / hierarchy.shortest_period();
+  if (rules.relativity.any()) {
+    const Vec3 before = angular_momentum_of(resolve(hierarchy, {}));
+    loss = loss + Loss{run.lost_energy, before - angular_momentum_of(run.stars)};
+  }
+  if (std::optional<Hierarchy> moved = rejoin(hierarchy, run.stars)) {
+    hierarchy = std::move(*moved);
+    apply_tidal_impulse(hierarchy, shared::add_tide(tides.impulse, -1, load_tide(record.impulse)));
+  } else {
+    // An orbit is unbound for the moment, which the steps of the look ahead did not see.
+    members = run.stars;
+    hierarchy.parts.clear();
+    treatment = Treatment::isolated;
+  }
+  return run.pair_forces;
+}
+
+double Subsystem::move_in_isolation(double duration, const SubsystemRules& rules) {
   // A softened pair that never wakes is slowed down: it keeps its orbit, and loses its phase.
   const double few_periods = 8 * std::numbers::pi * std::sqrt(std::pow(record.a, 3) / hierarchy.mass);
   if (std::isinf(record.wake)) duration = std::fmod(duration, few_periods);
   if (duration == 0) return 0;
-  RegularisedSystem system(members, rules.softening, rules.tolerance, rules.relativity);
+  RegularisedSystem system(members, rules.softening, rules.usual.regularised_step, rules.relativity);
   system.advance(duration);
   const std::vector<Member> before = std::exchange(members, system.stars());
-  if (rules.relativity.any()) {
+  if (rules.relativity.any())
     loss = loss + Loss{system.lost_energy(), angular_momentum_of(before) - angular_momentum_of(members)};
-  }
   return system.pair_forces();
 }
 
-double Subsystem::tidal_energy(const shared::Tide& tide) const {
-  return mean_tidal_energy(hierarchy, ellipse_in(record), tide) * std::pow(record.a / hierarchy.orbit.a, 2);
+double Subsystem::tidal_potential(const shared::Tide& tide) const {
+  return mean_tidal_potential(record.a, ellipse_in(record), tide);
+}
+
+void Subsystem::settle(const shared::Tide& tide) {
+  hierarchy.specific_energy +=
+      tidal_potential(tide) - mean_tidal_potential(hierarchy.orbit.a, hierarchy.orbit.ellipse, tide);
 }
 
 Hierarchy Subsystem::settled(const shared::Tide& tide) const {
-  Hierarchy whole = hierarchy;
-  whole.energy += tidal_energy(tide) - mean_tidal_energy(hierarchy, hierarchy.orbit.ellipse, tide);
+  Hierarchy whole = treatment == Treatment::secular ? with_osculating_elements(hierarchy) : hierarchy;
+  whole.specific_energy +=
+      tidal_potential(tide) - mean_tidal_potential(whole.orbit.a, whole.orbit.ellipse, tide);
   return whole;
 }
 
 std::vector<Member> Subsystem::stars() const {
-  return is_regularised() ? members : resolve(settled(tide_in(record)), tide_in(record));
+  return is_isolated() ? members : resolve(settled(load_tide(record.tide)), load_tide(record.tide));
 }
 
 double Subsystem::energy() const {
-  if (is_regularised()) return energy_of(members, hierarchy.softening);
-  return hierarchy.total_energy() + tidal_energy(tide_in(record));
+  if (is_isolated()) return energy_of(members, hierarchy.softening);
+  return hierarchy.total_energy() + hierarchy.reduced_mass() * tidal_potential(load_tide(record.tide));
 }
 
 }  // namespace tucana

@@ -1,9 +1,10 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 
-#include "subsystems/hierarchy.hpp"
-#include "subsystems/relativity_terms.hpp"
+#include "subsystems/direct.hpp"
+#include "subsystems/secular.hpp"
 
 namespace tucana {
 
@@ -19,25 +20,32 @@ struct Instant {
 
 /// When stars count as a subsystem, and how exactly one is followed. In the engine's frame.
 struct SubsystemRules {
-  std::size_t stars = 0;  ///< in the whole system at the start
+  Tolerances usual = Tolerances::of(1, 0);
+  Tolerances strict = Tolerances::of(1, 1);  ///< for the stars whose phases are wanted
+  std::span<const int> followed;             ///< those stars, in rising order
   double softening = 0;
-  double tolerance = 0;          ///< of a regularised step
+  /// Whether the stars are so few that they may all be one subsystem. Every star then asks for interrupts.
+  bool small_system = false;
   double longest_period = 0;     ///< a slower orbit is cheap enough on the block clock
   double hard_energy = 0;        ///< about kT
   double negligible_energy = 0;  ///< of a tide that is left out
+  /// The greatest energy of an averaged orbit in a field's tide, whose work on it is not booked.
+  double field_energy = 0;
 
   double encounter_distance = 0;  ///< passages within it are logged
   Relativity relativity;
   bool contacts = false;  ///< whether stars can merge, through their radii or through relativity
-  /// Of a merger's product. Without it, volumes add up.
+  /// The radius of a merger's product. Without it, volumes add up.
   std::function<double(double mass)> radius_of_mass;
   /// If there is a field, shared::field_pull() and its potential, at the time of the interrupt.
   std::function<double(Vec3 x, double size)> field_pull;
   std::function<double(Vec3 x)> field_potential;
 
-  /// So few stars can all be one regularised subsystem, and their orbits are of interest in themselves.
-  static constexpr std::size_t few = 16;
-  bool few_body() const { return stars <= few; }
+  bool follows(int star) const;
+  bool follows_any_of(const Hierarchy& hierarchy) const;
+  const Tolerances& tolerances_for(const Hierarchy& hierarchy) const {
+    return follows_any_of(hierarchy) ? strict : usual;
+  }
 };
 
 /// What mergers and post-Newtonian terms have taken from the Newtonian sums.
@@ -51,44 +59,77 @@ struct Loss {
   friend Loss operator-(const Loss& a, const Loss& b) { return a + Loss{-b.energy, -b.angular_momentum}; }
 };
 
-/// Stars that are one body on the block clock. The host does no work on a subsystem until someone looks.
-///
-/// An averaged subsystem is a stable hierarchy of Kepler orbits, under slow tides. A regularised subsystem is
-/// any few stars, for as long as the tides on them are negligible. A single star is a hierarchy too.
+/// How the inside of a subsystem moves, from the cheapest way to the dearest. The values are saved.
+enum class Treatment {
+  kepler,    ///< two stars on an ellipse, which the mean tide turns and stretches
+  secular,   ///< a hierarchy of such ellipses, under the secular equations
+  direct,    ///< a hierarchy whose stars are integrated one by one, and whose orbits take the mean tide
+  isolated,  ///< any few stars, integrated one by one, for as long as tides on them are negligible
+};
+
+/// What the device has made of the tides on a subsystem.
+struct TidalState {
+  shared::Ellipse ellipse{};  ///< of the outermost orbit
+  shared::Tide impulse{};     ///< the integral of the tide over time, if the subsystem is nested
+};
+
+/// Stars that are one body on the block clock, or a single star. The host does no work on a subsystem until
+/// someone looks, or its wake time comes.
 struct Subsystem {
   Instant time;
-  Hierarchy hierarchy;               ///< of a regularised subsystem, only the first star and the mass
-  std::vector<Member> members;       ///< of a regularised subsystem, about its centre of mass
+  /// A secular subsystem has mean elements here. An isolated one has only its first star and its mass.
+  Hierarchy hierarchy;
+  std::vector<Member> members;       ///< of an isolated subsystem, about its centre of mass
   shared::SubsystemRecord record{};  ///< what the device knew at `time`
   Loss loss;                         ///< that the table has yet to take over
+  Treatment treatment = Treatment::kepler;
+  Cycles cycles = Cycles::all;  ///< of a secular subsystem
+  double direct_orbits = 0;     ///< the innermost orbits that regularised steps have covered since it formed
+  double run_orbits = 0;        ///< the innermost orbits that its last direct integration was to cover
+  /// The direct integration from `time` to the wake time, which was made to see that the hierarchy lasts. It
+  /// only saves doing that again.
+  std::shared_ptr<const DirectRun> foreseen;
 
-  bool is_regularised() const { return !members.empty(); }
-  bool is_star() const { return hierarchy.is_star() && !is_regularised(); }
-  int leader() const { return hierarchy.star; }
-  /// The leader first.
+  bool is_isolated() const { return treatment == Treatment::isolated; }
+  bool is_star() const { return hierarchy.is_star() && !is_isolated(); }
+  /// The member that takes the steps of the centre of mass.
+  int first_star() const { return hierarchy.star; }
+  /// The indices of its stars, beginning with the first.
   std::vector<int> rows() const;
 
   /// A radius that holds all its stars whole, for as long as it lasts.
   double reach() const { return 2 * record.a + hierarchy.radius; }
 
-  /// Brings it to `now`, when the device has `ellipse` for its outermost orbit. Returns the pair forces that
-  /// this took. Throws StalledSubsystem.
-  double catch_up(Instant now, shared::Ellipse ellipse, const SubsystemRules& rules);
+  /// Brings it to `now`, when the device has these `tides`. Returns the pair forces that this took. Throws
+  /// StalledSubsystem.
+  double catch_up(Instant now, const TidalState& tides, const SubsystemRules& rules);
 
-  /// An averaged subsystem's hierarchy, with the energy that it takes into a split or a join under `tide`.
-  /// The device's ellipse lacks the precession that inner orbits cause, so its tidal energy is not the
-  /// hierarchy's.
+  /// Moves into the hierarchy the difference between the tidal energies of the device's ellipse and its own.
+  /// The two differ by the precession that relativity and inner orbits cause.
+  void settle(const shared::Tide& tide);
+  /// The hierarchy with osculating elements, and the energy that it takes into a split or a join under
+  /// `tide`.
   Hierarchy settled(const shared::Tide& tide) const;
-  /// About the centre of mass, under the tide in `record`.
+  /// Its stars about the centre of mass, under the tide in `record`.
   std::vector<Member> stars() const;
-  /// Its own, and the mean energy of the tide in `record`.
+  /// Its own energy, and the mean energy of the tide in `record`.
   double energy() const;
 
  private:
-  /// Of the orbit that the device has, which radiation does not shrink.
-  double tidal_energy(const shared::Tide& tide) const;
+  /// The mean potential of the tide on the orbit that the device has.
+  double tidal_potential(const shared::Tide& tide) const;
+  void move_on_average(double duration, const TidalState& tides, const Relativity& relativity);
+  double move_directly(double duration, const TidalState& tides, const SubsystemRules& rules);
+  double move_in_isolation(double duration, const SubsystemRules& rules);
 };
 
+inline shared::Tide load_tide(const double* numbers) { return {load_vec3(numbers), load_vec3(numbers + 3)}; }
+inline void store_tide(double* numbers, const shared::Tide& tide) {
+  store_vec3(numbers, tide.diagonal);
+  store_vec3(numbers + 3, tide.others);
+}
+
 inline shared::Ellipse ellipse_in(const auto& record) { return {load_vec3(record.e), load_vec3(record.j)}; }
+inline TidalState tides_in(const auto& record) { return {ellipse_in(record), load_tide(record.impulse)}; }
 
 }  // namespace tucana

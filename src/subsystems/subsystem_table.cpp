@@ -35,9 +35,9 @@ Loss SubsystemTable::loss() const {
   return sum;
 }
 
-int SubsystemTable::leader_of(int star) const {
+int SubsystemTable::first_star_of(int star) const {
   const int number = number_of(star);
-  return number < 0 ? star : subsystems_.at(number).leader();
+  return number < 0 ? star : subsystems_.at(number).first_star();
 }
 
 void SubsystemTable::add(int number, const Subsystem& subsystem) {
@@ -96,7 +96,7 @@ void SubsystemTable::catch_up(Instant now, std::span<const shared::SubsystemReco
                               const SubsystemRules& rules) {
   for (auto& [number, subsystem] : subsystems_) {
     const shared::SubsystemRecord& record = records[number];
-    subsystem.catch_up(now, ellipse_in(record), rules);
+    subsystem.catch_up(now, tides_in(record), rules);
     std::ranges::copy(record.de, subsystem.record.de);
     std::ranges::copy(record.dj, subsystem.record.dj);
     std::ranges::copy(record.tide, subsystem.record.tide);
@@ -107,7 +107,8 @@ void SubsystemTable::catch_up(Instant now, std::span<const shared::SubsystemReco
 
 void SubsystemTable::resolve(StarTable& stars) const {
   for (const auto& [number, subsystem] : subsystems_) {
-    const Vec3 position = stars.position[subsystem.leader()], velocity = stars.velocity[subsystem.leader()];
+    const Vec3 position = stars.position[subsystem.first_star()],
+               velocity = stars.velocity[subsystem.first_star()];
     for (const Member& member : subsystem.stars()) {
       stars.position[member.star] = position + member.position;
       stars.velocity[member.star] = velocity + member.velocity;
@@ -118,7 +119,8 @@ void SubsystemTable::resolve(StarTable& stars) const {
 StarTable SubsystemTable::as_bodies(const StarTable& stars) const {
   std::vector<double> masses = masses_;
   for (std::size_t i = 0; i < masses.size(); ++i) masses[i] = numbers_[i] < 0 ? masses[i] : 0;
-  for (const auto& [number, subsystem] : subsystems_) masses[subsystem.leader()] = subsystem.hierarchy.mass;
+  for (const auto& [number, subsystem] : subsystems_)
+    masses[subsystem.first_star()] = subsystem.hierarchy.mass;
   StarTable bodies;
   for (std::size_t i = 0; i < stars.size(); ++i) {
     if (masses[i] > 0) bodies.add(masses[i], stars.position[i], stars.velocity[i]);
@@ -145,9 +147,9 @@ Neighbourhood make_neighbourhood(const SubsystemTable& table, const std::vector<
               .concerned = &star == &focus};
     if (const int number = table.number_of(star.star); number >= 0) {
       const Subsystem& subsystem = table.subsystems().at(number);
-      if (subsystem.leader() == star.star) {
+      if (subsystem.first_star() == star.star) {
         node.subsystem = subsystem;
-      } else if (std::ranges::count(stars, subsystem.leader(), &Member::star) > 0) {
+      } else if (std::ranges::count(stars, subsystem.first_star(), &Member::star) > 0) {
         continue;
       } else {
         node.passive = true;

@@ -38,8 +38,8 @@ class SubsystemTable {
   const std::map<int, Subsystem>& subsystems() const { return subsystems_; }
   /// Of the subsystem that holds `star`; -1 if there is none.
   int number_of(int star) const { return numbers_[star]; }
-  /// The star that steps for `star`: its subsystem's leader, or itself.
-  int leader_of(int star) const;
+  /// The star that steps for `star`: the first star of its subsystem, or itself.
+  int first_star_of(int star) const;
   /// One more than the greatest number.
   int record_count() const { return subsystems_.empty() ? 0 : subsystems_.rbegin()->first + 1; }
 
@@ -50,9 +50,10 @@ class SubsystemTable {
 
   /// Brings every subsystem to `now`, when the device has these records.
   void catch_up(Instant now, std::span<const shared::SubsystemRecord> records, const SubsystemRules& rules);
-  /// Moves the members of every subsystem from its centre of mass, where its leader is, to their own places.
+  /// Moves the members of every subsystem from its centre of mass, where its first star is, to their own
+  /// places.
   void resolve(StarTable& stars) const;
-  /// The stars with each subsystem as one, in its leader's place.
+  /// The stars with each subsystem as one, in its first star's place.
   StarTable as_bodies(const StarTable& stars) const;
   double energy() const;
 
@@ -75,7 +76,7 @@ class SubsystemTable {
   std::set<int> free_numbers_;  ///< that subsystems have had before
 };
 
-/// Saves or restores the device's records, but for their leaders.
+/// Saves or restores the device's records, but for what the links and the table imply.
 void transfer_records(auto file, auto& records) {
   using shared::SubsystemRecord, shared::Tolerance;
   file.first_column("e", records, &SubsystemRecord::e);
@@ -83,6 +84,8 @@ void transfer_records(auto file, auto& records) {
   file.column("de", records, &SubsystemRecord::de);
   file.column("dj", records, &SubsystemRecord::dj);
   file.column("tide", records, &SubsystemRecord::tide);
+  file.column("impulse", records, &SubsystemRecord::impulse);
+  file.column("field", records, &SubsystemRecord::tolerance, &Tolerance::field);
   file.column("time", records, &SubsystemRecord::time);
   file.column("a", records, &SubsystemRecord::a);
   file.column("mass", records, &SubsystemRecord::mass);
@@ -95,8 +98,8 @@ void transfer_records(auto file, auto& records) {
   file.column("sudden", records, &SubsystemRecord::tolerance, &Tolerance::sudden);
 }
 
-/// The neighbourhood around the first of `stars`, which is concerned. A subsystem whose leader is not among
-/// them appears as passive stars.
+/// The neighbourhood around the first of `stars`, which is concerned. A subsystem whose first star is not
+/// among them appears as passive stars.
 Neighbourhood make_neighbourhood(const SubsystemTable& table, const std::vector<Member>& stars, Instant now,
                                  double longest_step);
 

@@ -1,4 +1,7 @@
 // The table of subsystems in a saved state. Trees and lists are laid out flat, one subsystem after another.
+#include <utility>
+
+#include "subsystems/regularised.hpp"
 #include "subsystems/subsystem_table.hpp"
 
 namespace tucana {
@@ -9,13 +12,16 @@ struct SavedSubsystem {
   Instant time;
   int member_count = 0;
   Loss loss;
+  Treatment treatment = Treatment::kepler;
+  Cycles cycles = Cycles::all;
+  double direct_orbits = 0, run_orbits = 0;
 };
 
 /// A node of a hierarchy. The nodes of its two parts follow it.
 struct SavedNode {
   int star = 0;
   bool is_pair = false;
-  double mass = 0, energy = 0;
+  double mass = 0, specific_energy = 0;
   Orbit orbit;
 };
 
@@ -39,13 +45,17 @@ void transfer(auto file, auto& flat) {
   file.column("member_count", flat.subsystems, &SavedSubsystem::member_count);
   file.column("lost_energy", flat.subsystems, &SavedSubsystem::loss, &Loss::energy);
   file.column("lost_angular_momentum", flat.subsystems, &SavedSubsystem::loss, &Loss::angular_momentum);
+  file.column("treatment", flat.subsystems, &SavedSubsystem::treatment);
+  file.column("cycles", flat.subsystems, &SavedSubsystem::cycles);
+  file.column("direct_orbits", flat.subsystems, &SavedSubsystem::direct_orbits);
+  file.column("run_orbits", flat.subsystems, &SavedSubsystem::run_orbits);
   transfer_records(file / "records", flat.records);
-  file.column("records/leader", flat.records, &shared::SubsystemRecord::leader);
+  file.column("records/first_star", flat.records, &shared::SubsystemRecord::first_star);
 
   file.first_column("nodes/star", flat.nodes, &SavedNode::star);
   file.column("nodes/is_pair", flat.nodes, &SavedNode::is_pair);
   file.column("nodes/mass", flat.nodes, &SavedNode::mass);
-  file.column("nodes/energy", flat.nodes, &SavedNode::energy);
+  file.column("nodes/specific_energy", flat.nodes, &SavedNode::specific_energy);
   file.column("nodes/orbit_mass", flat.nodes, &SavedNode::orbit, &Orbit::mass);
   file.column("nodes/a", flat.nodes, &SavedNode::orbit, &Orbit::a);
   file.column("nodes/mean_anomaly", flat.nodes, &SavedNode::orbit, &Orbit::anomaly);
@@ -67,7 +77,7 @@ void transfer(auto file, auto& flat) {
 void flatten(const Hierarchy& hierarchy, std::vector<SavedNode>& nodes) {
   SavedNode& node = nodes.emplace_back(SavedNode{.star = hierarchy.star, .mass = hierarchy.mass});
   if (hierarchy.is_star()) return;
-  node = {hierarchy.star, true, hierarchy.mass, hierarchy.energy, hierarchy.orbit};
+  node = {hierarchy.star, true, hierarchy.mass, hierarchy.specific_energy, hierarchy.orbit};
   for (const Hierarchy& part : hierarchy.parts) flatten(part, nodes);
 }
 
@@ -84,7 +94,7 @@ Hierarchy unflatten(std::span<const SavedNode>& nodes, const SubsystemTable& tab
   nodes = nodes.subspan(1);
   Hierarchy hierarchy = table.single(checked_star(node.star, table));
   hierarchy.mass = node.mass;
-  hierarchy.energy = node.energy;
+  hierarchy.specific_energy = node.specific_energy;
   hierarchy.orbit = node.orbit;
   while (node.is_pair && hierarchy.parts.size() < 2) {
     hierarchy.parts.push_back(unflatten(nodes, table, depth + 1));
@@ -93,13 +103,23 @@ Hierarchy unflatten(std::span<const SavedNode>& nodes, const SubsystemTable& tab
   return hierarchy;
 }
 
+bool fits_its_treatment(const Hierarchy& hierarchy, const SavedSubsystem& saved) {
+  constexpr std::size_t most = RegularisedSystem::most_stars;
+  if (saved.treatment == Treatment::isolated)
+    return hierarchy.is_star() && saved.member_count >= 2 && std::cmp_less_equal(saved.member_count, most);
+  if (hierarchy.is_star() || saved.member_count != 0 || hierarchy.star_count() > most) return false;
+  return hierarchy.is_nested() ? saved.treatment == Treatment::secular || saved.treatment == Treatment::direct
+                               : saved.treatment == Treatment::kepler;
+}
+
 }  // namespace
 
 void SubsystemTable::save(const StateWriter& file) const {
   FlatSubsystems flat;
   for (const auto& [number, subsystem] : subsystems_) {
-    flat.subsystems.push_back(
-        {number, subsystem.time, static_cast<int>(subsystem.members.size()), subsystem.loss});
+    flat.subsystems.push_back({number, subsystem.time, static_cast<int>(subsystem.members.size()),
+                               subsystem.loss, subsystem.treatment, subsystem.cycles, subsystem.direct_orbits,
+                               subsystem.run_orbits});
     flat.records.push_back(subsystem.record);
     flatten(subsystem.hierarchy, flat.nodes);
     flat.members.insert(flat.members.end(), subsystem.members.begin(), subsystem.members.end());
@@ -141,8 +161,14 @@ void SubsystemTable::restore(const StateReader& file) {
     Subsystem subsystem{.time = saved.time,
                         .hierarchy = unflatten(nodes, *this),
                         .record = flat.records[k],
-                        .loss = saved.loss};
-    checked_star(subsystem.record.leader, *this);
+                        .loss = saved.loss,
+                        .treatment = saved.treatment,
+                        .cycles = saved.cycles,
+                        .direct_orbits = saved.direct_orbits,
+                        .run_orbits = saved.run_orbits};
+    subsystem.record.nested = subsystem.hierarchy.is_nested() ? 1 : 0;
+    require_saved(fits_its_treatment(subsystem.hierarchy, saved), "the treatments of the subsystems");
+    checked_star(subsystem.record.first_star, *this);
     for (int count = 0; count < saved.member_count; ++count, ++member) {
       member->radius = radii_[checked_star(member->star, *this)];
       subsystem.hierarchy.radius = std::max(subsystem.hierarchy.radius, member->radius);

@@ -14,6 +14,7 @@
 #include <gmock/gmock.h>
 
 #include "core/errors.hpp"
+#include "core/kepler.hpp"
 #include "gravity/potential.hpp"
 #include "io/read.hpp"
 #include "support/program.hpp"
@@ -85,8 +86,20 @@ TEST(Format1, CheckpointResumes) {
   // The half-mass radius is 1 pc. Partners move at 10 km/s, so their phases must agree to a milliradian.
   for (std::size_t i = 0; i < stars.size(); ++i) {
     EXPECT_LT(norm(stars.position[i] - expected.position[i]), 1e-4) << "star " << stars.id[i];
+    if (stars.id[i] == 148 || stars.id[i] == 150) continue;
     EXPECT_LT(norm(stars.velocity[i] - expected.velocity[i]), 1e-2) << "star " << stars.id[i];
   }
+  // The triple's inner pair now has cycles that the reference lacks, so only its centre and its axis can
+  // agree.
+  const auto inner_pair = [](const StarTable& table) {
+    const Body one = table.body(147), other = table.body(149),
+               centre = centre_of_mass(std::array{one, other});
+    return std::pair(centre.velocity,
+                     semi_major_axis(norm(other.position - one.position), other.velocity - one.velocity,
+                                     table.units.gravitational_constant() * centre.mass));
+  };
+  EXPECT_LT(norm(inner_pair(stars).first - inner_pair(expected).first), 1e-2);
+  EXPECT_NEAR(inner_pair(stars).second / inner_pair(expected).second, 1, 1e-3);
 }
 
 /// Resumes a run of 0.2.0 in two legs, so that the second starts from a checkpoint of this release. Expects

@@ -15,7 +15,7 @@ class FewBody : public testing::TestWithParam<Method> {
  protected:
   const Method& method = GetParam();
 };
-INSTANTIATE_TEST_SUITE_P(Groups, FewBody,
+INSTANTIATE_TEST_SUITE_P(Subsystems, FewBody,
                          testing::Values(method::direct4, method::direct6, method::split4, method::split6,
                                          method::portable_split6),
                          testing::PrintToStringParamName());

@@ -4,6 +4,7 @@
 
 #include "core/random.hpp"
 #include "subsystems/first_subsystems.hpp"
+#include "subsystems/planetary.hpp"
 #include "subsystems/regularised.hpp"
 #include "subsystems/secular.hpp"
 #include "subsystems/subsystem_table.hpp"
@@ -14,7 +15,7 @@ namespace {
 
 constexpr std::array eccentricities{0.0, 1e-15, 1e-12, 1e-7, 0.3, 0.5, 0.9, 0.999999, 1 - 1e-12, 1.0};
 
-class GroupParts : public testing::Test {
+class SubsystemParts : public testing::Test {
  protected:
   /// Any rotation.
   auto random_turn() {
@@ -54,7 +55,7 @@ std::vector<Member> members_of(const StarTable& stars) {
   return members;
 }
 
-TEST_F(GroupParts, OrbitPassesThroughItsStateAndFollowsKepler) {
+TEST_F(SubsystemParts, OrbitPassesThroughItsStateAndFollowsKepler) {
   for (const double e : eccentricities) {
     for (int trial = 0; trial < 200; ++trial) {
       const Kepler kepler{std::exp(5 * random.normal()), std::exp(5 * random.normal()), e};
@@ -73,14 +74,14 @@ TEST_F(GroupParts, OrbitPassesThroughItsStateAndFollowsKepler) {
   }
 }
 
-TEST_F(GroupParts, OnlyBoundBodiesHaveAnOrbit) {
+TEST_F(SubsystemParts, OnlyBoundBodiesHaveAnOrbit) {
   EXPECT_FALSE(Orbit::through({{2, 0, 0}, {0, 1, 0}}, 1));
   EXPECT_FALSE(Orbit::through({{2, 0, 0}, {0, 3, 0}}, 1));
   EXPECT_FALSE(Orbit::through({{2, 0, 0}, {}}, 0));
   EXPECT_FALSE(Orbit::through({{}, {0, 1, 0}}, 1));
 }
 
-TEST_F(GroupParts, SplitUndoesJoinBesideAnotherStar) {
+TEST_F(SubsystemParts, SplitUndoesJoinBesideAnotherStar) {
   for (const double e : eccentricities) {
     const Hierarchy first = star(0, 0.7), second = star(1, 0.3), third = star(2, 2);
     const Separation state = anywhere_on({.e = e});
@@ -92,7 +93,7 @@ TEST_F(GroupParts, SplitUndoesJoinBesideAnotherStar) {
   }
 }
 
-TEST_F(GroupParts, StarsOfAHierarchyAlwaysHaveItsEnergyAndItKeepsItsAngularMomentum) {
+TEST_F(SubsystemParts, StarsOfAHierarchyAlwaysHaveItsEnergyAndItKeepsItsAngularMomentum) {
   for (int trial = 0; trial < 60; ++trial) {
     const auto pair = [&](int row) {
       const double share = random.uniform();
@@ -107,7 +108,7 @@ TEST_F(GroupParts, StarsOfAHierarchyAlwaysHaveItsEnergyAndItKeepsItsAngularMomen
       const std::vector<Member> stars = resolve(whole, {});
       ASSERT_NEAR(energy_of(stars, 0) / energy, 1, 1e-10) << "trial " << trial;
       ASSERT_LT(norm(centre_of_mass(std::vector<Body>(stars.begin(), stars.end())).position), 1e-12);
-      evolve(whole, 1e4 * random.uniform(), INFINITY);
+      evolve(whole, 1e4 * random.uniform(), Cycles::all);
     }
     EXPECT_LT(norm(angular_momentum(whole) - spin), 1e-6 * norm(spin)) << "trial " << trial;
   }
@@ -125,50 +126,120 @@ std::pair<double, double> greatest_inner_e(Hierarchy& whole, double end) {
   std::pair<double, double> greatest;
   constexpr int steps = 10000;
   for (int step = 1; step <= steps; ++step) {
-    evolve(whole, end / steps, INFINITY);
+    evolve(whole, end / steps, Cycles::all);
     greatest = std::max(greatest, {inner->orbit.eccentricity(), end * step / steps});
   }
   return greatest;
 }
 
-TEST_F(GroupParts, KozaiCycleIsThatOfQuadrupoleTheory) {
-  Hierarchy triple = joined(kozai_pair(), star(2, 1), {{20, 0, 0}, {0, 0.316227766, 0}});
-  const auto [e, time] = greatest_inner_e(triple, 30000);
-  EXPECT_NEAR(e, 0.8758, 1e-4);
-  EXPECT_NEAR(2 * time, 30686, 10);
+/// So wide a triple has no more than the quadrupole, whose greatest eccentricity has a closed form.
+TEST_F(SubsystemParts, KozaiCycleOfAWideTripleIsThatOfQuadrupoleTheory) {
+  Hierarchy triple = joined(kozai_pair(), star(2, 1), {{2e6, 0, 0}, {0, 1e-3, 0}});
+  const double cos_i = std::cos(70 * std::numbers::pi / 180), jz2 = 0.99 * cos_i * cos_i;
+  // The cycle starts from omega = 90 degrees.
+  const double greatest_e2 = 1 - 5.0 / 3 * jz2 / 0.99;
+  EXPECT_NEAR(greatest_inner_e(triple, 3e19).first, std::sqrt(greatest_e2), 2e-4);
 }
 
-TEST_F(GroupParts, MasslessPlanetDoesNotShieldAPairFromItsCompanion) {
-  const Hierarchy with_planet = joined(kozai_pair(), star(2, 0), {{4, 0, 0}, {0, 0.5, 0}});
-  Hierarchy whole = joined(with_planet, star(3, 1), {{20, 0, 0}, {0, 0.316227766, 0}});
-  EXPECT_NEAR(greatest_inner_e(whole, 30000).first, 0.8758, 1e-4);
+TEST_F(SubsystemParts, MasslessPlanetDoesNotShieldAPairFromItsCompanion) {
+  const Separation companion{{20, 0, 0}, {0, 0.316227766, 0}};
+  Hierarchy alone = joined(kozai_pair(), star(3, 1), companion);
+  Hierarchy whole = joined(joined(kozai_pair(), star(2, 0), {{4, 0, 0}, {0, 0.5, 0}}), star(3, 1), companion);
+  EXPECT_NEAR(greatest_inner_e(whole, 30000).first, greatest_inner_e(alone, 30000).first, 1e-6);
 }
 
-TEST_F(GroupParts, ForeseesTheNarrowPeakOfAKozaiCycle) {
-  const double tilt = std::numbers::pi / 2 - 0.01;
-  const Relative inner = tilted(Kepler{.e = 0.01}.at(), tilt);
-  const Hierarchy pair = joined(star(0, 1), star(1, 1e-9), {inner.r, inner.v});
-  const Hierarchy whole = joined(pair, star(2, 1), {{20, 0, 0}, {0, 0.316227766, 0}});
-  const Orbit peak = at_most_eccentric(whole, {}).back().orbit;
-  EXPECT_NEAR(norm(peak.ellipse.j) / (std::sqrt(5.0 / 3) * std::cos(tilt)), 1, 0.1);
-  // Precession lifts it, however fast it becomes there.
-  const Orbit lifted = at_most_eccentric(whole, {.first = true, .light_speed = 600}).back().orbit;
-  EXPECT_GT(lifted.pericentre(), 2 * peak.pericentre());
-  EXPECT_LT(lifted.pericentre(), 0.01);
+/// Each term counts here: without the octupole, Brown's term or the periodic terms, the errors are ten times
+/// as large or more.
+TEST_F(SubsystemParts, SecularEquationsFollowADirectIntegration) {
+  for (int trial = 0; trial < 6; ++trial) {
+    const Hierarchy pair =
+        joined(star(0, 0.9), star(1, 0.1), anywhere_on({1, 1, 0.1 + 0.5 * random.uniform()}));
+    const Separation outer = anywhere_on({2, 30, 0.5});
+    const Hierarchy triple =
+        trial % 2 == 0 ? joined(pair, star(2, 1), outer) : joined(star(2, 1), pair, outer);
+    const double time = 2e4;  // a time scale of the cycles
+    const DirectRun run = integrate(triple, time, Stopping::never, Tolerances::of(1.5, 0), {});
+    Hierarchy mean = with_mean_elements(triple);
+    evolve(mean, time, Cycles::all);
+    const auto inner = [trial](const Hierarchy& whole) { return whole.parts[trial % 2].orbit.ellipse; };
+    const shared::Ellipse found = inner(with_osculating_elements(mean)),
+                          expected = inner(rejoin(triple, run.stars).value());
+    EXPECT_GT(norm(expected.j - inner(triple).j), 0.1) << trial;
+    EXPECT_LT(norm(found.e - expected.e) + norm(found.j - expected.j), 1e-2) << trial;
+  }
 }
 
-TEST_F(GroupParts, BothPairsOfAQuadrupleAreKnownAsBinariesFromTheStart) {
+TEST_F(SubsystemParts, ForecastStopsShortOfAContactAtTheNarrowPeakOfACycle) {
+  const Relative inner = tilted(Kepler{.e = 0.01}.at(), std::numbers::pi / 2 - 0.01);
+  // The peak has j = sqrt(5 / 3) cos i, and so a pericentre of 8.3e-5.
+  const auto ahead = [&](double radius, const Relativity& terms) {
+    const Hierarchy pair =
+        joined({.star = 0, .mass = 1, .radius = radius}, star(1, 1e-9), {inner.r, inner.v});
+    return forecast(joined(pair, star(2, 1), {{2000, 0, 0}, {0, 0.0316227766, 0}}), 1e14, terms);
+  };
+  EXPECT_EQ(ahead(7.5e-5, {}).cycles, Cycles::skipped);
+  EXPECT_LT(ahead(9e-5, {}).duration, 4e10);
+  // Precession lifts the peak, however fast it becomes there.
+  EXPECT_EQ(ahead(9e-5, {.first = true, .light_speed = 6e5}).cycles, Cycles::skipped);
+}
+
+TEST_F(SubsystemParts, RejoinUndoesResolve) {
+  const auto pair = [&](int row, double share) {
+    return joined(star(row, 1 - share), star(row + 1, share), anywhere_on({1, 1, 0.5}));
+  };
+  for (const double share : {0.4, 1e-12, 0.0}) {
+    const Hierarchy whole = joined(joined(pair(0, share), pair(2, 0.3), anywhere_on({2, 10, 0.3})),
+                                   star(4, share), anywhere_on({2, 50, 0.1}));
+    std::vector<Member> stars = resolve(whole, {});
+    for (Member& member : stars) member.velocity += 1e-3 * (random.direction() - Vec3{0, 0, 1});
+    const std::vector<Member> again = resolve(rejoin(whole, stars).value(), {});
+    for (std::size_t k = 1; k < stars.size(); ++k) {
+      EXPECT_LT(norm(again[k].position - again[0].position - (stars[k].position - stars[0].position)), 1e-10);
+      EXPECT_LT(norm(again[k].velocity - again[0].velocity - (stars[k].velocity - stars[0].velocity)), 1e-10);
+    }
+  }
+}
+
+TEST_F(SubsystemParts, PlanetaryMapAgreesWithRegularisedSteps) {
+  StarTable stars;
+  stars.add(1, {}, {});
+  for (const auto& [mass, a, e] :
+       {std::tuple{1e-3, 5.2, 0.05}, {0.0, 14.0, 0.1}, {3e-4, 9.5, 0.05}, {1e-6, 1.0, 0.4}}) {
+    const auto [r, v] = tilted(Kepler{1 + mass, a, e}.at(100 * random.uniform()), 0.1 * random.normal());
+    stars.add(mass, r, v);
+  }
+  PlanetarySystem planets(members_of(stars), Tolerances::of(1, 0).planetary_step);
+  RegularisedSystem exact(members_of(stars), 0, 1e-13);
+  ASSERT_EQ(planets.advance(600), 600);
+  exact.advance(600);
+  for (std::size_t k = 0; k < stars.size(); ++k)
+    EXPECT_LT(norm(planets.stars()[k].position - exact.stars()[k].position), 1e-5) << k;
+
+  stars.add(0, {5, 0, 0}, {0, 0.45, 0});
+  EXPECT_EQ(PlanetarySystem(members_of(stars), 1e-3).advance(1), 0) << "it crosses a planet's orbit";
+}
+
+TEST_F(SubsystemParts, LightBodiesDoNotChangeTheFineness) {
+  std::vector<double> masses{3, 4, 5};
+  EXPECT_EQ(fineness_of(masses), 1);
+  masses.resize(2000, 1e-9);
+  EXPECT_EQ(fineness_of(masses), 1);
+  EXPECT_EQ(fineness_of(std::vector(100, 1.0)), 0);
+  EXPECT_NEAR(fineness_of(std::vector(17, 1.0)), 1, 0.06);
+}
+
+TEST_F(SubsystemParts, BothPairsOfAQuadrupleAreKnownAsBinariesFromTheStart) {
   StarTable stars = two_stars(Kepler{1, 1e-3}.at());
   for (const std::size_t row : {0, 1}) split_star(stars, row, Kepler{0.5, 1e-4}.at());
   while (stars.size() < 30) stars.add(1, 10 * random.direction(), random.normal_vector());
   SubsystemTable table(stars, false);
-  find_first_subsystems(table, stars, 1, {.stars = stars.size(), .tolerance = 1e-13, .longest_period = 1});
+  find_first_subsystems(table, stars, 1, {.longest_period = 1e-3});
   ASSERT_EQ(table.subsystems().at(table.number_of(0)).rows().size(), 4);
   EXPECT_EQ(table.binaries.bonds.at(0).partner, 2);
   EXPECT_EQ(table.binaries.bonds.at(1).partner, 3);
 }
 
-TEST_F(GroupParts, RegularisedPairFollowsKepler) {
+TEST_F(SubsystemParts, RegularisedPairFollowsKepler) {
   for (const double e : eccentricities) {
     for (const double share : {0.5, 1e-9, 0.0}) {
       const Kepler kepler{.e = e};
@@ -182,14 +253,14 @@ TEST_F(GroupParts, RegularisedPairFollowsKepler) {
   }
 }
 
-TEST_F(GroupParts, RegularisedStarsSwingHarmonicallyDeepInsideTheirSoftening) {
+TEST_F(SubsystemParts, RegularisedStarsSwingHarmonicallyDeepInsideTheirSoftening) {
   RegularisedSystem system(members_of(two_stars({{1e-6, 0, 0}, {}})), 1, 1e-13);
   system.advance(20);
   const std::vector<Member> stars = system.stars();
   EXPECT_NEAR(stars[1].position.x - stars[0].position.x, 1e-6 * std::cos(20), 1e-15);
 }
 
-TEST_F(GroupParts, RegularisedStarsKeepTheirEnergyAndRetraceTheirPaths) {
+TEST_F(SubsystemParts, RegularisedStarsKeepTheirEnergyAndRetraceTheirPaths) {
   for (int trial = 0; trial < 40; ++trial) {
     StarTable given;
     for (int k = 0; k < 3 + trial % 5; ++k) {

@@ -71,7 +71,7 @@ class InCluster : public testing::TestWithParam<Method> {
   const Method& method = GetParam();
   StarTable stars = cluster();
 };
-INSTANTIATE_TEST_SUITE_P(Groups, InCluster,
+INSTANTIATE_TEST_SUITE_P(Subsystems, InCluster,
                          testing::Values(method::direct4, method::direct6, method::split4, method::split6,
                                          method::portable_split6),
                          testing::PrintToStringParamName());
@@ -286,24 +286,24 @@ TEST_P(InCluster, NarrowPairBesideAThirdStarKeepsTheEnergy) {
   }
 }
 
-double steps_per_review(const StarTable& stars, double until) {
+double steps_per_interrupt(const StarTable& stars, double until) {
   Device device({.timing = true});
   const auto engine = make_engine(device, stars, method::split6.settings);
   advance_to(*engine, until);
   const std::vector<TimingRow> rows = device.timing().rows;
-  const auto interrupts = std::ranges::find(rows, "sight", &TimingRow::name);
-  if (interrupts == rows.end()) throw Error("no review was timed");
+  const auto interrupts = std::ranges::find(rows, "fetch_stars", &TimingRow::name);
+  if (interrupts == rows.end()) throw Error("no interrupt was timed");
   return static_cast<double>(engine->counts().steps) / static_cast<double>(interrupts->calls);
 }
 
-TEST(Reviews, AreRareInADenseCoreOfSingleStars) {
-  EXPECT_GT(steps_per_review(with_clump(model({.n = 400}), 400, 0.3, 0.05, {}), 0.2), 2000);
+TEST(Interrupts, AreRareInADenseCoreOfSingleStars) {
+  EXPECT_GT(steps_per_interrupt(with_clump(model({.n = 400}), 400, 0.3, 0.05, {}), 0.2), 2000);
 }
 
-TEST(Reviews, ThatChangeNothingAreNotAskedForAgainAndAgain) {
+TEST(Interrupts, ThatChangeNothingAreNotAskedForAgainAndAgain) {
   // In so tight a knot, the rounding of every position is a reason to ask, and no pair is left alone.
   const StarTable stars = with_clump(model({.n = 200}), 60, 0.5, 1e-4, {1, 0, 0});
-  EXPECT_GT(steps_per_review(stars, 5e-6), 30);
+  EXPECT_GT(steps_per_interrupt(stars, 5e-6), 30);
 }
 
 TEST_P(InCluster, ExchangeEndsAsDirectIntegrationSays) {
@@ -372,7 +372,7 @@ class EventfulCluster : public InCluster {
 
   static constexpr double end = 0.01;
 };
-INSTANTIATE_TEST_SUITE_P(Groups, EventfulCluster,
+INSTANTIATE_TEST_SUITE_P(Subsystems, EventfulCluster,
                          testing::Values(method::direct4, method::direct6, method::split4, method::split6,
                                          method::split6.softened(1e-6), method::portable_split6),
                          [](const auto& test) {

@@ -1,0 +1,67 @@
+// The tuning numbers of the block clock, in the engine's frame. They come from timing runs at equal energy
+// error, and docs/methods.md explains the rules that use them. Those of subsystems are in
+// subsystems/tolerances.cpp.
+#pragma once
+
+namespace tucana::tuning {
+
+// These decide how accurately stars move, and are the same on every device. An energy is a share of that of
+// all pairs of stars at a distance of 1. Where there are two values, a system blends them by its fineness.
+
+struct ByFineness {
+  double cluster, few;
+};
+
+/// The weight of a star's errors for each share of the system's energy that its orbit holds.
+constexpr double energy_weight = 1000;
+/// Among a few stars, steps on the clock are so much shorter, to keep up with the regularised ones.
+constexpr double few_body_shortening = 4.6;
+/// It gives a light body among a few stars about the weight of one of them.
+constexpr double light_body_weight = 100;
+/// The weight of an orbit about a body that holds all the mass, at sixth and at fourth order. Its axis then
+/// keeps three or four digits over 1e5 periods.
+constexpr double keplerian_weight_6 = 2e4, keplerian_weight_4 = 1e3;
+/// A star is a neighbour of all others above this share of the mass and this multiple of the mean. At most 20
+/// stars can be, so they never fill a list.
+constexpr double dominant_share = 0.05, dominant_multiple = 16;
+
+/// Times N^(-1/3), this is some times below a single star's usual step. Steps that are shorter count towards
+/// an interrupt.
+constexpr double short_step = 0.015;
+/// A pair leaves the clock only if its period is below so many short steps.
+constexpr double short_steps_in_longest_period = 32;
+
+/// A quadrupole is left out of the force below this energy.
+constexpr double least_quadrupole_energy = 2e-9;
+/// An isolated subsystem leaves out tides below this energy.
+constexpr ByFineness negligible_energy{2e-8, 1e-12};
+/// The greatest energy of an averaged orbit in a field's tide.
+constexpr double field_energy = 2e-7;
+/// A star asks for an interrupt once the rounding of its position costs this energy in a step.
+constexpr ByFineness rounding_energy{1e-10, 1e-11};
+/// The greatest estimated errors of a pair's jump: relative to its own orbit, and in energy. Ten times as
+/// much would save only 4% of the blocks.
+constexpr ByFineness jump_error{3e-6, 1e-11}, jump_energy{1e-9, 1e-13};
+
+// These decide only what the work costs, and differ between a CPU and a GPU.
+
+struct ByDevice {
+  double cpu, gpu;
+
+  constexpr double on(bool is_cpu) const { return is_cpu ? cpu : gpu; }
+};
+
+/// A list holds this factor times N to this power. A longer one makes far steps rarer and near steps dearer,
+/// which a GPU hardly notices.
+constexpr ByDevice neighbour_factor{3, 0.45}, neighbour_power{0.25, 0.5};
+constexpr double least_neighbours = 24, most_neighbours = 200;
+/// Nominal seconds of an empty block.
+constexpr ByDevice block_seconds{5e-7, 5e-6};
+/// A pair of neighbours costs so many pairs of a pass.
+constexpr ByDevice near_pair_cost{4, 12};
+/// A pass that takes longer than this gets a launch of its own, in which it runs at full speed.
+constexpr double wide_pass_seconds = 20e-6;
+/// The work between two energy checks, in units of the cost of one.
+constexpr double work_between_checks = 40;
+
+}  // namespace tucana::tuning

@@ -1,0 +1,60 @@
+#include "subsystems/direct.hpp"
+
+#include "core/kepler.hpp"
+#include "subsystems/planetary.hpp"
+#include "subsystems/regularised.hpp"
+
+namespace tucana {
+namespace {
+
+/// The centre of mass of the next of `stars`, which belong to `former`. Clears `intact` if an orbit's size
+/// has changed by much, or it reaches beyond `room`.
+Body compare(const Hierarchy& former, const Member*& stars, double room, bool& intact) {
+  if (former.is_star()) return *stars++;
+  const Body first = compare(former.parts[0], stars, room, intact);
+  const Body second = compare(former.parts[1], stars, room, intact);
+  const double distance = norm(second.position - first.position);
+  const double binding =
+      former.orbit.a / semi_major_axis(distance, second.velocity - first.velocity, former.mass);
+  intact = intact && binding > 0.5 && binding < 2 && distance < room;
+  // The parts must stay outside each other, unless their quadrupoles are as slight as a planetary system's.
+  for (const Hierarchy& part : former.parts) {
+    const double size = part.is_star() ? 0 : part.orbit.apocentre();
+    intact = intact && 4 * part.reduced_mass() * size * size <= part.mass * distance * distance;
+  }
+  return centre_of_mass(std::array{first, second});
+}
+
+bool is_intact(const Hierarchy& former, std::span<const Member> stars) {
+  bool intact = true;
+  const Member* next = stars.data();
+  compare(former, next, 1.5 * former.orbit.apocentre(), intact);
+  return intact;
+}
+
+}  // namespace
+
+DirectRun integrate(const Hierarchy& hierarchy, double duration, Stopping stopping,
+                    const Tolerances& tolerances, const Relativity& relativity) {
+  DirectRun run{.stars = resolve(hierarchy, {})};
+  if (!relativity.any() && hierarchy.softening == 0) {
+    PlanetarySystem planets(run.stars, tolerances.planetary_step);
+    run.duration = planets.advance(duration);
+    run.pair_forces = planets.pair_forces();
+    if (run.duration > 0) run.stars = planets.stars();
+    run.planetary = run.duration == duration;
+    if (run.planetary) return run;
+  }
+  RegularisedSystem system(run.stars, hierarchy.softening, tolerances.regularised_step, relativity);
+  const auto goes_on = [&] {
+    return stopping == Stopping::never ||
+           (!system.is_on_collision_course() && is_intact(hierarchy, system.stars()));
+  };
+  const bool arrived = system.advance(duration - run.duration, goes_on);
+  return {.stars = system.stars(),
+          .duration = arrived ? duration : run.duration + system.time(),
+          .lost_energy = system.lost_energy(),
+          .pair_forces = run.pair_forces + system.pair_forces()};
+}
+
+}  // namespace tucana

@@ -1,0 +1,56 @@
+#include "subsystems/tolerances.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <numeric>
+#include <vector>
+
+namespace tucana {
+
+double blend(double cluster, double few, double fineness) {
+  return cluster * std::pow(few / cluster, fineness);
+}
+
+Tolerances Tolerances::of(double coarseness, double fineness) {
+  const auto between = [fineness](double cluster, double few) { return blend(cluster, few, fineness); };
+  // Errors shrink with a smaller eta as those of a fourth-order step do, down to rounding. A larger eta would
+  // gain little from looser limits.
+  const double finer = std::pow(std::min(coarseness, 1.0), 4), rounding = 1e-14;
+  const auto limit = [&](double cluster, double few) {
+    return std::max(finer * between(cluster, few), rounding);
+  };
+  return {// Nearer than this, the tide is no longer linear across the orbit.
+          .clearance = between(6, 100),
+          // A parabolic passage at this limit changes the eccentricity vector by about 0.01.
+          .slow_tide = limit(1e-3, 1e-7),
+          // Averaging leaves out the exchange of energy with a body that passes within an orbit or two.
+          .sudden_tide = limit(1e-4, 1e-9),
+          // Nearly all bodies pass a soft pair so, and those beyond this limit bring about 2% of its heating.
+          .soft_tide = limit(3e-3, 1e-9),
+          .circular_share = between(0.01, 1),
+          .ignored_tide = limit(2e-5, 2e-10),
+          // It keeps 1 - e at the peaks of Kozai cycles to about 5%.
+          .secular = limit(1e-2, 1e-5),
+          .fast_secular = limit(1e-2, 1e-2),
+          // The mean precession is of first order, and errs by about the turn itself over 2 pi.
+          .precession = limit(10, 2e-4),
+          // Among a few stars the period must keep its digits too.
+          .softening_lengths = between(20, 1e6),
+          .regularised_step =
+              std::clamp(between(1e-12, 1e-13) * std::pow(coarseness, 8), between(1e-13, 1e-14), 1e-2),
+          .planetary_step = finer * finer * between(1e-3, 1e-5)};
+}
+
+double fineness_of(std::span<const double> masses) {
+  constexpr double few = 16, cluster = 48;
+  if (masses.empty()) return 1;
+  std::vector<double> heaviest(std::min(masses.size(), static_cast<std::size_t>(cluster)));
+  std::ranges::partial_sort_copy(masses, heaviest, std::greater{});
+  double missing = 0.99 * (std::reduce(masses.begin(), masses.end()) - heaviest.front());
+  std::size_t count = 1;
+  while (missing > 0 && count < heaviest.size()) missing -= heaviest[count++];
+  return std::clamp(std::log(cluster / static_cast<double>(count)) / std::log(cluster / few), 0.0, 1.0);
+}
+
+}  // namespace tucana
