@@ -5,6 +5,7 @@ project(tucana VERSION 0.1.0 LANGUAGES C CXX
 option(TUCANA_TESTS "Build the test suite" ON)
 option(TUCANA_WERROR "Treat compiler warnings as errors" OFF)
 option(TUCANA_FUZZ "Build everything with sanitizers, and the fuzzers of tests/fuzz; needs Clang" OFF)
+option(TUCANA_PYTHON "Build the Python module; needs nanobind in the Python that CMake finds" OFF)
 option(TUCANA_GRAPE_ONLY "Build only the GRAPE libraries, which need fewer packages" OFF)
 set(TUCANA_MPI_PACKAGE ompi-c CACHE STRING "The pkg-config name of the MPI library: ompi-c, mpich, ...")
 
@@ -59,6 +60,7 @@ tucana_layer(pictures/plot tucana_analysis tucana_stellar)
 tucana_layer(physics tucana_analysis tucana_stellar)
 tucana_layer(simulation tucana_engine tucana_physics)
 tucana_layer(output tucana_simulation tucana_io tucana_models tomlplusplus::tomlplusplus PkgConfig::xxhash)
+tucana_layer(session tucana_output)
 tucana_layer(bench tucana_output)
 tucana_layer(pictures/view tucana_plot tucana_output)
 
@@ -72,10 +74,17 @@ tucana_module(paint SOURCES pictures/paint PACKAGES cairo egl libpng opengl
               DEBIAN libcairo2-dev libegl-dev libgl-dev libopengl-dev libpng-dev)
 tucana_module(window SOURCES pictures/window PACKAGES glfw3 DEBIAN libglfw3-dev)
 
-tucana_shared_library(tucana_library src/library/exports.map tucana_output)
+tucana_shared_library(tucana_library src/library/exports.map tucana_session)
 target_sources(tucana_library PRIVATE src/library/conversions.cpp src/library/simulation.cpp src/library/simulator.cpp)
 target_compile_features(tucana_library INTERFACE cxx_std_17)
 set_target_properties(tucana_library PROPERTIES OUTPUT_NAME tucana EXPORT_NAME tucana)
+
+add_executable(simulation_calls bench/simulation_calls.cpp)
+target_link_libraries(simulation_calls PRIVATE tucana_library)
+
+if(TUCANA_PYTHON)
+  include(cmake/Python.cmake)
+endif()
 
 include(cmake/Version.cmake)
 include(cmake/Install.cmake)

@@ -51,9 +51,7 @@ bool RunDriver::told_to_stop() const {
 
 Exit RunDriver::carry_on(Checkpoint run, Simulation& simulation, const RunFolder& folder) {
   const std::string resume = resume_command(folder.path());
-  run.device = device().info().name;
-  run.driver = device().info().driver;
-  run.program_version = TUCANA_VERSION;
+  run.note_machine(device().info());
   if (window_ != nullptr) {
     window_->await_opening(device().info());
     monitor_.show = [this](const Checkpoint& now, Engine& moving) {

@@ -3,6 +3,7 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build_dir=$root/build
+python_tools=$build_dir/python/bin
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 
 # Installs those of the named Debian packages that are missing.
@@ -39,6 +40,13 @@ install_dependencies() {
     libnanoflann-dev ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd libgmock-dev libgtest-dev \
     libcairo2-dev libegl-dev libgl-dev libglfw3-dev libopengl-dev libpng-dev fonts-dejavu-core \
     libegl-mesa0 libgl1-mesa-dri libplplot-dev plplot-driver-cairo libopenmpi-dev openmpi-bin
+}
+
+# Installs what a requirements file names, into a virtual environment within the build folder.
+install_python_packages() {
+  install_packages python3-dev python3-venv
+  [[ -x $python_tools/pip ]] || python3 -m venv "$build_dir/python"
+  "$python_tools/pip" install --quiet --disable-pip-version-check --requirement "$root/$1" >&2
 }
 
 # Builds the target that is named first. Further arguments are for CMake.

@@ -143,6 +143,17 @@ void settle_ids(Input& input) {
   std::iota(stars.id.begin(), stars.id.end(), 1);
 }
 
+/// Does what every format needs after its reader: units, checks and IDs.
+void complete(Input& input, const Request& request) {
+  if (!input.columns.empty()) input.details.insert(input.details.begin(), "columns " + input.columns);
+  if (request.units && input.units_from == Input::UnitsFrom::assumption) input.stars.units = *request.units;
+  input.recorded_units = input.stars.units;
+  adopt_evolved_stars(input);
+  if (request.units) apply_units(input, *request.units);
+  check_values(input);
+  settle_ids(input);
+}
+
 }  // namespace
 
 std::string Input::summary() const {
@@ -180,13 +191,15 @@ Input read_particles(const std::filesystem::path& file, const ReadOptions& optio
   input.file = file;
   read_by_content(input, request);
   check_format(input, request.format);
-  if (!input.columns.empty()) input.details.insert(input.details.begin(), "columns " + input.columns);
-  if (request.units && input.units_from == Input::UnitsFrom::assumption) input.stars.units = *request.units;
-  input.recorded_units = input.stars.units;
-  adopt_evolved_stars(input);
-  if (request.units) apply_units(input, *request.units);
-  check_values(input);
-  settle_ids(input);
+  complete(input, request);
+  return input;
+}
+
+Input table::read_in_memory(Table table, const std::string& name, const ReadOptions& options) {
+  const Request request = parse_options(options);
+  Input input{.file = name};
+  read_table(input, std::move(table), request);
+  complete(input, request);
   return input;
 }
 

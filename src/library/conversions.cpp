@@ -41,7 +41,8 @@ v0::Cluster to_sorted_cluster(const StarTable& stars) {
   return cluster;
 }
 
-InnerSimulation start(const v0::Cluster& cluster, const Settings& settings, Device& device, bool backwards) {
+std::unique_ptr<Session> start(const v0::Cluster& cluster, const Settings& settings,
+                               const std::shared_ptr<Device>& device, bool backwards) {
   SimulationSettings chosen;
   chosen.set(settings, "the settings");
   for (const auto& [name, reason] : chosen.unused_options()) {
@@ -54,8 +55,9 @@ InnerSimulation start(const v0::Cluster& cluster, const Settings& settings, Devi
   if (!std::ranges::is_sorted(stars.id)) stars = select(stars, rows_by_id(stars));
   chosen.resolve(stars.units);
   if (chosen.engine().softening == 0) refuse_coincident_stars(stars);
-  return InnerSimulation::start(std::move(stars), chosen, engines_on(device), device.options().notify,
-                                backwards);
+  return std::make_unique<Session>(
+      device, InnerSimulation::start(std::move(stars), chosen, engines_on(*device), device->options().notify,
+                                     backwards));
 }
 
 Report report_of(const InnerSimulation& simulation) {

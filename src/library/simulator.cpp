@@ -28,12 +28,12 @@ std::vector<Loss> losses_among(const std::vector<Event>& events) {
 }  // namespace
 
 struct Simulator::Parts {
-  explicit Parts(const DeviceOptions& options) : device(options) {}
+  explicit Parts(const DeviceOptions& options) : device(std::make_shared<Device>(options)) {}
 
-  const Notify& notify() const { return device.options().notify; }
+  const Notify& notify() const { return device->options().notify; }
 
-  Device device;
-  PairSums sums{device};
+  std::shared_ptr<Device> device;
+  PairSums sums{*device};
   std::vector<Loss> losses;
 };
 
@@ -67,17 +67,12 @@ Cluster Simulator::make(const std::string& model, std::size_t stars, const Setti
 }
 
 Report Simulator::advance(Cluster& cluster, double until, const Settings& settings) {
-  Listener listener(parts_->notify());
-  InnerSimulation simulation = start(cluster, settings, parts_->device, until < cluster.time);
-  simulation.observe(&listener);
-  const auto end = with_advice([&] {
-    simulation.evolve(until);
-    return simulation.present();
-  });
-  listener.events_are_final(simulation.pending_events());
-  parts_->losses = losses_among(listener.events);
-  cluster = to_sorted_cluster(end->stars);
-  return report_of(simulation);
+  const std::unique_ptr<Session> session = start(cluster, settings, parts_->device, until < cluster.time);
+  session->evolve(until);
+  cluster = to_sorted_cluster(session->present()->stars);
+  parts_->losses = losses_among(session->final_events());
+  std::ranges::copy(losses_among(session->simulation().pending_events()), std::back_inserter(parts_->losses));
+  return report_of(session->simulation());
 }
 
 const std::vector<Loss>& Simulator::losses() const { return parts_->losses; }

@@ -77,6 +77,12 @@ Checkpoint Checkpoint::at_start(RunSettings settings, SimulationState simulation
           .output = {.snapshot_time = start, .logged_check_time = start}};
 }
 
+void Checkpoint::note_machine(const DeviceInfo& info) {
+  device = info.name;
+  driver = info.driver;
+  program_version = TUCANA_VERSION;
+}
+
 void Checkpoint::change_settings(const OptionValues& changes) {
   settings.set(changes, "the command");
   settings.check();

@@ -48,6 +48,8 @@ struct Checkpoint {
   /// Whether any energy has been measured since the start.
   bool has_errors() const { return is_finished() || tally().latest.time != schedule.start; }
 
+  /// Records the device and the release that carry the run on.
+  void note_machine(const DeviceInfo& info);
   /// Changes options for the next leg. Throws InputError if the run is past the new end.
   void change_settings(const OptionValues& changes);
 };

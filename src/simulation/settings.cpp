@@ -128,6 +128,9 @@ void SimulationSettings::prepare(StarTable& stars, const Notify& notify) {
       throw InputError("--follow: no star has the ID {}", id);
   }
   if (encounters) check_encounter_distance(encounters->value, stars);
+}
+
+void SimulationSettings::check_stop() const {
   if (stop.kinds.contains(Event::Kind::merger) && physics.mergers() == Mergers::none &&
       !physics.relativity.any() && !physics.stellar.is_on)
     throw InputError("--stop-at merger needs --radius or --pn, without which no stars merge");

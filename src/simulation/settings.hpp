@@ -59,6 +59,8 @@ struct SimulationSettings {
   OptionValues unused_options() const;
   /// Throws InputError if an option lacks another that it needs.
   void check() const;
+  /// The same for a stop at mergers, once the stars have decided whether they have radii.
+  void check_stop() const;
   /// Throws InputError if any of the physics cannot be run backwards.
   void require_reversible() const;
 

@@ -39,9 +39,7 @@ Simulation::Simulation(SimulationState state, SimulationSettings settings, Engin
   settings_.adopt(engine_->settings());
   for (Progress* progress : {&trajectory().now, &trajectory().at_rollback})
     progress->clocks.resize(processes_.size(), {.last = trajectory().rollback_reading.time});
-  if (trajectory().has_begun && settings_.stop.dissolved_share > 0 &&
-      std::isnan(trajectory().first_bound_mass))
-    throw InputError("--stop-at dissolved needs the bound mass at the start, which this run did not measure");
+  stop_at(settings_.stop);
 }
 
 Simulation Simulation::start(StarTable stars, SimulationSettings settings, EngineMaker make_engine,
@@ -50,8 +48,10 @@ Simulation Simulation::start(StarTable stars, SimulationSettings settings, Engin
   settings.prepare(stars, notify);
   if (backwards) settings.require_reversible();
   for (const auto& process : settings.processes()) process->prepare(stars);
-  return {SimulationState::at_start(std::move(stars), backwards), std::move(settings),
-          std::move(make_engine)};
+  SimulationState state = SimulationState::at_start(std::move(stars), backwards);
+  state.trajectory.chooses_precision = settings.precision == Precision::automatic;
+  state.trajectory.chooses_neighbours = settings.neighbours == Neighbours::automatic;
+  return {std::move(state), std::move(settings), std::move(make_engine)};
 }
 
 void Simulation::observe(Observer* observer) { observer_ = observer != nullptr ? observer : &nobody; }
@@ -83,13 +83,25 @@ void Simulation::begin() {
   set_rollback_point();
 }
 
-void Simulation::evolve(double until) {
+void Simulation::stop_at(const StopSettings& stop) {
+  SimulationSettings changed = settings_;
+  changed.stop = stop;
+  changed.check();
+  changed.check_stop();
+  if (trajectory().has_begun && stop.dissolved_share > 0 && std::isnan(trajectory().first_bound_mass))
+    throw InputError("--stop-at dissolved needs the bound mass at the start, and so must be given there");
+  settings_.stop = stop;
+}
+
+void Simulation::evolve(double until, const std::function<void()>& at_pause) {
   if (!std::isfinite(until)) throw InputError("the time to evolve to is not finite");
   if (trajectory().is_later(time(), until)) {
     if (!trajectory().backwards) settings_.require_reversible();
     change([](Changes& /*changes*/) {}, !trajectory().backwards);
   }
-  while (!step(until) && state_.tally.stopped_at.empty()) continue;
+  while (!step(until) && state_.tally.stopped_at.empty()) {
+    if (at_pause) at_pause();
+  }
   state_.tally.last_end = time();
 }
 
@@ -292,9 +304,13 @@ void Simulation::change(const std::function<void(Changes&)>& make_changes, bool 
     StarTable radii{.radius = editor.snapshot().stars.radius};
     settings_.physics.give_radii(radii, settings_.scheme, ignore_message);
   }
+  // A caller may have turned a few bodies into a cluster.
+  if (trajectory().chooses_precision) settings_.precision = Precision::automatic;
+  if (trajectory().chooses_neighbours) settings_.neighbours = Neighbours::automatic;
   first_attempt_.reset();
   make_events_final();
   restart(editor, backwards);
+  settings_.adopt(engine_->settings());
   if (!editor.last_account().empty())
     trajectory().ledger.set_scales(snapshot_->stars, settings_.physics.field, state_.tally.latest);
   for (std::size_t k = 0; k < processes_.size(); ++k) {

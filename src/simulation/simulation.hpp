@@ -48,8 +48,11 @@ class Simulation {
   /// `observer` must outlive its use, or be replaced by null.
   void observe(Observer* observer);
 
-  /// Goes to the time `until`, forwards or backwards, unless it stops by itself before.
-  void evolve(double until);
+  /// Goes to the time `until`, forwards or backwards, unless it stops by itself before. `at_pause` is
+  /// called several times a second, and may throw.
+  void evolve(double until, const std::function<void()>& at_pause = {});
+  /// Replaces what the simulation stops at by itself.
+  void stop_at(const StopSettings& stop);
   /// Returns the stars at the present time, once their energy has passed a check.
   std::shared_ptr<const Snapshot> present();
   /// Lets `make_changes` change the present stars. If it throws, they stay as they were.

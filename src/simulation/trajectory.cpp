@@ -116,6 +116,8 @@ void transfer_progress(File file, auto& progress) {
 void transfer(auto file, auto& trajectory, auto& tally) {
   file("has_begun", trajectory.has_begun);
   file("backwards", trajectory.backwards);
+  file("chooses_precision", trajectory.chooses_precision);
+  file("chooses_neighbours", trajectory.chooses_neighbours);
   file("earlier_crossing_times", trajectory.earlier_crossing_times);
   file("first_bound_mass", trajectory.first_bound_mass);
   transfer_reading(file / "ledger/start", trajectory.ledger.start);

@@ -36,8 +36,9 @@ struct Trajectory {
   std::shared_ptr<const State> engine;           ///< only in a saved trajectory that has begun
   bool has_begun = false;
   bool backwards = false;
-  double earlier_crossing_times = 0;  ///< that passed under earlier engines
-  double first_bound_mass = NAN;      ///< only for a simulation that stops once it has dissolved
+  bool chooses_precision = false, chooses_neighbours = false;  ///< whether those options were left automatic
+  double earlier_crossing_times = 0;                           ///< that passed under earlier engines
+  double first_bound_mass = NAN;  ///< only for a simulation that stops once it has dissolved
   Ledger ledger;
   Guard guard;
   Progress now;

@@ -43,4 +43,7 @@ void make_stars(Input& input, Table table, const Request& request);
 /// Both steps, for a table that has been read whole. A column `x.mask`, as astropy writes it, blanks out `x`.
 void read_table(Input& input, Table table, const Request& request);
 
+/// Reads a table that is in no file, with all that `read_particles` does. Messages call it `name`.
+Input read_in_memory(Table table, const std::string& name, const ReadOptions& options);
+
 }  // namespace tucana::table

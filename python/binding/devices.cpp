@@ -1,0 +1,48 @@
+#include "devices.hpp"
+
+#include <unistd.h>
+
+#include <map>
+#include <mutex>
+#include <utility>
+
+#include "core/errors.hpp"
+#include "gravity/self_test.hpp"
+
+namespace tucana::python {
+namespace {
+
+std::mutex mutex;
+std::vector<std::string> messages;
+pid_t opener = 0;
+
+}  // namespace
+
+void tell(const std::string& message) {
+  const std::scoped_lock lock(mutex);
+  messages.push_back(message);
+}
+
+std::vector<std::string> take_messages() {
+  const std::scoped_lock lock(mutex);
+  return std::exchange(messages, {});
+}
+
+void refuse_forked_child() {
+  if (opener == 0 || opener == getpid()) return;
+  throw Error(
+      "this process was forked after tucana had opened a device, which does not survive that. Start workers "
+      "with multiprocessing.get_context(\"spawn\")");
+}
+
+std::shared_ptr<Device> open_device(const std::string& selector) {
+  refuse_forked_child();
+  opener = getpid();
+  // They are never closed, since at exit the driver may be gone before them.
+  static auto* const devices = new std::map<std::string, std::shared_ptr<Device>>;
+  std::shared_ptr<Device>& device = (*devices)[selector];
+  if (!device) device = std::make_shared<Device>(with_tested_device({.selector = selector, .notify = tell}));
+  return device;
+}
+
+}  // namespace tucana::python

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "device/device.hpp"
+
+namespace tucana::python {
+
+/// Keeps a message until `take_messages`. Any thread may call it.
+void tell(const std::string& message);
+std::vector<std::string> take_messages();
+
+/// Throws Error in a child that was forked after its parent had opened a device. The driver's threads are
+/// gone there, so any call would hang.
+void refuse_forked_child();
+
+/// Returns the one open device for `selector`, so that its kernels are loaded once.
+std::shared_ptr<Device> open_device(const std::string& selector);
+
+}  // namespace tucana::python
