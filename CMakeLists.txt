@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(tucana VERSION 0.1.0 LANGUAGES C CXX
+project(tucana VERSION 0.3.0 LANGUAGES C CXX
         DESCRIPTION "A direct N-body simulator for star clusters and few-body systems")
 
 option(TUCANA_TESTS "Build the test suite" ON)

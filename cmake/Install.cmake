@@ -10,7 +10,7 @@ install(FILES README.md CHANGELOG.md TYPE DOC OPTIONAL)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/tucana)
 install(EXPORT tucana NAMESPACE tucana:: FILE tucana-config.cmake DESTINATION ${package_folder})
-write_basic_package_version_file(tucana-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(tucana-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/tucana-config-version.cmake DESTINATION ${package_folder})
 
 # The pkg-config module <name>, which links lib<library>.
