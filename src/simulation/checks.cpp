@@ -134,7 +134,7 @@ std::string Simulation::cause_to_stop(const Snapshot& snapshot) {
   if (!now.stop_cause.empty() && !trajectory().is_later(now.stop_time, time()))
     return std::exchange(now.stop_cause, {});
   const double share = settings_.stop.dissolved_share;
-  if (share == 0 || now.has_dissolved || bound_mass(snapshot) > share * trajectory().first_bound_mass)
+  if (share == 0 || now.has_dissolved || bound_mass(snapshot) >= share * trajectory().first_bound_mass)
     return {};
   now.has_dissolved = true;
   return "dissolved";

@@ -230,6 +230,7 @@ std::vector<OptionGroup> SimulationSettings::groups() {
 OptionValues SimulationSettings::physics_values() const {
   PhysicsSettings next = physics;
   next.switched_off.clear();
+  std::erase_if(next.fields, [](const std::string& text) { return lower_case(text) == "none"; });
   // The stars now have radii of their own, which mergers have made unequal.
   if (next.radii == PhysicsSettings::Radii::equal) next.radii = PhysicsSettings::Radii::column;
   OptionValues values;
