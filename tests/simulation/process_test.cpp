@@ -74,7 +74,8 @@ class Books : public testing::Test {
 
   static StarTable with_binary() {
     StarTable all;
-    add_binary(all, 0.02, 0.01, 1e-7, 0.3, {0.3, 0, 0}, {0, 0.5, 0});
+    // Galactocentric coordinates resolve 1e-12 pc, so the total energy cannot show a tighter pair to 1e-9.
+    add_binary(all, 0.02, 0.01, 1e-6, 0.3, {0.3, 0, 0}, {0, 0.5, 0});
     StarTable singles = make_cluster({.n = 150});
     for (std::uint64_t& id : singles.id) id += 2;
     append(all, singles);
