@@ -6,8 +6,8 @@
 #include <iostream>
 
 #include "gravity/device_team.hpp"
-#include "output/stop_signals.hpp"
 #include "mpi_start.hpp"
+#include "output/stop_signals.hpp"
 #include "parallel/bytes.hpp"
 #include "parallel/mpi_world.hpp"
 

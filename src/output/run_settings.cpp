@@ -132,8 +132,11 @@ void RunSettings::continue_physics_of(const Input& stars, const Notify& notify) 
   std::string flags;
   for (const auto& [name, lines] : recorded) {
     for (const std::string_view value : split(lines, '\n'))
-      flags += name == "stellar-evolution" ? " --" + name : fmt::format(" --{} {}", name,
-                           value.starts_with("tidal-tensor:rows=") ? "tidal-tensor:..." : shell_word(value));
+      flags +=
+          name == "stellar-evolution"
+              ? " --" + name
+              : fmt::format(" --{} {}", name,
+                            value.starts_with("tidal-tensor:rows=") ? "tidal-tensor:..." : shell_word(value));
   }
   notify("note: going on with the snapshot's physics:" + flags);
   check();

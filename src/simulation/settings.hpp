@@ -41,7 +41,9 @@ struct SimulationSettings {
 
   SimulationSettings() = default;
   SimulationSettings(const SimulationSettings&) = default;
+  SimulationSettings(SimulationSettings&&) = default;
   SimulationSettings& operator=(const SimulationSettings&) = default;
+  SimulationSettings& operator=(SimulationSettings&&) = default;
   virtual ~SimulationSettings() = default;
 
   /// The one table behind the command line, configuration files, checkpoints and the library. Rows without a

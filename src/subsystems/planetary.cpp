@@ -34,8 +34,8 @@ PlanetarySystem::PlanetarySystem(std::span<const Member> stars, double strong_fo
         {stars[k].position - star.position, stars[k].velocity - star.velocity, stars[k].mass, 0, k});
     massive_ += stars[k].mass > 0 ? 1 : 0;
   }
-  std::ranges::stable_sort(
-      planets_, {}, [&star](const Planet& planet) { return std::pair(planet.mass == 0, norm(planet.r)); });
+  std::ranges::stable_sort(planets_, {},
+                           [](const Planet& planet) { return std::pair(planet.mass == 0, norm(planet.r)); });
   Body inner{.mass = star.mass};
   for (Planet& planet : planets_) {
     planet.r -= inner.position;

@@ -238,7 +238,7 @@ TEST_F(RunCommand, FarTooCoarseRunGivesUpAndSaysWhatToChange) {
   scratch.write("pythagorean.txt", "3 1 3 0 0 0 0\n4 -2 -1 0 0 0 0\n5 1 -1 0 0 0 0\n");
   expect_failure(
       "run pythagorean.txt --until 70 --integrator leapfrog --dt 0.05", 1,
-      AllOf(HasSubstr("between t = "), HasSubstr("shortest steps: star"), HasSubstr("--dt below 0.003125")));
+      AllOf(HasSubstr("between t = "), HasSubstr("closest pair: star"), HasSubstr("--dt below 0.003125")));
   EXPECT_NEAR(total_energy(read_particles(scratch / "tucana-run/last_good.hdf5").stars), -12.816667, 0.05);
 }
 
