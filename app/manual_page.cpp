@@ -11,6 +11,7 @@ std::string plain(std::string_view text) {
   std::string safe = "\\&";
   for (const char c : text) {
     safe += c == '\\' ? "\\e" : c == '-' ? "\\-" : c == '\n' ? "\n\\&" : std::string(1, c);
+    if (c == '|') safe += "\\:";  // A long list of choices may break here.
   }
   return safe;
 }
