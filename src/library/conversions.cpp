@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/coincident_stars.hpp"
+#include "gravity/self_test.hpp"
 
 namespace tucana::library {
 
@@ -39,6 +40,11 @@ v0::Cluster to_sorted_cluster(const StarTable& stars) {
   v0::Cluster cluster = to_cluster(stars);
   std::ranges::sort(cluster.stars, {}, &Star::id);
   return cluster;
+}
+
+std::shared_ptr<Device> open_device(const std::string& selector, Notify tell) {
+  return std::make_shared<Device>(
+      with_tested_device({.selector = selector, .notify = tell ? std::move(tell) : ignore_message}));
 }
 
 std::unique_ptr<Session> start(const v0::Cluster& cluster, const Settings& settings,

@@ -20,6 +20,8 @@ v0::Cluster to_cluster(const StarTable& stars);
 /// The same, in order of ID.
 v0::Cluster to_sorted_cluster(const StarTable& stars);
 
+/// Returns the best tested device that `selector` names. An empty `tell` drops its messages.
+std::shared_ptr<Device> open_device(const std::string& selector, Notify tell);
 /// Returns a new simulation, after the checks that the input of a run gets.
 std::unique_ptr<Session> start(const v0::Cluster& cluster, const Settings& settings,
                                const std::shared_ptr<Device>& device, bool backwards = false);

@@ -5,7 +5,6 @@
 #include "library/conversions.hpp"
 
 // It comes last, since it gives new meanings to Simulation, Event and Gravity.
-#include "gravity/self_test.hpp"
 #include "tucana/simulation.hpp"
 
 namespace tucana {
@@ -31,11 +30,6 @@ Event to_public(const InnerEvent& event) {
                          {"energy", event.energy}});
   }
   return shown;
-}
-
-std::shared_ptr<Device> open_device(const std::string& selector, Simulation::Tell tell) {
-  return std::make_shared<Device>(
-      with_tested_device({.selector = selector, .notify = tell ? std::move(tell) : ignore_message}));
 }
 
 }  // namespace

@@ -1,6 +1,5 @@
 #include "core/moments.hpp"
 #include "gravity/pair_sums.hpp"
-#include "gravity/self_test.hpp"
 #include "io/checks.hpp"
 #include "io/options.hpp"
 #include "io/write.hpp"
@@ -28,7 +27,7 @@ std::vector<Loss> losses_among(const std::vector<Event>& events) {
 }  // namespace
 
 struct Simulator::Parts {
-  explicit Parts(const DeviceOptions& options) : device(std::make_shared<Device>(options)) {}
+  explicit Parts(std::shared_ptr<Device> opened) : device(std::move(opened)) {}
 
   const Notify& notify() const { return device->options().notify; }
 
@@ -38,8 +37,7 @@ struct Simulator::Parts {
 };
 
 Simulator::Simulator(const std::string& device, std::function<void(const std::string&)> tell)
-    : parts_(std::make_unique<Parts>(
-          with_tested_device({.selector = device, .notify = tell ? std::move(tell) : ignore_message}))) {}
+    : parts_(std::make_unique<Parts>(open_device(device, std::move(tell)))) {}
 
 Simulator::~Simulator() = default;
 
