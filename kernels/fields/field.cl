@@ -59,10 +59,9 @@ INLINE int field_step(const StepBuffers* buffers, const local Plan* plan, Motion
   const GuidingCentreMotion P = guiding_centre_at(buffers, plan);
   const double radians = p->eta * (ORDER == 6 ? 0.05 : 0.25);
   const double3 x = P.position + m.x, v = P.velocity + m.v;
-  // A star that starts at the very centre must climb out of a cusp, and one that heads for it must get past.
-  const double nearest = dot(x, v) < 0 ? 1e-7 : 0, shortest = power_of_two(plan->longest_exponent - 44);
-  const double to_centre2 =
-      square(v) > 0 ? max((square(x) + nearest * nearest) / square(v), shortest * shortest) : 1e60;
+  // A star that starts at the very centre must climb out of a cusp.
+  const double shortest = power_of_two(plan->longest_exponent - 44);
+  const double to_centre2 = square(v) > 0 ? max(square(x) / square(v), shortest * shortest) : 1e60;
   double time2 = GUIDED ? min(p->field_time * p->field_time, to_centre2) : min(256 * to_centre2, 1e60);
 
   // A star's tide is the difference between the field at its place and that at the guiding centre.
@@ -75,18 +74,26 @@ INLINE int field_step(const StepBuffers* buffers, const local Plan* plan, Motion
   return root_exponent(radians * radians * time2, 2);
 }
 
-/// A star that heads straight for a cusp would take ever shorter steps. Once they are on `level`, close to
-/// the last, this puts it as far beyond the centre, where the field is the mirror image.
-INLINE Motion past_cusp(const StepBuffers* buffers, const local Plan* plan, Motion m, int level) {
-  if (!FIELD || level < last_level - 10) return m;
+/// A star that heads straight for a cusp would take ever shorter steps. Once it is very close, this puts it
+/// as far beyond the centre, where the field is the mirror image, and returns true.
+INLINE bool mirror_at_cusp(const StepBuffers* buffers, const local Plan* plan, int star, Motion* m) {
+  if (!FIELD || plan->kind != ordinary_block) return false;
   const GuidingCentreMotion P = guiding_centre_at(buffers, plan);
-  const double3 x = P.position + m.x, v = P.velocity + m.v;
+  const double3 x = P.position + m->x, v = P.velocity + m->v;
+  // Positions that are counted from a guiding centre have fewer digits there.
+  const double very_close = GUIDED ? 1e-6 : 1e-8;
+  if (!(square(x) < very_close * very_close && dot(x, v) < 0)) return false;
   const double time = -dot(x, v) / square(v);
   // A point mass would turn the star round.
   const bool goes_straight =
-      square(x) * square(m.a) < 0.01 * square(v) * square(v) && square(x + time * v) < 1e-4 * square(x);
-  if (!(time > 0 && time < power_of_two(plan->longest_exponent - level + 8) && goes_straight)) return m;
-  return (Motion){m.x + 2 * time * v, m.v, -m.a, m.j, -m.s, m.c, m.mass, m.time};
+      square(x) * square(m->a) < 0.01 * square(v) * square(v) && square(x + time * v) < 1e-4 * square(x);
+  if (!goes_straight) return false;
+  *m = (Motion){m->x + 2 * time * v, m->v, -m->a, m->j, -m->s, m->c, m->mass, m->time};
+  if (GUIDED || CHANGING_FIELD) {
+    global double* rate = buffers->tidal_work[star].rate;
+    vstore4(-vload4(0, rate), 0, rate);
+  }
+  return true;
 }
 
 /// `force` and that of the field, on a star that ends a step of that kind of force.

@@ -26,12 +26,13 @@ INLINE void finish_direct_steps(const StepBuffers* buffers, local Workspace* w, 
           buffers, plan, star,
           with_relativity(w, with_quadrupoles(buffers, w, warp_force(w, pass_totals, ORDER), ORDER)), false);
       int level, wanted_level;
-      const Motion m1 =
+      Motion m1 =
           take_step(buffers, plan, m0, force, force, warp_extra(w, pass_totals), &level, &wanted_level);
       book_relativistic_work(buffers, w, star, m1, plan->now - m0.time);
       level = check_for_interrupt(buffers, w, active_index, star, link, m1, force,
                                   max(level, level_of(plan, field_step(buffers, plan, m1))));
-      arrive(buffers, plan, active_index, star, past_cusp(buffers, plan, m1, level), level, wanted_level);
+      mirror_at_cusp(buffers, plan, star, &m1);
+      arrive(buffers, plan, active_index, star, m1, level, wanted_level);
     }
     group_barrier();
   }

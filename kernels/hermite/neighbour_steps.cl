@@ -74,9 +74,10 @@ INLINE void near_steps(const StepBuffers* buffers, local Workspace* w, int first
       Search search = {buffers->far[star].radius, buffers->far[star].look_ahead, active_index};
       const Force near = near_force(buffers, w, star);
       int level, wanted_level;
-      const Motion m1 = take_step(buffers, plan, m0, add_forces(near, far), near, warp_extra(w, near_totals),
-                                  &level, &wanted_level);
+      Motion m1 = take_step(buffers, plan, m0, add_forces(near, far), near, warp_extra(w, near_totals),
+                            &level, &wanted_level);
       book_relativistic_work(buffers, w, star, m1, plan->now - m0.time);
+      if (FIELD && !FIELD_IS_FAR) level = max(level, level_of(plan, field_step(buffers, plan, m1)));
       level = check_for_interrupt(buffers, w, active_index, star, link, m1, near, level);
       if (plan->kind == ordinary_block && is_ejected(&buffers->p, m1, near, v_at_far_step, search.radius)) {
         buffers->counters->far_step_for_all = 1;
@@ -96,6 +97,7 @@ INLINE void near_steps(const StepBuffers* buffers, local Workspace* w, int first
         const int sooner =
             plan->kind == ordinary_block ? min(level_of(plan, root_exponent(leaving2, 2)), level) : 0;
         set_far_level(buffers, plan, star, far_level, max(far_level, sooner));
+        if (!FIELD_IS_FAR) mirror_at_cusp(buffers, plan, star, &m1);
         arrive(buffers, plan, active_index, star, m1, max(level, far_level), wanted_level);
       }
     }
@@ -196,6 +198,7 @@ INLINE void finish_far_step(const StepBuffers* buffers, const local Workspace* w
   const double3 deferred = moves_freely ? 0 : dv / until_next;
   far.a += deferred;
   m.a = near.a + far.a;
+  if (FIELD_IS_FAR && mirror_at_cusp(buffers, plan, star, &m)) far = (Force){-far.a, far.j, -far.s};
   int level = outcome->level;
   if (plan->kind == first_forces) level = clamp(level_of(plan, first_step(p, m)), level, (int)last_level);
   arrive(buffers, plan, search.active_index, star, m, max(level, far_level), outcome->wanted_level);

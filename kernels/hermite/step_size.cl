@@ -10,11 +10,13 @@ INLINE int root_exponent(double x, const uint n) {
 
 INLINE double power_of_two(int exponent) { return as_double((long)(exponent + 1023) << 52); }
 
-/// The square of the rounding in an acceleration  at x. Where the forces on a star cancel, it is still that
-/// of the cluster's usual pull.
-INLINE double noise2(const Parameters* p, double3 a, double3 x) {
-  const double a2 = square(a), x2 = square(x);
-  const double usual = 0.3 / (1 + x2), inverse_distance2 = sqrt(a2) * p->inverse_mean_mass;
+/// The square of the rounding in an acceleration a at x, whose snap is s. Where the forces on a star cancel,
+/// it is still that of the cluster's usual pull.
+INLINE double noise2(const Parameters* p, double3 x, double3 a, double3 s) {
+  const double a2 = square(a), x2 = square(x), usual = 0.3 / (1 + x2);
+  // A star that pulls so hard is this close. If it is a field that pulls, the snap tells.
+  double inverse_distance2 = sqrt(a2) * p->inverse_mean_mass;
+  if (FIELD) inverse_distance2 = fmin(inverse_distance2, 1e4 * square(s) / (a2 * a2));
   return p->rounding.sum2 * (a2 + usual * usual) + p->rounding.position2 * x2 * inverse_distance2 * a2 +
          (GUIDED ? p->field_noise2 : 0);
 }
@@ -58,10 +60,11 @@ INLINE double error_weight_of(const Parameters* p, double mass, double speed2) {
 /// The next step of a star in motion `m`. `rough` is the part of its force that changes fast, `d` the fit to
 /// its last step, and `encounter_rate` is as in pair.cl.
 INLINE int wanted_step(const Parameters* p, Motion m, Force rough, Derivatives d, double encounter_rate) {
-  const double error_weight = error_weight_of(p, m.mass, orbital_speed2(m.a, m.j, ORDER == 6 ? m.s : d.s));
+  const double3 snap = ORDER == 6 ? m.s : d.s;
+  const double error_weight = error_weight_of(p, m.mass, orbital_speed2(m.a, m.j, snap));
   const Force changing = {m.a, rough.j, rough.s};
 
-  const double noise = noise2(p, m.a, m.x);
+  const double noise = noise2(p, m.x, m.a, snap);
   if (ORDER == 4) return max(aarseth_step(p->eta, error_weight, changing, d), clear_of_noise(noise, d));
   // As clear_of_noise(), for the quintic.
   const int smooth =

@@ -220,12 +220,31 @@ TEST(Tracers, KeepTheirJacobiConstantsThroughCloseEncounters) {
 
 TEST(FieldCentre, IsPassedThrough) {
   for (const char* field : {"plummer:mass=1,scale=1", "hernquist:mass=1,scale=1", "nfw:mass=3,scale=1",
-                            "log:speed=1,core=0,flattening=1"}) {
-    StarTable star;
-    star.add(1, {1, 0, 0}, {});
-    const Method method = with_field(method::direct6, field);
-    const StarTable end = moved(star, evolve(method, star, 4));
-    EXPECT_NEAR(total_energy(end, method.settings.field), total_energy(star, method.settings.field), 1e-5)
+                            "log:speed=1,core=0,flattening=1", "bulge:mass=1,scale=1"}) {
+    for (const double m : {1.0, 1e-9, 1e-20}) {
+      for (const Vec3 start : {Vec3{1, 0, 0}, Vec3{1.3, 0.3, 0.1}}) {
+        StarTable star;
+        star.add(m, start, {});
+        const Method method = with_field(method::direct6, field);
+        const StarTable end = moved(star, evolve(method, star, 4));
+        EXPECT_NEAR(total_energy(end, method.settings.field) / m,
+                    total_energy(star, method.settings.field) / m, 1e-5)
+            << field << ", mass " << m << ", from x = " << start.x;
+      }
+    }
+  }
+}
+
+TEST(FieldCentre, IsPassedThroughAmongBystanders) {
+  StarTable stars = model({.n = 200});
+  std::ranges::fill(stars.mass, 1e-20);
+  stars.position[0] = {1.3, 0.3, 0.1};
+  stars.velocity[0] = {};
+  for (const char* field : {"nfw:mass=3,scale=1", "log:speed=1,core=0,flattening=1"}) {
+    const Method method = with_field(method::split6, field);
+    const Body end = moved(stars, evolve(method, stars, 4)).body(0);
+    EXPECT_NEAR(dot(end.velocity, end.velocity) / 2 + method.settings.field.potential(end.position),
+                method.settings.field.potential(stars.position[0]), 1e-5)
         << field;
   }
 }

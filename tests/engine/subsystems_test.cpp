@@ -249,14 +249,17 @@ TEST(Quadruple, BreaksUpWhenItsMiddleOrbitBecomesUnstable) {
   const Kepler outer{star_mass, 1.2e-4}, middle{star_mass * 0.6, 1e-5, 0.2},
       inner{star_mass * 0.4, 1e-7, 0.1};
   StarTable stars = cluster();
-  split_star(stars, 0, outer.at(), 0.4);
+  const std::size_t fourth = split_star(stars, 0, outer.at(), 0.4);
   const std::size_t third = split_star(stars, 0, tilted(middle.at(), 1.7), 1.0 / 3);
   const std::size_t second = split_star(stars, 0, tilted(inner.at(), 1.5));
   const double time_scale = outer.period() * outer.period() / middle.period() / (2 * std::numbers::pi * 0.4);
   const auto engine = method::split6.start(stars);
   EXPECT_EQ(advance_to(*engine, time_scale / 2).treatments.secular, 1U);
   const StarTable end = moved(stars, advance_to(*engine, 8 * time_scale));
-  EXPECT_GT(std::max(norm(relative(end, 0, second).r), norm(relative(end, 0, third).r)), 10 * outer.a);
+  // Which star leaves is a matter of chance.
+  const auto distance = [&end](std::size_t star) { return norm(relative(end, 0, star).r); };
+  EXPECT_GT(std::max({distance(second), distance(third), distance(fourth)}), 10 * outer.a)
+      << distance(second) << ", " << distance(third) << ", " << distance(fourth);
 }
 
 TEST(SmallGroup, TakesItsHardPairsOffTheClock) {

@@ -24,8 +24,9 @@ std::vector<std::vector<int>> neighbour_lists(const Method& method, const StarTa
 }
 
 TEST(Tree, FindsTheNeighboursThatTheDirectSumFinds) {
+  // For more stars, a GPU has room for longer lists without the tree.
   const StarTable stars =
-      with_clump(model({.n = 6000, .imf = Imf::kroupa}), 500, 0.05, 0.3, {1, 0, 0}, {-6, 0, 0});
+      with_clump(model({.n = 4400, .imf = Imf::kroupa}), 500, 0.05, 0.3, {1, 0, 0}, {-6, 0, 0});
   const auto lists = neighbour_lists(method::tree6, stars), expected = neighbour_lists(method::split6, stars);
   ASSERT_EQ(lists.size(), stars.size());
   EXPECT_TRUE(lists == expected);
