@@ -6,6 +6,9 @@
 
 #define BITS SUM_BITS
 
+/// On a GPU, the loads of so many leaves are under way together.
+#define LEAVES_PER_TURN (NVIDIA ? 4 : 1)
+
 /// Targets that lie together open the same cells, so a pass takes them in the order of their leaves.
 KERNEL void key_targets(TreeShape shape, BatchJob job, TREE_PARAMETERS) {
   for (int k = get_global_id(0); k < job.pass.targets; k += get_global_size(0)) {
@@ -28,6 +31,7 @@ typedef struct {
   real softening2;
   real nearness;  ///< multiplies the squared distances of cells
   bool wants_tide;
+  real float_reach;  ///< beyond it, floats alone place a source to a part in a million
   TideSums tide;
   int found;
 } Walk;
@@ -54,10 +58,16 @@ INLINE void add_quadrupole(Sums* sum, Cell cell, Vector n, real inverse_r) {
   sum->a = plus(sum->a, inverse_r2, pull);
 }
 
-/// Sums the 32 cells from `first_cell` on, but for those that are too close. It returns these, as bits.
-INLINE uint visit_cells(Walk* walk, const global Piece* cells, int first_cell, local int* ballot_box) {
+/// Some of 32 cells, as bits.
+typedef struct {
+  uint opened;  ///< too close to stand for their sources
+  uint nearby;  ///< those of them that may hold a neighbour, or a source that floats alone do not place
+} Openings;
+
+/// Sums the 32 cells from `first_cell` on, but for those that it opens.
+INLINE Openings visit_cells(Walk* walk, const global Piece* cells, int first_cell, local int* ballot_box) {
   Target* target = &walk->target;
-  uint opened = 0;
+  Openings openings = {0};
   UNROLLED
   for (int tile = 0; tile < TILES_PER_CELL; ++tile) {
     const Cell cell = load_cell(tile_of_cells(cells, first_cell, tile));
@@ -65,9 +75,12 @@ INLINE uint visit_cells(Walk* walk, const global Piece* cells, int first_cell, l
     if (SPLIT_POSITIONS) r = plus(r, 1, minus(cell.remainder, target->remainder));
     const Vector u = minus(cell.v, target->v);
     const real r2 = inner(r, r, 0), softened2 = r2 + walk->softening2, inverse_r = inverse_root(softened2);
-    Mask opens = walk->nearness * r2 <= cell.opening_radius2;
-    if (NEIGHBOURS) opens |= may_hold_neighbours(target, cell, r, u, r2, softened2 * inverse_r);
-    opened |= ballot(opens, ballot_box) << tile * TILE;
+    const real distance = softened2 * inverse_r;
+    const Mask holds = NEIGHBOURS ? may_hold_neighbours(target, cell, r, u, r2, distance) : (Mask)0;
+    const Mask opens = holds | walk->nearness * r2 <= cell.opening_radius2;
+    const real reach = cell.radius + walk->float_reach;
+    openings.opened |= ballot(opens, ballot_box) << tile * TILE;
+    openings.nearby |= ballot(holds | (opens & r2 <= reach * reach), ballot_box) << tile * TILE;
 
     const real mass = opens ? 0 : cell.mass, closeness = opens ? 0 : inverse_r;
     add_pair(&target->sum, SUM_ORDER, mass, softened2, r, u, u);
@@ -75,7 +88,7 @@ INLINE uint visit_cells(Walk* walk, const global Piece* cells, int first_cell, l
     if (walk->wants_tide)
       add_to_tide(&walk->tide, mass * closeness * closeness * closeness, r, closeness * closeness);
   }
-  return opened;
+  return openings;
 }
 
 /// Sums the sources of a leaf, and lists those that are neighbours.
@@ -111,6 +124,29 @@ INLINE int take_lowest_bit(uint* bits) {
   return bit;
 }
 
+/// As visit_leaf(), for `count` of the `leaves` from `first_leaf` on, of which none is nearby.
+INLINE void visit_distant_leaves(Walk* walk, const global Piece* ranked, int first_leaf, uint* leaves,
+                                 const int count) {
+  Target* target = &walk->target;
+  const global Piece* first = ranked + first_leaf * TILES_PER_CELL * PIECES_PER_TILE + item_in_warp();
+  uint again = *leaves;
+  UNROLLED
+  for (int leaf = 0; leaf < count; ++leaf) {
+    const global Piece* pieces = first + take_lowest_bit(leaves) * TILES_PER_CELL * PIECES_PER_TILE;
+    UNROLLED
+    for (int k = 0; k < TILES_PER_CELL; ++k, pieces += PIECES_PER_TILE) {
+      const Relative s = relative_to(target, pieces, false);
+      add_pair(&target->sum, SUM_ORDER, load_quad(pieces, position_and_mass).w,
+               inner(s.r, s.r, walk->softening2), s.r, s.v, s.v);
+    }
+  }
+  while (walk->wants_tide && again != *leaves) {
+    const global Piece* pieces = first + take_lowest_bit(&again) * TILES_PER_CELL * PIECES_PER_TILE;
+    for (int k = 0; k < TILES_PER_CELL; ++k)
+      add_far_tide(&walk->tide, pieces + k * PIECES_PER_TILE, target, walk->softening2);
+  }
+}
+
 KERNEL void walk_tree(TreeShape shape, BatchJob job, TREE_PARAMETERS) {
   local Scratch all_scratch[WARPS];
   local int ballot_box[1];
@@ -126,15 +162,27 @@ KERNEL void walk_tree(TreeShape shape, BatchJob job, TREE_PARAMETERS) {
                (real)(scalar)(NEIGHBOURS ? powr(clamp(heaviness, 1.0f, 1e4f), -0.44f) : 1),
                NEIGHBOURS && batch.found.searches[index].wants_tide};
   walk.target.star = walk.target.star < shape.sources ? ranks[walk.target.star] : -1;
+  walk.float_reach = SPLIT_POSITIONS ? sqrt(inner(walk.target.x, walk.target.x, 0)) / 32 : 0;
+  const uint own_leaf = (uint)walk.target.star / cell_children;
   global int* list = found_members + (size_t)index * job.list_capacity;
 
   // `parent` is the cell whose children on `tier` are in hand. The top tier has one parent in all.
   uint waiting[most_tiers];
   for (int tier = shape.tiers - 1, parent = 0;;) {
-    uint opened = visit_cells(&walk, cells, shape.first_cell[tier] + parent * cell_children, ballot_box);
-    while (tier == 0 && opened != 0) {
-      visit_leaf(&walk, ranked, ranked_sources, parent * cell_children + take_lowest_bit(&opened), list,
-                 job.list_capacity, ballot_box);
+    const int first_child = parent * cell_children;
+    Openings openings = visit_cells(&walk, cells, shape.first_cell[tier] + first_child, ballot_box);
+    uint opened = tier > 0 ? openings.opened : 0;
+    if (tier == 0) {
+      if (own_leaf / cell_children == parent)
+        openings.nearby |= openings.opened & 1U << own_leaf % cell_children;
+      uint distant = openings.opened & ~openings.nearby;
+      while (popcount(distant) >= LEAVES_PER_TURN)
+        visit_distant_leaves(&walk, ranked, first_child, &distant, LEAVES_PER_TURN);
+      while (distant != 0) visit_distant_leaves(&walk, ranked, first_child, &distant, 1);
+      while (openings.nearby != 0) {
+        visit_leaf(&walk, ranked, ranked_sources, first_child + take_lowest_bit(&openings.nearby), list,
+                   job.list_capacity, ballot_box);
+      }
     }
     for (; opened == 0 && tier + 1 < shape.tiers; parent /= cell_children) opened = waiting[++tier];
     if (opened == 0) break;
