@@ -37,7 +37,7 @@ include(cmake/Libraries.cmake)
 include(cmake/Modules.cmake)
 
 # Each layer is a folder of src/, and may use only the layers that it names.
-tucana_layer(core nanoflann::nanoflann fmt::fmt FastFloat::fast_float ${CMAKE_DL_LIBS})
+tucana_layer(core nanoflann::nanoflann fmt::fmt FastFloat::fast_float Threads::Threads ${CMAKE_DL_LIBS})
 tucana_layer(device tucana_core OpenCL::OpenCL PkgConfig::xxhash)
 tucana_layer(parallel tucana_core Threads::Threads)
 tucana_layer(gravity tucana_device tucana_parallel)
@@ -58,7 +58,7 @@ set_property(SOURCE src/subsystems/regularised.cpp src/subsystems/regularised_st
 tucana_layer(engine tucana_gravity tucana_subsystems)
 tucana_layer(io tucana_core hdf5::hdf5 Iconv::Iconv PkgConfig::cfitsio PkgConfig::yaml ZLIB::ZLIB Threads::Threads)
 tucana_layer(models tucana_stellar)
-tucana_layer(analysis tucana_core Threads::Threads)
+tucana_layer(analysis tucana_core)
 tucana_layer(pictures/plot tucana_analysis tucana_stellar)
 tucana_layer(physics tucana_analysis tucana_stellar)
 tucana_layer(simulation tucana_engine tucana_physics)

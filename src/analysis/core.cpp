@@ -3,9 +3,9 @@
 #include <numbers>
 #include <vector>
 
-#include "analysis/parallel_for.hpp"
 #include "core/median.hpp"
 #include "core/neighbour_tree.hpp"
+#include "core/parallel_for.hpp"
 
 namespace tucana {
 namespace {

@@ -5,10 +5,10 @@
 #include <optional>
 #include <tuple>
 
-#include "analysis/parallel_for.hpp"
 #include "core/kepler.hpp"
 #include "core/median.hpp"
 #include "core/neighbour_tree.hpp"
+#include "core/parallel_for.hpp"
 #include "core/place_order.hpp"
 
 namespace tucana {

@@ -4,8 +4,8 @@
 #include <array>
 #include <utility>
 
-#include "analysis/parallel_for.hpp"
 #include "core/moments.hpp"
+#include "core/parallel_for.hpp"
 #include "core/shells.hpp"
 
 namespace tucana {

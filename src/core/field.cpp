@@ -4,9 +4,11 @@
 #include <cstring>
 #include <limits>
 #include <numbers>
+#include <numeric>
 
 #include "core/errors.hpp"
 #include "core/fields/timeline.hpp"
+#include "core/parallel_for.hpp"
 #include "shared/field_tide.h"
 
 namespace tucana {
@@ -222,11 +224,12 @@ double Field::depth(Vec3 x) const {
 }
 
 double Field::energy(std::span<const double> mass, std::span<const Vec3> position) const {
-  double sum = 0;
-  for (std::size_t i = 0; i < mass.size() && !empty(); ++i) {
-    if (mass[i] > 0) sum += mass[i] * potential(position[i]);
-  }
-  return sum;
+  if (empty()) return 0;
+  std::vector<double> energies(mass.size());
+  parallel_for(mass.size(), [&](std::size_t i) {
+    if (mass[i] > 0) energies[i] = mass[i] * potential(position[i]);
+  });
+  return std::accumulate(energies.begin(), energies.end(), 0.0);
 }
 
 double Field::tidal_radius(const Body& cluster) const {

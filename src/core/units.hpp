@@ -48,7 +48,10 @@ class Units {
   /// `nbody`, or mass,length,speed such as `Msun,pc,km/s`, perhaps followed by `,G=value`.
   static Units parse(std::string_view text);
   /// Msun, pc, km/s.
-  static Units astronomical() { return parse("Msun,pc,km/s"); }
+  static Units astronomical() {
+    static const Units units = parse("Msun,pc,km/s");
+    return units;
+  }
 
   bool is_nbody() const { return nbody_; }
   bool states_g() const { return g_is_stated_; }

@@ -45,6 +45,19 @@ Context::Context(const Context& whole, int sharer_count)
   check(status, "make a queue on", info.name);
 }
 
+std::shared_ptr<std::byte> Context::map(const cl::Buffer& buffer, std::size_t first_byte, std::size_t bytes,
+                                        cl_map_flags access, const std::string& label) {
+  cl_int status = CL_SUCCESS;
+  void* address =
+      queue.enqueueMapBuffer(buffer, CL_TRUE, access, first_byte, bytes, nullptr, nullptr, &status);
+  check(status, "map", label);
+  std::shared_ptr<std::byte> mapping(
+      static_cast<std::byte*>(address),
+      [own_queue = queue, buffer](std::byte* mapped) { own_queue.enqueueUnmapMemObject(buffer, mapped); });
+  check_first_launches();
+  return mapping;
+}
+
 void Context::check_first_launches() {
   std::erase_if(first_launches, [&](const auto& launch) {
     const cl_int status = launch.second.template getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>();

@@ -23,7 +23,7 @@ RawMirror::RawMirror(Device& device, std::string name, std::size_t element_size,
 }
 
 RawMirror::~RawMirror() {
-  if (host_in_use_) context_.queue.finish();
+  if (is_host_in_use()) context_.queue.finish();
   context_.allocated -= bytes(size_);
 }
 
@@ -34,31 +34,25 @@ void RawMirror::check_slice(Slice slice) const {
   }
 }
 
-cl::Buffer RawMirror::allocate(std::size_t size, cl_mem_flags flags) const {
+cl::Buffer RawMirror::allocate(std::size_t byte_count, cl_mem_flags flags) const {
   cl_int status = CL_SUCCESS;
-  // OpenCL has no empty buffers.
-  cl::Buffer buffer(context_.context, flags, bytes(std::max<std::size_t>(size, 1)), nullptr, &status);
+  cl::Buffer buffer(context_.context, flags, byte_count, nullptr, &status);
   check(status, "allocate", label_);
   return buffer;
 }
 
-RawMirror::Bytes RawMirror::map(const cl::Buffer& buffer, Slice slice, cl_map_flags access) const {
+RawMirror::Bytes RawMirror::map(Slice slice, cl_map_flags access) const {
   if (slice.count == 0) return {};
-  cl_int status = CL_SUCCESS;
-  void* address = context_.queue.enqueueMapBuffer(buffer, CL_TRUE, access, bytes(slice.first),
-                                                  bytes(slice.count), nullptr, nullptr, &status);
-  check(status, "map", label_);
-  Bytes mapping(static_cast<std::byte*>(address), [queue = context_.queue, buffer](std::byte* mapped) {
-    queue.enqueueUnmapMemObject(buffer, mapped);
-  });
-  context_.check_first_launches();
-  return mapping;
+  return context_.map(*buffer_, bytes(slice.first), bytes(slice.count), access, label_);
 }
 
 RawMirror::Bytes RawMirror::allocate_host(std::size_t size) const {
   size = std::max<std::size_t>(size, 1);
   if (memory_ == HostMemory::pinned) {
-    Bytes pinned = map(allocate(size, CL_MEM_ALLOC_HOST_PTR), {0, size});
+    Bytes pinned = context_.obtain(context_.pinned_pool, bytes(size), [this](std::size_t count) {
+      return context_.map(allocate(count, CL_MEM_ALLOC_HOST_PTR), 0, count, CL_MAP_READ | CL_MAP_WRITE,
+                          label_);
+    });
     std::memset(pinned.get(), 0, bytes(size));
     return pinned;
   }
@@ -76,10 +70,15 @@ void RawMirror::resize(std::size_t size) {
                 gibibytes(static_cast<double>(room)));
   }
   const std::size_t kept = bytes(std::min(size, size_));
-  const cl::Buffer buffer = allocate(size, context_.info.shares_host_memory ? CL_MEM_ALLOC_HOST_PTR : 0);
-  if (kept > 0) check(context_.queue.enqueueCopyBuffer(buffer_, buffer, 0, 0, kept), "resize", label_);
+  // OpenCL has no empty buffers.
+  const auto buffer =
+      context_.obtain(context_.buffer_pool, bytes(std::max<std::size_t>(size, 1)), [this](std::size_t count) {
+        return std::make_shared<cl::Buffer>(
+            allocate(count, context_.info.shares_host_memory ? CL_MEM_ALLOC_HOST_PTR : 0));
+      });
+  if (kept > 0) check(context_.queue.enqueueCopyBuffer(*buffer_, *buffer, 0, 0, kept), "resize", label_);
   if (bytes(size) > kept) {
-    check(context_.queue.enqueueFillBuffer(buffer, cl_uchar{0}, kept, bytes(size) - kept), "allocate",
+    check(context_.queue.enqueueFillBuffer(*buffer, cl_uchar{0}, kept, bytes(size) - kept), "allocate",
           label_);
   }
   if (host_) {
@@ -98,20 +97,19 @@ std::byte* RawMirror::host_address() {
 }
 
 std::byte* RawMirror::host_bytes() {
-  if (host_in_use_) context_.finish();
-  host_in_use_ = false;
+  if (is_host_in_use()) context_.finish();
   return host_address();
 }
 
 RawMirror::Bytes RawMirror::map_bytes(Slice slice) {
   check_slice(slice);
-  return map(buffer_, slice);
+  return map(slice);
 }
 
 RawMirror::Window RawMirror::open(Slice slice, cl_map_flags access) {
   check_slice(slice);
   if (!context_.has_own_memory()) {
-    const Bytes mapping = map(buffer_, slice, access);
+    const Bytes mapping = map(slice, access);
     return {slice, {mapping.get(), bytes(slice.count)}, mapping};
   }
   if (!host_) memory_ = HostMemory::pinned;
@@ -147,26 +145,28 @@ void RawMirror::write_bytes(Slice slice, const void* from, Transfer transfer) {
   if (slice.count == 0) return;
   const bool blocking = transfer == Transfer::blocking;
   // A driver may stage a blocking write and return while earlier transfers are still under way.
-  if (!blocking) host_in_use_ = true;
+  if (!blocking) last_transfer_ = ++context_.begun_transfers;
   cl::Event* event = context_.profiler.watch("host to device", static_cast<double>(bytes(slice.count)));
-  check(context_.queue.enqueueWriteBuffer(buffer_, blocking ? CL_TRUE : CL_FALSE, bytes(slice.first),
+  check(context_.queue.enqueueWriteBuffer(*buffer_, blocking ? CL_TRUE : CL_FALSE, bytes(slice.first),
                                           bytes(slice.count), from, nullptr, event),
         "upload", label_);
 }
 
 void RawMirror::read_bytes(Slice slice, void* to, Transfer transfer) {
   if (slice.count == 0) return;
-  host_in_use_ = transfer == Transfer::asynchronous;
+  const bool blocking = transfer == Transfer::blocking;
+  if (!blocking) last_transfer_ = ++context_.begun_transfers;
   cl::Event* event = context_.profiler.watch("device to host", static_cast<double>(bytes(slice.count)));
-  check(context_.queue.enqueueReadBuffer(buffer_, host_in_use_ ? CL_FALSE : CL_TRUE, bytes(slice.first),
+  check(context_.queue.enqueueReadBuffer(*buffer_, blocking ? CL_TRUE : CL_FALSE, bytes(slice.first),
                                          bytes(slice.count), to, nullptr, event),
         "download", label_);
+  if (blocking) context_.ended_transfers = context_.begun_transfers;
   context_.check_first_launches();
 }
 
 void RawMirror::zero() {
   if (size_ > 0)
-    check(context_.queue.enqueueFillBuffer(buffer_, cl_uchar{0}, 0, bytes(size_)), "zero", label_);
+    check(context_.queue.enqueueFillBuffer(*buffer_, cl_uchar{0}, 0, bytes(size_)), "zero", label_);
 }
 
 void RawMirror::copy_bytes(const RawMirror& source, Slice slice, std::size_t first) {
@@ -174,7 +174,7 @@ void RawMirror::copy_bytes(const RawMirror& source, Slice slice, std::size_t fir
   check_slice({first, slice.count});
   if (slice.count == 0) return;
   cl::Event* event = context_.profiler.watch("device to device", static_cast<double>(bytes(slice.count)));
-  check(context_.queue.enqueueCopyBuffer(source.buffer_, buffer_, bytes(slice.first), bytes(first),
+  check(context_.queue.enqueueCopyBuffer(*source.buffer_, *buffer_, bytes(slice.first), bytes(first),
                                          bytes(slice.count), nullptr, event),
         "copy into", label_);
 }

@@ -27,7 +27,7 @@ class RawMirror {
 
   std::size_t size() const { return size_; }
   Slice all() const { return {0, size_}; }
-  const cl::Buffer& buffer() const { return buffer_; }
+  const cl::Buffer& buffer() const { return *buffer_; }
 
   /// Keeps the contents of both sides; new elements are zero. Nothing changes if it throws.
   void resize(std::size_t size);
@@ -72,9 +72,10 @@ class RawMirror {
 
  private:
   std::size_t bytes(std::size_t count) const { return count * element_size_; }
-  cl::Buffer allocate(std::size_t size, cl_mem_flags flags) const;
+  bool is_host_in_use() const { return last_transfer_ > context_.ended_transfers; }
+  cl::Buffer allocate(std::size_t byte_count, cl_mem_flags flags) const;
   Bytes allocate_host(std::size_t size) const;
-  Bytes map(const cl::Buffer& buffer, Slice slice, cl_map_flags access = CL_MAP_READ | CL_MAP_WRITE) const;
+  Bytes map(Slice slice, cl_map_flags access = CL_MAP_READ | CL_MAP_WRITE) const;
   Window open(Slice slice, cl_map_flags access);
   /// Makes the host side if there is none yet, and does not wait.
   std::byte* host_address();
@@ -84,9 +85,9 @@ class RawMirror {
   std::size_t element_size_;
   HostMemory memory_;
   std::size_t size_ = 0;
-  cl::Buffer buffer_;
+  std::shared_ptr<cl::Buffer> buffer_;
   Bytes host_;
-  bool host_in_use_ = false;
+  std::uint64_t last_transfer_ = 0;  ///< the number of the last asynchronous one
 };
 
 }  // namespace tucana

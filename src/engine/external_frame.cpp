@@ -1,8 +1,10 @@
 #include "engine/external_frame.hpp"
 
+#include <numeric>
 #include <utility>
 
 #include "core/moments.hpp"
+#include "core/parallel_for.hpp"
 
 namespace tucana {
 
@@ -54,13 +56,14 @@ double ExternalFrame::energy_of(const StarTable& bodies, double time) const {
       dot(P.velocity, P.velocity) / 2 - zero - (guiding_centre_ ? guiding_centre_->work(time) : 0);
   const Field now = field_.at(time);
   const Moments whole = moments(bodies);
-  double energy = whole.mass * dot(whole.mean_velocity, whole.mean_velocity) / 2;
-  for (std::size_t i = 0; i < bodies.size(); ++i) {
-    if (bodies.mass[i] == 0) continue;
+  std::vector<double> energies(bodies.size());
+  parallel_for(bodies.size(), [&](std::size_t i) {
     const Vec3 x = bodies.position[i];
-    energy += bodies.mass[i] * (now.potential(P.position + x) + kinetic + dot(P.acceleration, x));
-  }
-  return energy;
+    if (bodies.mass[i] > 0)
+      energies[i] = bodies.mass[i] * (now.potential(P.position + x) + kinetic + dot(P.acceleration, x));
+  });
+  return std::accumulate(energies.begin(), energies.end(),
+                         whole.mass * dot(whole.mean_velocity, whole.mean_velocity) / 2);
 }
 
 double ExternalFrame::potential_at(Vec3 x, double time) const {

@@ -158,11 +158,13 @@ void StepBuffers::forget_shortest_steps() {
 
 /// And the counters, which between blocks hold nothing but how many far steps are on each level.
 void StepBuffers::write_levels(const std::vector<int>& levels, const std::vector<FarForce>& forces) {
-  std::vector<int> stars(levels.size());
-  std::iota(stars.begin(), stars.end(), 0);
+  StarsByLevel stars;
+  for (int star = 0; star < std::ssize(levels); ++star) {
+    if (levels[star] != off_the_clock) stars[levels[star]].push_back(star);
+  }
   off_clock_ = 0;
-  host_clock().at_or_below[0] = static_cast<int>(stars.size());
-  write_order(stars, levels, 0);
+  host_clock().at_or_below[0] = static_cast<int>(levels.size());
+  write_order(stars, 0);
 
   Counters counts{};
   for (std::size_t star = 0; star < forces.size(); ++star) {
@@ -173,30 +175,24 @@ void StepBuffers::write_levels(const std::vector<int>& levels, const std::vector
   far.write(forces);
 }
 
-/// Replaces the stars from level `top` down by `stars`, on `levels`. The order ends where it did, so that the
-/// stars on higher levels keep their places.
-void StepBuffers::write_order(std::span<const int> stars, std::span<const int> levels, int top) {
+/// Replaces the stars from level `top` down. The order ends where it did, so that the stars on higher levels
+/// keep their places.
+void StepBuffers::write_order(const StarsByLevel& stars, int top) {
   Clock& now = host_clock();
-  std::array<int, shared::level_count + 1> below{};
-  for (const int level : levels) below[level + 1] += 1;
-  below[0] = 0;  // off the clock
-  // Now below[level + 1] becomes the number on this level or a deeper one.
-  for (int level = shared::level_count - 1; level > 0; --level) below[level] += below[level + 1];
-  const int joined = below[1] - now.at_or_below[top];
-  now.deepest_level = 0;
-  for (int level = 0; level < shared::level_count; ++level) {
-    now.at_or_below[level] = level < top ? now.at_or_below[level] + joined : below[level + 1];
-    if (now.at_or_below[level] > 0) now.deepest_level = level;
-  }
-  off_clock_ -= joined;
+  const int former_count = now.at_or_below[top];
+  int count = 0;
+  for (int level = shared::level_count - 1; level >= top; --level)
+    now.at_or_below[level] = count += static_cast<int>(stars[level].size());
+  for (int level = 0; level < top; ++level) now.at_or_below[level] += count - former_count;
+  now.deepest_level =
+      std::max(static_cast<int>(std::ranges::count_if(now.at_or_below, std::identity())) - 1, 0);
+  off_clock_ -= count - former_count;
 
-  std::vector<int> sorted(below[1]);
-  for (std::size_t k = 0; k < stars.size(); ++k) {
-    if (levels[k] != off_the_clock) sorted[--below[levels[k] + 1]] = stars[k];
-  }
   forget_order();
-  std::ranges::copy(sorted, order.host().begin() + off_clock_);
-  order.upload({static_cast<std::size_t>(off_clock_), sorted.size()}, Transfer::asynchronous);
+  auto place = order.host().begin() + off_clock_;
+  for (int level = shared::level_count - 1; level >= top; --level)
+    place = std::ranges::copy(stars[level], place).out;
+  order.upload(slice_from_level(top), Transfer::asynchronous);
   clock.upload(clock.all(), Transfer::asynchronous);
 }
 
@@ -220,19 +216,20 @@ void StepBuffers::keep_order(int top) {
 void StepBuffers::reorder(const std::map<int, int>& new_levels, int top) {
   const Clock& now = host_clock();
   if (new_levels.empty()) return clock.upload(clock.all(), Transfer::asynchronous);
-  std::vector<int> stars = stars_from_level(top);
-  std::vector<int> levels(stars.size());
-  for (int level = top; level <= now.deepest_level; ++level)
-    std::fill_n(levels.begin(), now.at_or_below[level], level);
-  std::map<int, int> missing = new_levels;
-  for (std::size_t active_index = 0; active_index < stars.size(); ++active_index) {
-    if (const auto change = missing.extract(stars[active_index])) levels[active_index] = change.mapped();
+  StarsByLevel stars;
+  std::vector<bool> moves(motion.size());
+  for (const auto& [star, level] : new_levels) {
+    moves[star] = true;
+    if (level != off_the_clock) stars[level].push_back(star);
   }
-  for (const auto& [star, level] : missing) {
-    stars.push_back(star);
-    levels.push_back(level);
+  const std::vector<int> former = stars_from_level(top);
+  for (int level = top; level <= now.deepest_level; ++level) {
+    const auto first = former.begin() + now.at_or_below[level + 1],
+               last = former.begin() + now.at_or_below[level];
+    stars[level].reserve(stars[level].size() + (last - first));
+    std::remove_copy_if(first, last, std::back_inserter(stars[level]), [&](int star) { return moves[star]; });
   }
-  write_order(stars, levels, top);
+  write_order(stars, top);
 }
 
 void StepBuffers::make_room(int subsystem_records) {

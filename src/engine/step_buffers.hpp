@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <bit>
 #include <map>
 #include <optional>
@@ -113,6 +114,8 @@ struct StepBuffers {
 #undef DECLARE
 
  private:
+  using StarsByLevel = std::array<std::vector<int>, shared::level_count>;
+
   void write_reaches(const SubsystemTable& table, std::span<const SubsystemRecord> records);
   std::vector<FarForce> first_searches(const StarTable& stars, const SubsystemTable& table,
                                        double longest_step) const;
@@ -120,7 +123,7 @@ struct StepBuffers {
   Slice slice_from_level(int level);
   void make_room_for_tides();
   void size_lists(std::size_t capacity);
-  void write_order(std::span<const int> stars, std::span<const int> levels, int top);
+  void write_order(const StarsByLevel& stars, int top);
   void write_levels(const std::vector<int>& levels, const std::vector<FarForce>& forces);
 
   const StepDesign& design_;

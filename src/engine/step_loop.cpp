@@ -104,6 +104,13 @@ void StepLoop::sum_by_tree(const shared::Parameters& parameters) {
   tree_->walk(job);
 }
 
+void StepLoop::advance_and_wait(const shared::Parameters& parameters, shared::Sharing sharing) {
+  report_.expect(sizeof(shared::Clock));
+  enqueue_advance(parameters, sharing, report_.buffer());
+  report_.request();
+  *clock_ = *report_.receive<shared::Clock>();
+}
+
 void StepLoop::run(shared::Parameters parameters) {
   const shared::Clock& clock = *clock_;
   buffers.forget_order();
@@ -112,13 +119,10 @@ void StepLoop::run(shared::Parameters parameters) {
   parameters.timed = timed_ ? 1 : 0;
 
   const shared::Sharing how = sharing(parameters);
-  report_.expect(sizeof(shared::Clock));
-  enqueue_advance(parameters, how, report_.buffer());
-  report_.request();
-  *clock_ = *report_.receive<shared::Clock>();
+  advance_and_wait(parameters, how);
   // Launches past a pause are wasted, and so is the device while the host looks: start with one, then more.
   const int most_ahead = spread_ || design_.near_groups > 0 ? 64 : 1;
-  for (int ahead = 1; clock.status == shared::handed_over; buffers.clock.download()) {
+  for (int ahead = 1; clock.status == shared::handed_over;) {
     if (shared::is_for_host(clock.plan, how)) {
       if (clock.plan.way == shared::tree_pass) {
         sum_by_tree(parameters);
@@ -127,15 +131,17 @@ void StepLoop::run(shared::Parameters parameters) {
       }
       shared::Sharing summed = how;
       summed.is_summed = 1;
-      enqueue_advance(parameters, summed);
+      advance_and_wait(parameters, summed);
       ahead = 1;
       continue;
     }
     ahead = std::min(2 * ahead, most_ahead);
-    for (int turn = 0; turn < ahead; ++turn) {
+    for (int turn = 1; turn < ahead; ++turn) {
       enqueue_spread(parameters, how);
       enqueue_advance(parameters, how);
     }
+    enqueue_spread(parameters, how);
+    advance_and_wait(parameters, how);
   }
   if (timed_) report_phases();
 }

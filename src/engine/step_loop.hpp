@@ -46,6 +46,8 @@ class StepLoop {
   SharedPass::Setting setting(const shared::Parameters& parameters) const;
   shared::Sharing sharing(const shared::Parameters& parameters);
   void sum_shared_batch(const shared::Parameters& parameters);
+  /// Returns once that launch has reported its clock.
+  void advance_and_wait(const shared::Parameters& parameters, shared::Sharing sharing);
   void sum_by_tree(const shared::Parameters& parameters);
   void report_phases();
 

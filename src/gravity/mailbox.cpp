@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <thread>
 
 #include "core/stopwatch.hpp"
 
@@ -30,18 +31,19 @@ cl::Buffer buffer_on_host(const Context& context, const KernelShape& shape, std:
 Mailbox::Mailbox(Device& device, const KernelShape& shape, const std::string& name, std::size_t direct_bytes)
     : context_(device.context()),
       polls_(!device.info().is_cpu()),
-      direct_buffer_(buffer_on_host(context_, shape, direct_bytes)),
       staged_(device, name, 0, HostMemory::pinned) {
-  if (direct_buffer_() == nullptr) return;
-  cl_int status = CL_SUCCESS;
-  void* memory = context_.queue.enqueueMapBuffer(direct_buffer_, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
-                                                 direct_bytes, nullptr, nullptr, &status);
-  check(status, "map", name);
-  direct_ = {static_cast<Word*>(memory), direct_bytes / sizeof(Word)};
+  direct_buffer_ = context_.obtain(context_.mailbox_pool, direct_bytes, [&](std::size_t bytes) {
+    auto mapped = std::make_shared<MappedBuffer>(MappedBuffer{buffer_on_host(context_, shape, bytes)});
+    if (mapped->buffer() != nullptr)
+      mapped->memory = context_.map(mapped->buffer, 0, bytes, CL_MAP_READ | CL_MAP_WRITE, name);
+    return mapped;
+  });
+  if (direct_buffer_->memory)
+    direct_ = {reinterpret_cast<Word*>(direct_buffer_->memory.get()), direct_bytes / sizeof(Word)};
 }
 
 Mailbox::~Mailbox() {
-  if (!direct_.empty()) context_.queue.enqueueUnmapMemObject(direct_buffer_, direct_.data());
+  direct_buffer_.reset();
   context_.queue.finish();
 }
 
@@ -59,6 +61,7 @@ void Mailbox::send() {
 
 void Mailbox::expect(std::size_t bytes) {
   set_size(bytes);
+  earlier_transfers_ = context_.begun_transfers;
   if (is_direct() && polls_) std::ranges::fill(direct_.first(count_), awaited);
 }
 
@@ -67,20 +70,24 @@ void Mailbox::request() {
   context_.flush();
 }
 
-/// Whether all numbers arrived within a millisecond. Past that, the driver's slower wait costs little, and it
-/// reports a kernel that failed.
+/// Whether all numbers arrived in time. After a millisecond the driver's slower wait costs little, and it
+/// reports a kernel that failed. But that wait shuts all other threads out of the driver, so on a shared
+/// device it is a last resort.
 bool Mailbox::poll() const {
+  const bool is_shared = context_.sharers > 1;
   const Stopwatch waiting;
   for (Word& word : direct_.first(count_)) {
     while (std::atomic_ref(word).load(std::memory_order_acquire) == awaited) {
-      if (waiting.seconds() > 1e-3) return false;
+      if (waiting.seconds() > (is_shared ? 10 : 1e-3)) return false;
+      if (is_shared) std::this_thread::sleep_for(std::chrono::microseconds(20));
     }
   }
   return true;
 }
 
 void Mailbox::wait() {
-  if (!is_direct() || !polls_ || !poll()) context_.finish();
+  if (!is_direct() || !polls_ || !poll()) return context_.finish();
+  context_.ended_transfers = std::max(context_.ended_transfers, earlier_transfers_);
 }
 
 }  // namespace tucana

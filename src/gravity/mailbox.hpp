@@ -38,7 +38,7 @@ class Mailbox {
   }
 
   /// For the kernels of the message in hand.
-  cl_mem buffer() const { return is_direct() ? direct_buffer_() : staged_.buffer()(); }
+  cl_mem buffer() const { return is_direct() ? direct_buffer_->buffer() : staged_.buffer()(); }
 
  private:
   using Word = std::uint32_t;
@@ -51,10 +51,11 @@ class Mailbox {
 
   Context& context_;
   bool polls_;
-  cl::Buffer direct_buffer_;
+  std::shared_ptr<MappedBuffer> direct_buffer_;
   std::span<Word> direct_;
   Mirror<Word> staged_;
-  std::size_t count_ = 0;  ///< of words in the message
+  std::size_t count_ = 0;                ///< of words in the message
+  std::uint64_t earlier_transfers_ = 0;  ///< begun before the expected message
 };
 
 }  // namespace tucana

@@ -4,7 +4,21 @@
 #include <numeric>
 #include <utility>
 
+#include "core/parallel_for.hpp"
+
 namespace tucana {
+namespace {
+
+/// Calls `work` with the number of each subsystem and the subsystem itself.
+void for_each_in_parallel(auto& subsystems, const auto& work) {
+  std::vector<decltype(&*subsystems.begin())> entries;
+  entries.reserve(subsystems.size());
+  for (auto& entry : subsystems) entries.push_back(&entry);
+  parallel_for(
+      entries.size(), [&](std::size_t k) { work(entries[k]->first, entries[k]->second); }, 512);
+}
+
+}  // namespace
 
 SubsystemTable::SubsystemTable(const StarTable& stars, bool with_radii, double softening)
     : masses_(stars.mass),
@@ -95,7 +109,7 @@ std::vector<shared::Link> SubsystemTable::links(const Subsystem& subsystem) cons
 
 void SubsystemTable::catch_up(Instant now, std::span<const shared::SubsystemRecord> records,
                               const SubsystemRules& rules) {
-  for (auto& [number, subsystem] : subsystems_) {
+  for_each_in_parallel(subsystems_, [&](int number, Subsystem& subsystem) {
     const shared::SubsystemRecord& record = records[number];
     subsystem.catch_up(now, tides_in(record), rules);
     std::ranges::copy(record.de, subsystem.record.de);
@@ -103,7 +117,7 @@ void SubsystemTable::catch_up(Instant now, std::span<const shared::SubsystemReco
     std::ranges::copy(record.tide, subsystem.record.tide);
     subsystem.record.time = now.since_sync;
     subsystem.record.wake = record.wake;
-  }
+  });
 }
 
 std::vector<Event> SubsystemTable::note_perturbed_pairs(double time) {
@@ -116,14 +130,14 @@ std::vector<Event> SubsystemTable::note_perturbed_pairs(double time) {
 }
 
 void SubsystemTable::resolve(StarTable& stars) const {
-  for (const auto& [number, subsystem] : subsystems_) {
+  for_each_in_parallel(subsystems_, [&](int /*number*/, const Subsystem& subsystem) {
     const Vec3 position = stars.position[subsystem.first_star()],
                velocity = stars.velocity[subsystem.first_star()];
     for (const Member& member : subsystem.stars()) {
       stars.position[member.star] = position + member.position;
       stars.velocity[member.star] = velocity + member.velocity;
     }
-  }
+  });
 }
 
 StarTable SubsystemTable::as_bodies(const StarTable& stars) const {

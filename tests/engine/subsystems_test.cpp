@@ -243,8 +243,8 @@ TEST(CloseTriples, ShareTheOrbitsThatAreFollowedDirectly) {
   }
 }
 
-/// The fourth star's cycles bring the third one in to the inner pair. With every orbit followed, the four
-/// part at the first peak.
+/// The fourth star's cycles bring the third one in to the inner pair. With every orbit followed, the middle
+/// one breaks up at the first peak.
 TEST(Quadruple, BreaksUpWhenItsMiddleOrbitBecomesUnstable) {
   const Kepler outer{star_mass, 1.2e-4}, middle{star_mass * 0.6, 1e-5, 0.2},
       inner{star_mass * 0.4, 1e-7, 0.1};
@@ -256,9 +256,10 @@ TEST(Quadruple, BreaksUpWhenItsMiddleOrbitBecomesUnstable) {
   const auto engine = method::split6.start(stars);
   EXPECT_EQ(advance_to(*engine, time_scale / 2).treatments.secular, 1U);
   const StarTable end = moved(stars, advance_to(*engine, 8 * time_scale));
-  // Which star leaves is a matter of chance.
+  // By chance the third star leaves, pairs up with the fourth, or throws that out. On the middle orbit it
+  // would stay within two semi-major axes.
   const auto distance = [&end](std::size_t star) { return norm(relative(end, 0, star).r); };
-  EXPECT_GT(std::max({distance(second), distance(third), distance(fourth)}), 10 * outer.a)
+  EXPECT_TRUE(std::max(distance(second), distance(third)) > 10 * middle.a || distance(fourth) > 10 * outer.a)
       << distance(second) << ", " << distance(third) << ", " << distance(fourth);
 }
 

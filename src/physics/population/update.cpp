@@ -1,9 +1,8 @@
 #include "physics/population/update.hpp"
 
-#include <exception>
 #include <tuple>
 
-#include "analysis/parallel_for.hpp"
+#include "core/parallel_for.hpp"
 #include "physics/population/columns.hpp"
 #include "physics/population/schedule.hpp"
 #include "physics/population/systems.hpp"
@@ -212,19 +211,12 @@ Update update(StarTable& stars, double since_last_update, const Prescriptions& p
   const std::size_t count = systems.roots().size();
   Update done{.kicks = std::vector<Vec3>(stars.size())};
   std::vector<History> histories(count);
-  std::vector<std::exception_ptr> failures(count);
   parallel_for(count, [&](std::size_t k) {
-    try {
-      SystemUpdate(stars, done.kicks, systems, since_last_update, prescriptions, histories[k])
-          .evolve(systems.roots()[k]);
-    } catch (...) {
-      failures[k] = std::current_exception();
-    }
+    SystemUpdate(stars, done.kicks, systems, since_last_update, prescriptions, histories[k])
+        .evolve(systems.roots()[k]);
   });
-  for (std::size_t k = 0; k < count; ++k) {
-    if (failures[k]) std::rethrow_exception(failures[k]);
-    done.history.insert(done.history.end(), histories[k].begin(), histories[k].end());
-  }
+  for (const History& history : histories)
+    done.history.insert(done.history.end(), history.begin(), history.end());
   std::ranges::stable_sort(done.history, {}, &Episode::time);
   return done;
 }
