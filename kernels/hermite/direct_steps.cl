@@ -22,9 +22,9 @@ INLINE void finish_direct_steps(const StepBuffers* buffers, local Workspace* w, 
     total_partials(buffers, w, warp_target);
     group_barrier();
     if (has_star) {
-      const Force force = with_field(
+      const Force force = with_near_field(
           buffers, plan, star,
-          with_relativity(w, with_quadrupoles(buffers, w, warp_force(w, pass_totals, ORDER), ORDER)), false);
+          with_relativity(w, with_quadrupoles(buffers, w, warp_force(w, pass_totals, ORDER), ORDER)));
       int level, wanted_level;
       Motion m1 =
           take_step(buffers, plan, m0, force, force, warp_extra(w, pass_totals), &level, &wanted_level);

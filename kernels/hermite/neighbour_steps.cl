@@ -40,9 +40,9 @@ INLINE bool is_ejected(const Parameters* p, Motion m, Force near, double3 v_at_f
 
 /// What the warp of this item's star has summed over its list, and a field that is not far.
 INLINE Force near_force(const StepBuffers* buffers, const local Workspace* w, int star) {
-  return with_field(
+  return with_near_field(
       buffers, &w->clock.plan, star,
-      with_relativity(w, with_quadrupoles(buffers, w, warp_force(w, near_totals, ORDER), ORDER)), false);
+      with_relativity(w, with_quadrupoles(buffers, w, warp_force(w, near_totals, ORDER), ORDER)));
 }
 
 /// Takes the stars in active indices `first` to `end` through the block. Those whose far step is due become
@@ -250,12 +250,13 @@ INLINE void finish_far_steps(const StepBuffers* buffers, local Workspace* w, int
     const NearSums sums = sum_neighbours(buffers, w, warp_star, list, warp_count, true);
     sum_relativity(buffers, w, warp_star, list, warp_count, sums.suspicious);
     sum_tides(buffers, w, warp_star, list, warp_count, sums.tides);
+    if (warp_is_busy) sum_far_field(buffers, w, warp_star);
     group_barrier();
     if (has_star) {
       buffers->found_counts[target] = 0;
       if (count <= longest_list) {
         finish_far_step(buffers, w, star, search, count, near_force(buffers, w, star),
-                        with_field(buffers, plan, star, warp_force(w, pass_totals, 4), true),
+                        with_far_field(buffers, w, star, warp_force(w, pass_totals, 4)),
                         warp_extra(w, near_totals) / max(count, 1));
       } else {
         const float shrink = cbrt((float)buffers->p.wanted_neighbours / count);

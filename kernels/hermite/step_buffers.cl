@@ -29,6 +29,7 @@ enum {
   quadrupole_totals,
   tide_totals,
   distant_tide_totals,
+  field_totals,
   contact_totals,
   relativity_totals,
   kinds_of_totals

@@ -15,6 +15,13 @@
 
 namespace tucana::shared {
 using std::asinh, std::expm1;
+
+// The host is a crew of one; see platform.cl.
+constexpr int crew_size = 1;
+inline int item_in_crew() { return 0; }
+inline Jet crew_sum(Jet u) { return u; }
+#else
+enum { crew_size = CREW_SIZE };
 #endif
 
 enum { spline_width = 6, highest_table_order = 32 };
@@ -129,7 +136,8 @@ static inline double table_limit(const GLOBAL TableShape* table, int side) {
   return converges ? edge.mean - edge.slope / edge.exponent : side == 0 ? -INFINITY : INFINITY;
 }
 
-static inline FieldJets table_jets(const GLOBAL TableShape* table, JetVector p) {
+/// If all items of a device's crew call this together, for one body, they may deal out the terms `by_crew`.
+static inline FieldJets table_jets(const GLOBAL TableShape* table, JetVector p, bool by_crew) {
   if (value_of(dot_of(p, p)) == 0) {
     FieldJets centre = no_field();
     centre.potential = constant_jet(table_limit(table, 0));
@@ -151,27 +159,30 @@ static inline FieldJets table_jets(const GLOBAL TableShape* table, JetVector p) 
       fmin(fmax(value_of(u), 0.0), (table->radii - spline_width + 1) / table->intervals_per_u);
   SplineWeights radial =
       spline_weights(held == value_of(u) ? u : constant_jet(held), table->intervals_per_u, table->radii);
-  const GLOBAL double* patch = coefficients_of(table) + radial.first * table->angles + polar.first;
+  const GLOBAL double* first_patch = coefficients_of(table) + radial.first * table->angles + polar.first;
 
   // The first term is summed relative to a value nearby, so that a deep potential costs the force no digits.
-  double level = patch[2 * table->angles];
-  JetWithSlope sum = {constant_jet(0), constant_jet(0)};  // the potential, and its derivative by u
+  double zero_point = first_patch[2 * table->angles];
+  JetWithSlope beyond = {constant_jet(0), constant_jet(0)};
   if (held != value_of(u)) {
     const TableEdge edge = table->edge[held > 0];
-    sum = continue_beyond(&radial, edge, add_to(u, -held));
-    level = edge.mean;
+    beyond = continue_beyond(&radial, edge, add_to(u, -held));
+    zero_point = edge.mean;
   }
-  const double zero_point = level;
 
   const Jet inverse_R = table->terms > 1 ? inverse_root_of(R2) : constant_jet(0),
             inverse_R2 = mul(inverse_R, inverse_R);
   const JetPhase azimuth = {mul(p.x, inverse_R), mul(p.y, inverse_R)};
   const Jet S = mul(mul(R2, inverse_R), inverse_r), mu_over_S2 = mul(mu, mul(r2, inverse_R2));
   JetVector phase = {constant_jet(1), constant_jet(0), constant_jet(0)};  // cos(m phi) and sin(m phi)
+  JetWithSlope sum = {constant_jet(0), constant_jet(0)};  // the potential, and its derivative by u
   Jet by_mu = constant_jet(0), by_phi = constant_jet(0);
   int m = 0;
   ROLLED
-  for (int term = 0; term < table->terms; ++term) {
+  for (int term = by_crew ? item_in_crew() : 0; term < table->terms; term += by_crew ? crew_size : 1) {
+    const int patch_offset = term * table->radii * table->angles;
+    const GLOBAL double* patch = first_patch + patch_offset;
+    const double level = term == 0 ? zero_point : 0;
     Jet g = constant_jet(0), g_u = g, g_w = g;
     for (int i = 0; i < spline_width; ++i) {
       JetWithSlope row = {constant_jet(0), constant_jet(0)};
@@ -184,8 +195,6 @@ static inline FieldJets table_jets(const GLOBAL TableShape* table, JetVector p) 
       g_u += mul(radial.weight[i].slope, row.value);
       g_w += mul(radial.weight[i].value, row.slope);
     }
-    patch += table->radii * table->angles;
-    level = 0;
 
     const int order = table->order[term], k = order == 0 ? 0 : order % 2 == 0 ? 2 : 1;
     for (; m < order || m < -order; ++m) phase = turned(phase, azimuth.cosine, azimuth.sine);
@@ -195,6 +204,12 @@ static inline FieldJets table_jets(const GLOBAL TableShape* table, JetVector p) 
     sum.slope += mul(g_u, wave);
     by_mu += mul(mul(g_w, w.slope) - (double)k * mul(g, mu_over_S2), wave);
     by_phi -= (double)order * mul(mul(g, taper), order < 0 ? phase.x : phase.y);
+  }
+  sum.value = beyond.value + (by_crew ? crew_sum(sum.value) : sum.value);
+  sum.slope = beyond.slope + (by_crew ? crew_sum(sum.slope) : sum.slope);
+  if (by_crew) {
+    by_mu = crew_sum(by_mu);
+    by_phi = crew_sum(by_phi);
   }
 
   const JetVector outward = {p.x, p.y, constant_jet(0)};

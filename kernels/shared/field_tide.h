@@ -10,10 +10,10 @@ namespace tucana::shared {
 static inline Vec3 field_gradient(const GLOBAL FieldComponent* field, int count, double time, Vec3 x,
                                   Vec3 offset) {
   const Vec3 none = VEC3(0, 0, 0);
-  if (!CHANGING_FIELD) return field_sum(field, count, time, x, offset, none, 4).jerk;
+  if (!CHANGING_FIELD) return field_sum(field, count, time, x, offset, none, 4, false).jerk;
   // The jerk is linear in the velocity, and a changing field adds a constant to it. A great speed makes that
   // constant vanish in the rounding, and since it is a power of two, it adds no rounding of its own.
-  return 0x1p-100 * field_sum(field, count, time, x, 0x1p100 * offset, none, 4).jerk;
+  return 0x1p-100 * field_sum(field, count, time, x, 0x1p100 * offset, none, 4, false).jerk;
 }
 
 /// The strength of a field's tide on something of this size at x: for a point mass, m / d^3.

@@ -37,6 +37,15 @@ shared::Rounding rounding_of(Precision precision) {
   return {0x1p-48, precision == Precision::double_single ? 0x1p-96 : 0x1p-48};
 }
 
+/// Whether a field about the origin has no detail that is finer than a neighbour sphere.
+bool is_smooth(const Field& field) {
+  return std::ranges::all_of(field.components(), [](const shared::FieldComponent& c) {
+    const double scale = c.profile.scale / (c.is_plain != 0 ? 1 : c.length_unit);
+    return is_tensor_table(c) ||
+           (c.profile.kind == shared::plummer_field && scale >= tuning::least_smooth_scale);
+  });
+}
+
 double sum_of_squared_masses(const StarTable& stars) {
   return std::transform_reduce(stars.mass.begin(), stars.mass.end(), stars.mass.begin(), 0.0);
 }
@@ -108,6 +117,7 @@ StepDesign::StepDesign(const Device& device, const StarTable& stars, const Engin
       field(!settings.field.empty()),
       changing_field(!settings.field.is_plain()),
       guided(guided_frame),
+      field_is_far(shape.sum.neighbours && (guided || (changing_field && is_smooth(settings.field)))),
       table_slots(settings.field.table_slots()),
       first_longest_step(settings.scheme == Scheme::leapfrog ? settings.dt : 0.25) {
   parameters_.field_components = static_cast<int>(settings.field.components().size());
@@ -286,6 +296,7 @@ Defines StepDesign::defines(const KernelShape& program, bool tides) const {
                   {"CHANGING_FIELD", changing_field},
                   {"TABLE_FIELD", table_slots > 0},
                   {"GUIDED", guided},
+                  {"FIELD_IS_FAR", field_is_far},
                   {"MOST_NEIGHBOURS", shape.sum.neighbours ? shared::most_neighbours : 1},
                   {"NEAR_GRAIN", shape.vectors ? 16 : shape.warps()},
                   {"STAR_GRAIN", shape.vectors ? 256 : shape.group_size},

@@ -38,7 +38,7 @@ struct StepDesign {
   bool contacts;         ///< whether the stars have radii
   bool indexed_sources;  ///< whether there are tracers, or stars may go: see kernels/hermite/step_buffers.cl
   bool relativity;       ///< whether there are post-Newtonian terms
-  bool field, changing_field, guided;
+  bool field, changing_field, guided, field_is_far;
   std::size_t table_slots;  ///< as in Field::table_slots()
   double first_longest_step;
   double source_mass = 0;  ///< if there is a tree

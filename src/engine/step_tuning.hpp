@@ -52,6 +52,9 @@ constexpr ByFineness rounding_energy{1e-10, 1e-11};
 /// A neighbour sphere counts as dense below this radius, times the cube root of its share of all stars.
 constexpr double dense_radius = 0.5;
 
+/// A changing Plummer field of at least this scale, such as a cluster's gas, is part of the far force.
+constexpr double least_smooth_scale = 0.4;
+
 /// The tree's opening angle among a million stars; see kernels/tree/build.cl. Fewer stars average out less of
 /// the errors, so the angle goes as this power of their number.
 constexpr double opening_angle = 0.185, opening_power = 0.15;
