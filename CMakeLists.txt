@@ -52,9 +52,8 @@ endif()
 
 tucana_layer(physics/stellar tucana_core)
 tucana_layer(subsystems tucana_core)
-# These work on short vectors, whose roots are one instruction only without errno. No such vector leaves its file.
-set_property(SOURCE src/subsystems/regularised.cpp src/subsystems/regularised_step.cpp
-             PROPERTY COMPILE_OPTIONS -fno-math-errno -Wno-psabi)
+# This works on short vectors, whose roots are one instruction only without errno. No such vector leaves its file.
+set_property(SOURCE src/subsystems/regularised.cpp PROPERTY COMPILE_OPTIONS -fno-math-errno -Wno-psabi)
 tucana_layer(engine tucana_gravity tucana_subsystems)
 tucana_layer(io tucana_core hdf5::hdf5 Iconv::Iconv PkgConfig::cfitsio PkgConfig::yaml ZLIB::ZLIB Threads::Threads)
 tucana_layer(models tucana_stellar)

@@ -50,14 +50,14 @@ Exit run_ensemble(const Arguments& given) {
   const bool units_assumed = input.units_from == Input::UnitsFrom::assumption;
   SystemTable systems(std::move(input.stars), given.settings, tell_once);
 
-  const auto run = [&systems](std::uint64_t system, const std::stop_token& stop) {
-    const SystemEnd end = systems.run(system, stop);
+  const auto stars_of = [&systems](std::uint64_t system) { return systems.stars_of(system); };
+  const auto report = [](std::uint64_t /*system*/, SystemEnd end) {
     return Report{end.remark.empty() ? end.outcome : end.outcome + ": " + end.remark,
-                  text::csv_rows(end.stars)};
+                  text::csv_rows(with_own_ids(std::move(end.stars)))};
   };
-  const auto counts =
-      driver.run({run, systems.fingerprint()}, text::csv_header(systems.columns(), units_assumed),
-                 [&systems](const MemberCounts& /*so_far*/) { return systems.size(); });
+  const auto counts = driver.run({systems.settings(), stars_of, report}, systems.fingerprint(),
+                                 text::csv_header(systems.columns(), units_assumed),
+                                 [&systems](const MemberCounts& /*so_far*/) { return systems.size(); });
   if (!counts) return Exit::stopped;
   print_result(*counts, systems.size(), clock.seconds(), driver);
   return Exit::done;

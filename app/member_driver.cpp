@@ -12,40 +12,53 @@ void MemberDriver::declare(Command& command, const std::string& about_out) {
   command.option("-o,--out", "FILE.csv", about_out, [this](const std::string& text) { out = text; });
   command.flag("--overwrite", "Replace that file, or an unfinished one from another command", overwrite);
   command.flag("--json", "Print the result as JSON", json);
-  command.option("--threads", "N", "Systems at a time, on each rank (default: one for each core)",
+  command.option("--threads", "N", "Threads on each rank (default: one for each core)",
                  [this](const std::string& text) {
                    const std::uint64_t count = parse_count(text);
                    if (count == 0 || count > 4096) throw InputError("{} is not from 1 to 4096", text);
                    threads = static_cast<int>(count);
                  });
-  command.option("--device", "D", "As for run, but small systems always take the processor's cores",
-                 [](const std::string& text) {
-                   if (lower_case(text) != "cpu")
-                     tell_once("note: small systems run on the processor's cores, whatever --device names");
-                 });
+  command.option("--device", "D",
+                 "The device that helps the cores: gpu, an index or part of a name; cpu for none (default: a "
+                 "GPU, if the job is large)",
+                 [this](const std::string& text) { device = text; });
 }
 
-std::optional<MemberCounts> MemberDriver::run(Members members, const std::string& header,
-                                              const Wanted& wanted) const {
-  members.threads = threads > 0 ? threads : own_cores();
+std::optional<MemberCounts> MemberDriver::run(SmallSystems systems, const std::string& fingerprint,
+                                              const std::string& header, const Wanted& wanted) const {
+  StatusLine status;
+  const Notify notify = [&status](const std::string& message) {
+    if (own_worker() == nullptr) status.tell(message);
+  };
+  StopSignals::block();  // for the threads that a driver starts
+  SystemRunner runner(std::move(systems), {.selector = device, .notify = notify}, local_rank());
+  const Members members{.fingerprint = fingerprint,
+                        .threads = threads > 0 ? threads : own_cores(),
+                        .work = [&runner](const Desk& desk) { runner.work(desk); }};
   if (own_worker() != nullptr) serve_members(members, *own_worker());
 
-  StatusLine status;
-  const StopSignals signals([&status](const std::string& message) { status.tell(message); });
+  const StopSignals signals(notify);
   Journal journal(out, header, members.fingerprint, overwrite);
   if (journal.size() > 0) tell(fmt::format("going on after the {} systems that are done", journal.size()));
-  std::uint64_t end = wanted(journal.counts());
-  const auto take = [&](const Report& report) {
-    const std::size_t kinds = journal.counts().size();
-    journal.add(report);
-    if (journal.counts().size() > kinds) end = wanted(journal.counts());
+  // More members are dealt as soon as any report calls for them, though an earlier one may still be running.
+  MemberCounts seen = journal.counts();
+  std::uint64_t end = wanted(seen);
+  const auto preview = [&](const Report& report) {
+    if (seen[report.kind]++ == 0) end = wanted(seen);
   };
+  const auto take = [&journal](const Report& report) { journal.add(report); };
   const auto goes_on = [&] {
     journal.tend();
     if (status.due()) status.show(fmt::format("{} of {} systems", journal.size(), end));
     return !signals.received();
   };
-  const bool is_done = deal(members, {journal.size(), [&end] { return end; }, take, goes_on}, other_ranks());
+  const bool is_done = deal(members,
+                            {.first = journal.size(),
+                             .end = [&end] { return end; },
+                             .take = take,
+                             .goes_on = goes_on,
+                             .preview = preview},
+                            other_ranks());
   status.erase();
   if (is_done) {
     journal.finish();

@@ -2,6 +2,7 @@
 
 #include "command.hpp"
 #include "ensemble/journal.hpp"
+#include "ensemble/system_runner.hpp"
 
 namespace tucana::app {
 
@@ -10,15 +11,17 @@ struct MemberDriver {
   std::filesystem::path out;
   bool overwrite = false, json = false;
   int threads = 0;  ///< 0 for one on each core
+  std::string device;
 
   /// The command keeps referring to this object.
   void declare(Command& command, const std::string& about_out);
 
-  /// How many members are wanted, as far as those so far show.
+  /// How many members are wanted, as far as the kinds so far show. A new kind never makes it less.
   using Wanted = std::function<std::uint64_t(const MemberCounts&)>;
   /// Runs the members, or those that an earlier command left, and returns their counts; nothing if a signal
   /// stopped it. On other ranks than 0 it does not return.
-  std::optional<MemberCounts> run(Members members, const std::string& header, const Wanted& wanted) const;
+  std::optional<MemberCounts> run(SmallSystems systems, const std::string& fingerprint,
+                                  const std::string& header, const Wanted& wanted) const;
 };
 
 /// Like `tell`, but silent on other ranks than 0.

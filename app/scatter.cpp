@@ -67,11 +67,13 @@ void print_table(const Result& result) {
 Exit scatter(const ScatterSettings& settings, const MemberDriver& driver) {
   const Stopwatch clock;
   Scattering scattering(settings, tell_once);
-  const auto run = [&](std::uint64_t encounter, const std::stop_token& stop) {
-    return scattering.run(encounter, !driver.out.empty(), stop);
+  const auto draw = [&](std::uint64_t encounter) { return scattering.draw(encounter); };
+  const auto report = [&](std::uint64_t encounter, const SystemEnd& end) {
+    return scattering.report(encounter, end, !driver.out.empty());
   };
   const auto counts = driver.run(
-      {run, scattering.fingerprint() + (driver.out.empty() ? "" : "rows")},
+      {scattering.settings().system, draw, report},
+      scattering.fingerprint() + (driver.out.empty() ? "" : "rows"),
       text::csv_header(scattering.columns(), false),
       [&](const MemberCounts& so_far) { return scattering.rings_needed(so_far) * settings.in_each_ring; });
   if (!counts) return Exit::stopped;

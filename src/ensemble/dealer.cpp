@@ -4,7 +4,6 @@
 
 #include <condition_variable>
 #include <deque>
-#include <map>
 #include <mutex>
 #include <thread>
 
@@ -16,58 +15,79 @@
 namespace tucana {
 namespace {
 
-constexpr std::uint64_t largest_batch = 64;
 /// For each thread, so many members may finish while an earlier one is still running.
 constexpr std::uint64_t longest_lead = 1 << 14;
 
-/// An empty one tells all members to stop, now and later.
-struct Batch {
-  std::uint64_t first = 0, end = 0;
-};
-
-/// The threads of one process. The reports of a batch come back packed, after the number of its first member.
+/// The threads of one process.
 class Crew {
  public:
   explicit Crew(const Members& members) : members_(members) {
-    for (int k = 0; k < members.threads; ++k) threads_.emplace_back([this] { work(closing_.get_token()); });
+    for (int k = 0; k < members.threads; ++k) threads_.emplace_back([this] { work(); });
   }
   ~Crew() {
     closing_.request_stop();
     stop_.request_stop();
   }
 
-  void give(Batch batch) {
+  /// An empty batch tells all members to stop, now and later.
+  void give(MemberBatch batch) {
     if (batch.first == batch.end) return static_cast<void>(stop_.request_stop());
     const std::lock_guard lock(mutex_);
     batches_.push_back(batch);
     given_.notify_one();
   }
 
-  /// Waits a moment if none is done. Throws what a member has thrown.
-  std::vector<std::string> take_done() {
+  /// Returns these words: how many more batches there is room for, then the number, kind and rows of each new
+  /// report. If there is no news after a moment, it returns none. Throws what a member has thrown.
+  std::vector<std::string> take_news() {
     std::unique_lock lock(mutex_);
-    finished_.wait_for(lock, std::chrono::milliseconds(2), [this] { return !done_.empty(); });
+    const bool has_news =
+        news_.wait_for(lock, std::chrono::milliseconds(2), [this] { return freed_ > 0 || !done_.empty(); });
     if (failure_) std::rethrow_exception(failure_);
-    return std::exchange(done_, {});
+    if (!has_news) return {};
+    std::vector<std::string> words{to_bytes(std::exchange(freed_, 0))};
+    NumberedReports done = std::exchange(done_, {});
+    lock.unlock();
+    for (auto& [member, report] : done) {
+      words.push_back(to_bytes(member));
+      words.push_back(std::move(report.kind));
+      words.push_back(std::move(report.rows));
+    }
+    return words;
   }
 
  private:
-  void work(const std::stop_token& closing) try {
+  /// A batch takes up room until its thread asks for another.
+  std::optional<MemberBatch> draw(bool waits, bool& holds_one) {
     std::unique_lock lock(mutex_);
-    while (given_.wait(lock, closing, [this] { return !batches_.empty(); }) && !closing.stop_requested()) {
-      const Batch batch = batches_.front();
-      batches_.pop_front();
-      lock.unlock();
-      std::vector<std::string> words{to_bytes(batch.first)};
-      for (std::uint64_t member = batch.first; member < batch.end && !closing.stop_requested(); ++member) {
-        Report report = members_.run(member, stop_.get_token());
-        words.push_back(std::move(report.kind));
-        words.push_back(std::move(report.rows));
-      }
-      std::string packed = pack_words(words);
-      lock.lock();
-      done_.push_back(std::move(packed));
-      finished_.notify_one();
+    if (std::exchange(holds_one, false)) {
+      ++freed_;
+      news_.notify_one();
+    }
+    if (waits) given_.wait(lock, closing_.get_token(), [this] { return !batches_.empty(); });
+    if (batches_.empty() || closing_.stop_requested()) return std::nullopt;
+    holds_one = true;
+    const MemberBatch batch = batches_.front();
+    batches_.pop_front();
+    return batch;
+  }
+
+  void hand_in(NumberedReports reports) {
+    const std::lock_guard lock(mutex_);
+    std::ranges::move(reports, std::back_inserter(done_));
+    news_.notify_one();
+  }
+
+  void work() try {
+    bool holds_one = false;
+    const Desk desk{[&](bool waits) { return draw(waits, holds_one); },
+                    [this](NumberedReports reports) { hand_in(std::move(reports)); }, stop_.get_token()};
+    if (members_.work) return members_.work(desk);
+    while (const std::optional<MemberBatch> batch = desk.draw(true)) {
+      NumberedReports reports;
+      for (std::uint64_t member = batch->first; member < batch->end && !closing_.stop_requested(); ++member)
+        reports.emplace_back(member, members_.run(member, desk.stop));
+      hand_in(std::move(reports));
     }
   } catch (...) {
     const std::lock_guard lock(mutex_);
@@ -77,9 +97,10 @@ class Crew {
   const Members& members_;
   std::mutex mutex_;
   std::condition_variable_any given_;
-  std::condition_variable finished_;
-  std::deque<Batch> batches_;
-  std::vector<std::string> done_;
+  std::condition_variable news_;
+  std::deque<MemberBatch> batches_;
+  int freed_ = 0;
+  NumberedReports done_;
   std::exception_ptr failure_;
   std::stop_source stop_, closing_;  ///< for the members, and for the threads
   std::vector<std::jthread> threads_;
@@ -116,14 +137,16 @@ bool deal(const Members& members, const Collector& collector, Partners* partners
 
   Crew crew(members);
   std::uint64_t dealt = collector.first, taken = collector.first;
-  std::map<std::uint64_t, std::vector<std::string>> early;  // by their first members
-  const auto receive = [&](int rank, const std::string& packed) {
-    ++room[rank];
-    std::vector<std::string> words = unpack_words(packed);
-    const auto first = from_bytes<std::uint64_t>(words.at(0));
-    early.emplace(first, std::move(words));
+  std::deque<std::optional<Report>> awaited;  // of the members from `taken` to `dealt`
+  const auto receive = [&](int rank, std::vector<std::string> news) {
+    if (!news.empty()) room[rank] += from_bytes<int>(news[0]);
+    for (std::size_t k = 1; k < news.size(); k += 3) {
+      Report report{std::move(news[k + 1]), std::move(news[k + 2])};
+      collector.preview(report);
+      awaited.at(from_bytes<std::uint64_t>(news[k]) - taken) = std::move(report);
+    }
   };
-  const auto give = [&](int rank, Batch batch) {
+  const auto give = [&](int rank, MemberBatch batch) {
     rank == 0 ? crew.give(batch) : partners->order(rank, to_bytes(batch));
   };
   for (bool has_stopped = false; taken < collector.end();) {
@@ -138,17 +161,17 @@ bool deal(const Members& members, const Collector& collector, Partners* partners
       --*freest;
       // Batches shrink towards the end, so that all threads finish together.
       const std::uint64_t size = collector.are_runs ? 1 : (end - dealt) / (16 * threads);
-      const Batch batch{dealt, dealt + std::clamp<std::uint64_t>(size, 1, largest_batch)};
+      const MemberBatch batch{dealt, dealt + std::clamp<std::uint64_t>(size, 1, MemberBatch::largest)};
       dealt = batch.end;
       give(static_cast<int>(freest - room.begin()), batch);
     }
-    for (const std::string& packed : crew.take_done()) receive(0, packed);
+    awaited.resize(dealt - taken);
+    receive(0, crew.take_news());
     while (const auto note = partners != nullptr ? partners->take_answer() : std::nullopt)
-      receive(note->from, note->bytes);
-    while (auto batch = early.extract(taken)) {
-      std::vector<std::string>& words = batch.mapped();
-      for (std::size_t k = 1; k < words.size(); k += 2, ++taken)
-        collector.take({std::move(words[k]), std::move(words[k + 1])});
+      receive(note->from, unpack_words(note->bytes));
+    for (; !awaited.empty() && awaited.front(); ++taken) {
+      collector.take(std::move(*awaited.front()));
+      awaited.pop_front();
     }
   }
   return true;
@@ -157,8 +180,9 @@ bool deal(const Members& members, const Collector& collector, Partners* partners
 void serve_members(const Members& members, Worker& worker) {
   worker.answer(pack_words({members.fingerprint, to_bytes(members.threads)}));
   for (Crew crew(members);;) {
-    while (worker.has_order()) crew.give(from_bytes<Batch>(worker.await_order()));
-    for (std::string& packed : crew.take_done()) worker.answer(std::move(packed));
+    while (worker.has_order()) crew.give(from_bytes<MemberBatch>(worker.await_order()));
+    if (const std::vector<std::string> news = crew.take_news(); !news.empty())
+      worker.answer(pack_words(news));
   }
 }
 

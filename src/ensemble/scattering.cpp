@@ -252,8 +252,7 @@ StarTable Scattering::draw(std::uint64_t encounter) const {
   return stars;
 }
 
-Report Scattering::run(std::uint64_t encounter, bool with_rows, const std::stop_token& stop) const {
-  const SystemEnd end = run_small_system(draw(encounter), settings_.system, stop);
+Report Scattering::report(std::uint64_t encounter, const SystemEnd& end, bool with_rows) const {
   return {fmt::format("{},{},{}", encounter / settings_.in_each_ring, end.outcome, end.pieces),
           with_rows ? text::csv_rows(end.stars) : ""};
 }

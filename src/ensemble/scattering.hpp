@@ -38,8 +38,7 @@ class Scattering {
 
   /// The stars at the start of an encounter. Encounters are numbered from 0, ring after ring.
   StarTable draw(std::uint64_t encounter) const;
-  /// Any threads may call this at once.
-  Report run(std::uint64_t encounter, bool with_rows, const std::stop_token& stop = {}) const;
+  Report report(std::uint64_t encounter, const SystemEnd& end, bool with_rows) const;
   /// Stars that have the columns of the results.
   StarTable columns() const;
   std::string fingerprint() { return values_text(settings_.options()); }

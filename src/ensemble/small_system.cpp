@@ -13,13 +13,11 @@
 #include "physics/black_holes.hpp"
 #include "shared/contact.h"
 #include "subsystems/pieces.hpp"
-#include "subsystems/regularised.hpp"
 #include "subsystems/relativity.hpp"
 
 namespace tucana {
 namespace {
 
-constexpr int steps_between_looks = 32;
 /// A pair begins to coast at this multiple of the distance at which it must stop.
 constexpr double coasting_margin = 1.25;
 /// It coasts only if it has so many orbits ahead. Post-Newtonian terms are then averaged, at the cost of its
@@ -28,9 +26,9 @@ constexpr double least_orbits = 8, least_averaged_orbits = 1000;
 
 constexpr std::array result_columns{"outcome", "pieces", "a", "e", "energy_error", "remark"};
 
-class SmallSystem {
+class CoastingSystem final : public SmallSystem {
  public:
-  SmallSystem(StarTable stars, const SystemSettings& settings)
+  CoastingSystem(StarTable stars, const SystemSettings& settings)
       : settings_(settings),
         relativity_(settings.physics().relativity),
         stars_(std::move(stars)),
@@ -38,25 +36,28 @@ class SmallSystem {
         duration_(settings.until ? std::abs(settings.until->value - stars_.time) : INFINITY),
         bodies_(bodies_of(stars_, can_merge(), direction_)) {
     for (std::size_t row = 0; row < stars_.size(); ++row) ancestors_.push_back({row + 1});
+    if (const std::string fault = find_fault(); !fault.empty()) {
+      end({}, "failed", fault);
+      return;
+    }
+    first_ = pieces();
+    measure_start(first_);
+    plan_stint();
   }
 
-  SystemEnd run(const std::stop_token& stop) {
-    if (const std::string fault = find_fault(); !fault.empty()) return end({}, "failed", fault);
-    const std::vector<Part> first = find_pieces(bodies_);
-    measure_start(first);
-    try {
-      while (!stop.stop_requested() && time_ < duration_ && !has_stopped()) {
-        if (steps_ >= settings_.most_steps)
-          return end(pieces(), "overlong", fmt::format("it needs more than {} steps", settings_.most_steps));
-        regroup();
-        move();
-      }
-    } catch (const StalledSubsystem& stall) {
-      return end(pieces(), "failed", stall.what());
+  RegularisedSystem& chain() override { return *chain_; }
+
+  void look() override {
+    if (stint.has_stalled != 0) return end(pieces(), "failed", chain_->stall().what());
+    steps_ += stint.steps;
+    const std::vector<Member> members = chain_->stars();
+    for (std::size_t k = 0; k < members.size(); ++k) {
+      bodies_[k].position = members[k].position;
+      bodies_[k].velocity = members[k].velocity;
     }
-    const std::vector<Part> last = pieces();
-    if (mergers_ > 0) return end(last, "merger");
-    return end(last, have_settled(last, relativity_) ? name_change(first, last) : "unsettled");
+    expected_energy_ -= chain_->lost_energy() - before_stint_.lost_energy;
+    pass_time(chain_->has_reached(stint.end) ? before_stint_.longest : chain_->time() - before_stint_.time);
+    plan_stint();
   }
 
  private:
@@ -242,35 +243,37 @@ class SmallSystem {
     if (members.size() > 1) chain_.emplace(members, 0, settings_.tolerance, relativity_);
   }
 
-  /// Steps on for `duration` at most, until the next look or contact. Returns the time that has passed.
-  double step_chain(RegularisedSystem& chain, double duration) {
-    const double start = chain.time(), end = start + duration, lost = chain.lost_energy();
-    for (int step = 0; step < steps_between_looks && !chain.has_reached(end); ++step, ++steps_) {
-      // The steps of single stars that part grow without end, and would pass far beyond their settling.
-      if (chain.next_contact().time == 0 || (step > 3 && chain.time() - start > time_ / 4)) break;
-      chain.step_towards(end);
+  /// Goes on until the chain must take steps, or the system ends.
+  void plan_stint() {
+    while (time_ < duration_ && !has_stopped()) {
+      if (steps_ >= settings_.most_steps)
+        return end(pieces(), "overlong", fmt::format("it needs more than {} steps", settings_.most_steps));
+      regroup();
+      if (!chain_) make_chain();
+      const double longest = std::min(duration_ - time_, coasting_time());
+      if (chain_) {
+        before_stint_ = {chain_->time(), chain_->lost_energy(), longest};
+        // The steps of single stars that part grow without end, and would pass far beyond their settling.
+        stint = {.end = chain_->time() + longest, .enough = time_ / 4};
+        return;
+      }
+      pass_time(longest);
     }
-    const std::vector<Member> members = chain.stars();
-    for (std::size_t k = 0; k < members.size(); ++k) {
-      bodies_[k].position = members[k].position;
-      bodies_[k].velocity = members[k].velocity;
-    }
-    expected_energy_ -= chain.lost_energy() - lost;
-    return chain.has_reached(end) ? duration : chain.time() - start;
+    const std::vector<Part> last = pieces();
+    if (mergers_ > 0) return end(last, "merger");
+    end(last, have_settled(last, relativity_) ? name_change(first_, last) : "unsettled");
   }
 
-  void move() {
-    if (!chain_) make_chain();
-    const double left = duration_ - time_, longest = std::min(left, coasting_time());
-    const double elapsed = chain_ ? step_chain(*chain_, longest) : longest;
+  /// Brings all but the chain up to date, and merges stars that have come to touch.
+  void pass_time(double elapsed) {
     ++steps_;
-    time_ = elapsed == left ? duration_ : time_ + elapsed;
+    time_ = elapsed == duration_ - time_ ? duration_ : time_ + elapsed;
     centre_.position += elapsed * centre_.velocity;
     for (Part& body : bodies_) {
       if (!body.hierarchy.is_star()) coast(body, elapsed);
     }
 
-    if (const auto contact = chain_ ? chain_->next_contact() : RegularisedSystem::Contact();
+    if (const auto contact = chain_ ? chain_->next_contact() : shared::ChainContact{INFINITY};
         contact.time == 0)
       return merge(contact.stars[0], contact.stars[1]);
     for (std::size_t k = 0; k < bodies_.size() && relativity_.radiation; ++k) {
@@ -327,14 +330,14 @@ class SmallSystem {
     return row;
   }
 
-  SystemEnd end(std::span<const Part> last, std::string outcome, std::string remark = "") {
+  void end(std::span<const Part> last, std::string outcome, std::string remark = "") {
     std::vector<std::string> names;
     names.reserve(ancestors_.size());
     for (const auto& numbers : ancestors_) names.push_back(fmt::to_string(fmt::join(numbers, "+")));
-    SystemEnd result{.outcome = std::move(outcome),
-                     .pieces = describe(last, names),
-                     .remark = std::move(remark),
-                     .energy_error = earlier_error_ + error_against(energy_scale_)};
+    SystemEnd ended{.outcome = std::move(outcome),
+                    .pieces = describe(last, names),
+                    .remark = std::move(remark),
+                    .energy_error = earlier_error_ + error_against(energy_scale_)};
     std::vector<double> a(stars_.size(), NAN), e = a;
     for (const Part& piece : last) {
       piece.hierarchy.for_each_orbit([&](const Hierarchy& pair) {
@@ -354,14 +357,14 @@ class SmallSystem {
     const std::size_t n = stars_.size();
     const auto same = [n](const auto& value) { return Column::Values(std::vector(n, value)); };
     std::array<Column::Values, result_columns.size()> values{
-        same(result.outcome), same(result.pieces),       std::move(a),
-        std::move(e),         same(result.energy_error), same(result.remark)};
+        same(ended.outcome), same(ended.pieces),       std::move(a),
+        std::move(e),        same(ended.energy_error), same(ended.remark)};
     for (std::size_t k = 0; k < values.size(); ++k)
       stars_.extra.push_back({result_columns[k], std::move(values[k])});
     stars_.time =
         time_ == duration_ ? settings_.until.value_or(Quantity()).value : stars_.time + direction_ * time_;
-    result.stars = rows.size() == n ? std::move(stars_) : select(stars_, rows);
-    return result;
+    ended.stars = rows.size() == n ? std::move(stars_) : select(stars_, rows);
+    result = std::move(ended);
   }
 
   const SystemSettings& settings_;
@@ -371,9 +374,14 @@ class SmallSystem {
   double direction_;  ///< -1 if time runs backwards, which turns all velocities round
   double duration_, time_ = 0;
 
+  std::vector<Part> first_;  ///< the pieces at the start
   std::vector<Part> bodies_;
   Body centre_;                             ///< from which the bodies are measured
   std::optional<RegularisedSystem> chain_;  ///< of the bodies, until they change
+  struct {
+    double time = 0, lost_energy = 0;  ///< of the chain
+    double longest = 0;                ///< how long the stint may last
+  } before_stint_;
   std::uint64_t steps_ = 0;
   int mergers_ = 0;
   double ignored_turn_ = 0;  ///< about how far tides would have turned the pairs that coast, in radians
@@ -390,8 +398,14 @@ StarTable with_result_columns(StarTable stars) {
   return stars;
 }
 
+std::unique_ptr<SmallSystem> SmallSystem::start(StarTable stars, const SystemSettings& settings) {
+  return std::make_unique<CoastingSystem>(std::move(stars), settings);
+}
+
 SystemEnd run_small_system(StarTable stars, const SystemSettings& settings, const std::stop_token& stop) {
-  return SmallSystem(std::move(stars), settings).run(stop);
+  CoastingSystem system(std::move(stars), settings);
+  while (!system.result && !stop.stop_requested()) system.run_stint();
+  return std::move(system.result).value_or(SystemEnd());
 }
 
 }  // namespace tucana

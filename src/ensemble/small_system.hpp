@@ -1,8 +1,10 @@
 #pragma once
 
+#include <memory>
 #include <stop_token>
 
 #include "ensemble/settings.hpp"
+#include "subsystems/regularised.hpp"
 
 namespace tucana {
 
@@ -23,8 +25,29 @@ bool is_result_column(std::string_view name);
 /// Adds those columns, without values. That is enough for the header of a table.
 StarTable with_result_columns(StarTable stars);
 
-/// Runs a few stars on their own, as resolved `settings` ask. A failure is an outcome like any other. After a
-/// request to `stop`, the result means nothing.
+/// A few stars on their own. They move in stints of regularised steps, which the host or a device may take,
+/// and the host looks at them after each stint. A failure is an outcome like any other.
+class SmallSystem {
+ public:
+  /// The `settings` are resolved, and must outlive the system.
+  static std::unique_ptr<SmallSystem> start(StarTable stars, const SystemSettings& settings);
+  virtual ~SmallSystem() = default;
+
+  /// Takes the next stint on the host, and looks.
+  void run_stint() {
+    chain().run(stint);
+    look();
+  }
+  /// The chain that waits for `stint`, until the system has ended.
+  virtual RegularisedSystem& chain() = 0;
+  /// Follows a stint that has been taken. It plans the next one, or sets `result`.
+  virtual void look() = 0;
+
+  shared::Stint stint{};
+  std::optional<SystemEnd> result;
+};
+
+/// Runs one to its end on the host. After a request to `stop`, the result means nothing.
 SystemEnd run_small_system(StarTable stars, const SystemSettings& settings, const std::stop_token& stop = {});
 
 }  // namespace tucana

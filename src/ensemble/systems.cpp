@@ -29,17 +29,6 @@ std::vector<std::size_t> number_systems(const StarTable& stars) {
   return std::visit(number, column->values);
 }
 
-/// IDs that repeat from system to system were set aside when the table was read. Brings them back.
-StarTable with_own_ids(StarTable stars) {
-  const auto column = std::ranges::find(stars.extra, replaced_id_column, &Column::name);
-  if (column == stars.extra.end()) return stars;
-  const auto* const ids = std::get_if<std::vector<std::int64_t>>(&column->values);
-  if (ids == nullptr) return stars;
-  stars.id.assign(ids->begin(), ids->end());
-  stars.extra.erase(column);
-  return stars;
-}
-
 template <class T>
 std::size_t digest(const std::vector<T>& values) {
   if constexpr (std::is_same_v<T, std::string>) {
@@ -51,6 +40,16 @@ std::size_t digest(const std::vector<T>& values) {
 }
 
 }  // namespace
+
+StarTable with_own_ids(StarTable stars) {
+  const auto column = std::ranges::find(stars.extra, replaced_id_column, &Column::name);
+  if (column == stars.extra.end()) return stars;
+  const auto* const ids = std::get_if<std::vector<std::int64_t>>(&column->values);
+  if (ids == nullptr) return stars;
+  stars.id.assign(ids->begin(), ids->end());
+  stars.extra.erase(column);
+  return stars;
+}
 
 SystemTable::SystemTable(StarTable stars, SystemSettings settings, const Notify& notify)
     : stars_(std::move(stars)), settings_(std::move(settings)), rows_(stars_.size()) {
@@ -75,9 +74,12 @@ SystemTable::SystemTable(StarTable stars, SystemSettings settings, const Notify&
   settings_.resolve(stars_, notify);
 }
 
+StarTable SystemTable::stars_of(std::size_t system) const {
+  return select(stars_, std::span(rows_).subspan(starts_[system], starts_[system + 1] - starts_[system]));
+}
+
 SystemEnd SystemTable::run(std::size_t system, const std::stop_token& stop) const {
-  const auto rows = std::span(rows_).subspan(starts_[system], starts_[system + 1] - starts_[system]);
-  SystemEnd end = run_small_system(select(stars_, rows), settings_, stop);
+  SystemEnd end = run_small_system(stars_of(system), settings_, stop);
   end.stars = with_own_ids(std::move(end.stars));
   return end;
 }

@@ -4,6 +4,9 @@
 
 namespace tucana {
 
+/// IDs that repeat from system to system were set aside when the table was read. Brings them back.
+StarTable with_own_ids(StarTable stars);
+
 /// A table of stars whose column `system` says which belong together.
 class SystemTable {
  public:
@@ -12,7 +15,10 @@ class SystemTable {
   SystemTable(StarTable stars, SystemSettings settings, const Notify& notify);
 
   std::size_t size() const { return starts_.size() - 1; }
-  /// Systems are numbered in the order of their first rows. Any threads may call this at once.
+  const SystemSettings& settings() const { return settings_; }
+  /// Systems are numbered in the order of their first rows. Any threads may call these at once.
+  StarTable stars_of(std::size_t system) const;
+  /// Runs a system on the host.
   SystemEnd run(std::size_t system, const std::stop_token& stop = {}) const;
   /// Stars that have the columns of the results.
   StarTable columns() const;

@@ -6,8 +6,11 @@
 
 #include "core/elements.hpp"
 #include "ensemble/scattering.hpp"
+#include "ensemble/stint_queue.hpp"
+#include "ensemble/system_runner.hpp"
 #include "ensemble_program.hpp"
 #include "subsystems/regularised.hpp"
+#include "support/devices.hpp"
 #include "support/errors.hpp"
 #include "support/members.hpp"
 
@@ -55,15 +58,56 @@ StarTable pythagorean() {
   return stars;
 }
 
-TEST(SmallSystem, EndsThePythagoreanProblemAsSzebehelyAndPetersDid) {
-  const SystemEnd end = run(pythagorean(), {{"stop-at", "settled"}});
+/// Every stint of the system must suit the device.
+SystemEnd run_on_device(StarTable stars, const OptionValues& values) {
+  SystemSettings settings = settings_of(values);
+  settings.resolve(stars, ignore_message);
+  const std::unique_ptr<SmallSystem> system = SmallSystem::start(stars, settings);
+  StintQueue queue(shared_device(), 1);
+  while (StintQueue::can_take(*system)) {
+    queue.add(*system);
+    queue.start();
+    queue.finish();
+  }
+  return system->result.value();
+}
+
+void expect_end_of_szebehely_and_peters(const SystemEnd& end) {
   EXPECT_EQ(end.outcome, "ejection");
   EXPECT_EQ(end.pieces, "1 (2 3)");
   EXPECT_NEAR(value_of(end, "a", 1), 0.55, 0.005);
   EXPECT_NEAR(value_of(end, "e", 1), 0.99, 0.002);
   EXPECT_TRUE(std::isnan(value_of(end, "a", 0)));
   EXPECT_LT(std::abs(end.energy_error), 1e-9);
+}
+
+TEST(SmallSystem, EndsThePythagoreanProblemAsSzebehelyAndPetersDid) {
+  expect_end_of_szebehely_and_peters(run(pythagorean(), {{"stop-at", "settled"}}));
   EXPECT_EQ(run(pythagorean(), {{"until", "30"}}).outcome, "unsettled");
+}
+
+TEST(StintQueue, EndsThePythagoreanProblemAsSzebehelyAndPetersDid) {
+  expect_end_of_szebehely_and_peters(run_on_device(pythagorean(), {{"stop-at", "settled"}}));
+}
+
+TEST(StintQueue, LetsASquareOfStarsFallUntilTheyTouch) {
+  StarTable stars;
+  for (const Vec3 corner : {Vec3{1, 0, 0}, Vec3{0, 1, 0}, Vec3{-1, 0, 0}, Vec3{0, -1, 0}})
+    stars.add(1, corner, {});
+  // Each falls as if to this mass at the centre, and they touch at half the distance.
+  const double mass = 0.25 + std::sqrt(0.5), time = (pi / 4 + 0.5) / std::sqrt(2 * mass);
+  const SystemEnd free = run_on_device(stars, {{"until", fmt::format("{}", time)}});
+  EXPECT_LT(norm(free.stars.position[1] - Vec3{0, 0.5, 0}), 1e-12);
+  const SystemEnd end = run_on_device(
+      stars, {{"until", "5"}, {"radius", fmt::format("{}", std::sqrt(0.125))}, {"stop-at", "merger"}});
+  EXPECT_EQ(end.outcome, "merger");
+  EXPECT_NEAR(end.stars.time, time, 3e-4);
+}
+
+TEST(StintQueue, RefusesADeviceThatGetsOtherBits) {
+  const Scratch scratch;
+  scratch.write("stints.cl", "kernel void run_stints(int count, global int* slots) {}");
+  EXPECT_ERROR(Error, check_stints(Device({.kernel_dir = scratch.path()})), "differently from the processor");
 }
 
 TEST(SmallSystem, KeepsTheUnitsAndTheDriftOfAPairForwardsAndBackwards) {
@@ -148,7 +192,8 @@ std::map<std::string, CrossSection> scatter(const OptionValues& values) {
   const Scattering scattering = scattering_of(values);
   MemberCounts counts;
   for (std::uint64_t k = 0; k < scattering.rings_needed(counts) * scattering.settings().in_each_ring; ++k)
-    ++counts[scattering.run(k, false).kind];
+    ++counts[scattering.report(k, run_small_system(scattering.draw(k), scattering.settings().system), false)
+                 .kind];
   std::map<std::string, CrossSection> by_name;
   for (const CrossSection& section : scattering.cross_sections(counts))
     by_name[section.pieces.empty() ? section.outcome : section.pieces] = section;
@@ -185,6 +230,40 @@ TEST(Scattering, DrawsEncountersWithNoEnergyAtTheCriticalSpeed) {
   EXPECT_ERROR(InputError, scattering_of({{"speed", "1"}, {"radius", "0.6"}}), "would merge by itself");
   EXPECT_ERROR(InputError, scattering_of({{"speed", "1"}, {"masses", "1,1"}}), "three or four");
   EXPECT_ERROR(InputError, scattering_of({{"speed", "1"}, {"a", "1,2"}}), "-a: 2 values");
+}
+
+TEST(SystemRunner, GetsTheBytesOfTheHostWithADevice) {
+  // The second has ballast, mergers, and chains of two to four bodies.
+  for (const OptionValues& own : {OptionValues{}, {{"masses", "1,1e-5,1,0.5"}, {"radius", "0.02"}}}) {
+    OptionValues values{{"speed", "0.7vc"}, {"n", "100"}, {"max-steps", "2000"}};
+    values.insert(own.begin(), own.end());
+    const Scattering scattering = scattering_of(values);
+    const SystemSettings& settings = scattering.settings().system;
+    const auto draw = [&](std::uint64_t k) { return scattering.draw(k); };
+    const auto report = [&](std::uint64_t k, const SystemEnd& end) {
+      return scattering.report(k, end, true);
+    };
+    SystemRunner runner({settings, draw, report}, {.selector = std::to_string(shared_device().info().index)});
+    std::vector<std::string> rows;
+    deal({.threads = 2, .work = [&runner](const Desk& desk) { runner.work(desk); }},
+         {.end = [] { return 400; }, .take = [&rows](const Report& one) { rows.push_back(one.rows); }},
+         nullptr);
+    ASSERT_EQ(rows.size(), 400);
+    for (std::uint64_t k = 0; k < rows.size(); ++k)
+      ASSERT_EQ(rows[k], report(k, run_small_system(draw(k), settings)).rows);
+    EXPECT_GT(runner.stints_on_device(), 0);
+  }
+}
+
+TEST_F(EnsembleProgram, NeedsADeviceOnlyIfOneIsNamed) {
+  EXPECT_THAT(tucana("scatter --speed 9vc -n 5 --device absent").err, HasSubstr("no usable device matches"));
+  EXPECT_THAT(tucana("scatter --speed 9vc -n 5 --device 0 --pn 2.5 --light-speed 1e4").err,
+              HasSubstr("cores alone"));
+  EXPECT_EQ(tucana("scatter --speed 9vc -n 100").err, "");
+  launch.environment["OCL_ICD_VENDORS"] = (scratch / "none").string();
+  const Outcome large = tucana("scatter --speed 1vc -n 1500 --threads 1");
+  EXPECT_EQ(large.status, 0) << large;
+  EXPECT_THAT(large.err, testing::Not(HasSubstr("warning")));
 }
 
 TEST_F(EnsembleProgram, ReportsEachSystemInItsRows) {
@@ -236,7 +315,7 @@ TEST_F(EnsembleProgram, GivesOneResultOnAnyThreadsAndRanksAndAfterAKill) {
   killed.signal(SIGKILL);
   ASSERT_EQ(killed.wait().status, 128 + SIGKILL);
   EXPECT_THAT(tucana(line + "killed.csv --seed 2").err, HasSubstr("is left from an ensemble with other"));
-  EXPECT_THAT(tucana(line + "killed.csv --threads 3").err, HasSubstr("going on after"));
+  EXPECT_THAT(tucana(line + "killed.csv --threads 3 --device 0").err, HasSubstr("going on after"));
   EXPECT_TRUE(contents(scratch / "killed.csv") == whole);
   EXPECT_FALSE(exists(scratch / "killed.csv.part") || exists(scratch / "killed.csv.progress"));
 
@@ -244,6 +323,8 @@ TEST_F(EnsembleProgram, GivesOneResultOnAnyThreadsAndRanksAndAfterAKill) {
   const Outcome job = mpirun(3, line + "ranks.csv");
   ASSERT_EQ(job.status, 0) << job;
   EXPECT_TRUE(contents(scratch / "ranks.csv") == whole);
+  ASSERT_EQ(mpirun(2, line + "devices.csv --device 0").status, 0);
+  EXPECT_TRUE(contents(scratch / "devices.csv") == whole);
 }
 
 TEST(Dealer, RunsOnlySoFarAheadOfAMemberThatTakesLong) {
@@ -261,6 +342,22 @@ TEST(Dealer, RunsOnlySoFarAheadOfAMemberThatTakesLong) {
   EXPECT_TRUE(deal({.run = work, .threads = 2}, {.end = [] { return 100'000; }, .take = take}, nullptr));
   EXPECT_EQ(taken, 100'000);
   EXPECT_LT(finished_meanwhile, 40'000);
+}
+
+TEST(Dealer, DealsMoreMembersWhileTheFirstIsStillRunning) {
+  std::atomic<bool> has_last = false;
+  std::uint64_t end = 2, taken = 0;
+  const auto work = [&](std::uint64_t member, const std::stop_token& /*stop*/) {
+    if (member == 9) has_last = true;
+    while (member == 0 && !has_last) std::this_thread::yield();
+    return Report();
+  };
+  EXPECT_TRUE(deal({.run = work, .threads = 2},
+                   {.end = [&] { return end; },
+                    .take = [&](const Report& /*report*/) { ++taken; },
+                    .preview = [&](const Report& /*report*/) { end = 10; }},
+                   nullptr));
+  EXPECT_EQ(taken, 10);
 }
 
 }  // namespace
