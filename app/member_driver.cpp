@@ -30,14 +30,15 @@ std::optional<MemberCounts> MemberDriver::run(SmallSystems systems, const std::s
   const Notify notify = [&status](const std::string& message) {
     if (own_worker() == nullptr) status.tell(message);
   };
-  StopSignals::block();  // for the threads that a driver starts
+  // This comes before the threads that a driver starts. Other ranks watch for signals already.
+  std::optional<StopSignals> signals;
+  if (own_worker() == nullptr) signals.emplace(notify);
   SystemRunner runner(std::move(systems), {.selector = device, .notify = notify}, local_rank());
   const Members members{.fingerprint = fingerprint,
                         .threads = threads > 0 ? threads : own_cores(),
                         .work = [&runner](const Desk& desk) { runner.work(desk); }};
   if (own_worker() != nullptr) serve_members(members, *own_worker());
 
-  const StopSignals signals(notify);
   Journal journal(out, header, members.fingerprint, overwrite);
   if (journal.size() > 0) tell(fmt::format("going on after the {} systems that are done", journal.size()));
   // More members are dealt as soon as any report calls for them, though an earlier one may still be running.
@@ -50,7 +51,7 @@ std::optional<MemberCounts> MemberDriver::run(SmallSystems systems, const std::s
   const auto goes_on = [&] {
     journal.tend();
     if (status.due()) status.show(fmt::format("{} of {} systems", journal.size(), end));
-    return !signals.received();
+    return !signals->received();
   };
   const bool is_done = deal(members,
                             {.first = journal.size(),

@@ -90,9 +90,9 @@ void SystemRunner::work(const Desk& desk) {
   while (!desk.stop.stop_requested()) {
     if (could_use_device && clock_.seconds() > seconds_before_gpu && may_look_for_gpu_.exchange(false))
       look_for_gpu();
-    if (!queue && has_device_) queue.emplace(*device_, full_pool + MemberBatch::largest);
+    const bool has_device = has_device_;
 
-    if (pool.size() < (queue ? full_pool : 1)) {
+    if (pool.size() < (has_device ? full_pool : 1)) {
       const std::optional<MemberBatch> batch = desk.draw(pool.empty());
       if (!batch && pool.empty()) return;
       const auto [first, end] = batch.value_or(MemberBatch());
@@ -102,12 +102,13 @@ void SystemRunner::work(const Desk& desk) {
       could_use_device = end - first == MemberBatch::largest && StintQueue::can_take(*pool.back().system);
     }
 
-    if (queue && pool.size() > kept_on_host) {
+    if (has_device && pool.size() > kept_on_host) {
+      if (!queue) queue.emplace(*device_, full_pool + MemberBatch::largest);
       stints_on_device_ += run_round(pool, *queue);
     } else {
       // A thread with a device soon looks for more members.
       std::size_t stints = 0;
-      run_on_host(pool, [&] { return queue ? ++stints < kept_on_host : !desk.stop.stop_requested(); });
+      run_on_host(pool, [&] { return has_device ? ++stints < kept_on_host : !desk.stop.stop_requested(); });
     }
 
     NumberedReports reports;
