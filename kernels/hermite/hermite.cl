@@ -2,6 +2,7 @@
 // predictor and corrector are the kick-drift-kick leapfrog.
 #pragma once
 #include "platform/platform.cl"
+#include "shared/quick.h"
 #include "shared/step_state.h"
 
 typedef struct {
@@ -86,7 +87,7 @@ INLINE double3 smooth_snap(Motion m0, Force f, double h) {
   const double3 dj = f.j - (m0.j + h * (m0.s + 0.5 * h * m0.c)), ds = f.s - (m0.s + h * m0.c);
   const double h2 = h * h, spike = 15;
   if (!(h2 * h2 * square(ds) > spike * spike * (h2 * square(dj) + 16 * square(da)))) return f.s;
-  return m0.s + (6 * h * (m0.j + f.j) - 12 * (f.a - m0.a)) * (1 / h2);
+  return m0.s + (6 * h * (m0.j + f.j) - 12 * (f.a - m0.a)) * quick_ratio(1, h2);
 }
 
 /// Derivatives of the acceleration at the end of a step: snap, crackle, and the two that follow.
@@ -96,14 +97,14 @@ typedef struct {
 
 /// From the cubic that fits a and j at both ends. da is a1 - a0.
 INLINE Derivatives fit_cubic(double3 da, double3 j0, double3 j1, double h) {
-  const double k = 1 / h;
+  const double k = quick_ratio(1, h);
   return (Derivatives){(-6 * da + h * (2 * j0 + 4 * j1)) * (k * k),
                        (-12 * da + 6 * h * (j0 + j1)) * (k * k * k)};
 }
 
 /// From the quintic that fits a, j and s at both ends.
 INLINE Derivatives fit_quintic(Motion m0, Motion m1, double h) {
-  const double k = 1 / h, k3 = k * k * k;
+  const double k = quick_ratio(1, h), k3 = k * k * k;
   const double3 da = m1.a - m0.a;
   return (Derivatives){m1.s, (60 * da - h * (24 * m0.j + 36 * m1.j - h * (9 * m1.s - 3 * m0.s))) * k3,
                        (360 * da - h * (168 * m0.j + 192 * m1.j - h * (36 * m1.s - 24 * m0.s))) * (k3 * k),

@@ -93,7 +93,8 @@ INLINE void near_steps(const StepBuffers* buffers, local Workspace* w, int first
         add_target(buffers, 0, star, search, m1.x);
       } else {
         // A star that was kicked must not leave its sphere before its next far step.
-        const double leaving2 = 0.25 * search.radius * search.radius / square(m1.v - v_at_far_step);
+        const double leaving2 =
+            quick_ratio(0.25 * search.radius * search.radius, square(m1.v - v_at_far_step));
         const int sooner =
             plan->kind == ordinary_block ? min(level_of(plan, root_exponent(leaving2, 2)), level) : 0;
         set_far_level(buffers, plan, star, far_level, max(far_level, sooner));

@@ -2,7 +2,8 @@
 #pragma once
 #include "hermite/hermite.cl"
 
-/// The exponent of the greatest power of 2 that is at most x^(1/n). It is huge if x is infinite or 0/0.
+/// The exponent of the greatest power of 2 that is at most x^(1/n). It is huge if x is infinite or NaN, so
+/// a criterion may divide by 0, with quick_ratio() too.
 INLINE int root_exponent(double x, const uint n) {
   const uint biased = (uint)(as_ulong(x) >> 52) & 0x7ff;
   return (int)((biased + 1200 - 1023) / n) - (int)(1200 / n);
@@ -13,10 +14,10 @@ INLINE double power_of_two(int exponent) { return as_double((long)(exponent + 10
 /// The square of the rounding in an acceleration a at x, whose snap is s. Where the forces on a star cancel,
 /// it is still that of the cluster's usual pull.
 INLINE double noise2(const Parameters* p, double3 x, double3 a, double3 s) {
-  const double a2 = square(a), x2 = square(x), usual = 0.3 / (1 + x2);
+  const double a2 = square(a), x2 = square(x), usual = quick_ratio(0.3, 1 + x2);
   // A star that pulls so hard is this close. If it is a field that pulls, the snap tells.
-  double inverse_distance2 = sqrt(a2) * p->inverse_mean_mass;
-  if (FIELD) inverse_distance2 = fmin(inverse_distance2, 1e4 * square(s) / (a2 * a2));
+  double inverse_distance2 = quick_sqrt(a2) * p->inverse_mean_mass;
+  if (FIELD) inverse_distance2 = fmin(inverse_distance2, quick_ratio(1e4 * square(s), a2 * a2));
   return p->rounding.sum2 * (a2 + usual * usual) + p->rounding.position2 * x2 * inverse_distance2 * a2 +
          (GUIDED ? p->field_noise2 : 0);
 }
@@ -25,29 +26,30 @@ INLINE double noise2(const Parameters* p, double3 x, double3 a, double3 s) {
 /// that the star is on, in an encounter or about a centre.
 INLINE double orbital_speed2(double3 a, double3 j, double3 s) {
   const double a2 = square(a);
-  return a2 * a2 / (sqrt(a2 * square(s)) + square(j) + DBL_MIN);
+  return quick_ratio(a2 * a2, quick_sqrt(a2 * square(s)) + square(j) + DBL_MIN);
 }
 
 /// Aarseth's criterion, h^2 = eta^2 (|a||s| + |j|^2) / (|j||c| + |s|^2). The error goes as h^4, which is
 /// divided by `error_weight`.
 INLINE int aarseth_step(double eta, double error_weight, Force f, Derivatives d) {
   const double j2 = square(f.j), s2 = square(d.s);
-  const double h2 = eta * eta * (sqrt(square(f.a) * s2) + j2) / (sqrt(j2 * square(d.c)) + s2);
-  return root_exponent(h2 * h2 / error_weight, 4);
+  const double h2 =
+      quick_ratio(eta * eta * (quick_sqrt(square(f.a) * s2) + j2), quick_sqrt(j2 * square(d.c)) + s2);
+  return root_exponent(quick_ratio(h2 * h2, error_weight), 4);
 }
 
 /// A fit magnifies noise by 12 / h^3, which would drive h to zero. At this step the cubic term stands well
 /// clear of the noise, and a shorter one would gain nothing.
 INLINE int clear_of_noise(double noise2, Derivatives d) {
-  return root_exponent(1e5 * noise2 / square(d.c), 6);
+  return root_exponent(quick_ratio(1e5 * noise2, square(d.c)), 6);
 }
 
 /// h^6 = eta^6 (|a||s| + |j|^2) / (|c||q| + |p|^2), divided by `error_weight`.
 INLINE int sixth_order_step(double eta, double error_weight, Force f, Derivatives d) {
   const double eta2 = eta * eta;
-  const double low = sqrt(square(f.a) * square(f.s)) + square(f.j);
-  const double high = sqrt(square(d.c) * square(d.q)) + square(d.p);
-  return root_exponent(eta2 * eta2 * eta2 * low / (high * error_weight), 6);
+  const double low = quick_sqrt(square(f.a) * square(f.s)) + square(f.j);
+  const double high = quick_sqrt(square(d.c) * square(d.q)) + square(d.p);
+  return root_exponent(quick_ratio(eta2 * eta2 * eta2 * low, high * error_weight), 6);
 }
 
 /// Errors on a smooth orbit all have one sign, those of a tight, heavy pair are a large share of the energy,
@@ -67,10 +69,10 @@ INLINE int wanted_step(const Parameters* p, Motion m, Force rough, Derivatives d
   const double noise = noise2(p, m.x, m.a, snap);
   if (ORDER == 4) return max(aarseth_step(p->eta, error_weight, changing, d), clear_of_noise(noise, d));
   // As clear_of_noise(), for the quintic.
-  const int smooth =
-      max(sixth_order_step(p->eta, error_weight, changing, d), root_exponent(2e9 * noise / square(d.q), 10));
+  const int smooth = max(sixth_order_step(p->eta, error_weight, changing, d),
+                         root_exponent(quick_ratio(2e9 * noise, square(d.q)), 10));
   // The derivatives of a force give little warning of a light body that comes fast.
-  return min(smooth, root_exponent(p->eta * p->eta * p->eta * p->eta / encounter_rate, 4));
+  return min(smooth, root_exponent(quick_ratio(p->eta * p->eta * p->eta * p->eta, encounter_rate), 4));
 }
 
 /// The far steps' eta for a star with this neighbour radius. A core or a clump that is much denser than the

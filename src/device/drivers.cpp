@@ -85,4 +85,6 @@ bool has_linker() {
   });
 }
 
+void ask_for_most_queues() { setenv("CUDA_DEVICE_MAX_CONNECTIONS", std::to_string(most_queues).c_str(), 0); }
+
 }  // namespace tucana

@@ -12,4 +12,9 @@ std::vector<std::string> driver_faults();
 /// Whether the program `ld`, with which PoCL links every kernel, is on the PATH.
 bool has_linker();
 
+/// NVIDIA's cards take work from at most so many queues at once.
+constexpr int most_queues = 32;
+/// Their driver serves only eight, unless this is called before it starts.
+void ask_for_most_queues();
+
 }  // namespace tucana

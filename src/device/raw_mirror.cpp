@@ -62,6 +62,7 @@ RawMirror::Bytes RawMirror::allocate_host(std::size_t size) const {
 }
 
 void RawMirror::resize(std::size_t size) {
+  if (buffer_ && size == size_) return;
   const std::uint64_t room =
       std::min<std::uint64_t>(context_.info.largest_buffer, context_.info.memory - context_.allocated);
   if (size > room / element_size_) {

@@ -3,6 +3,7 @@
 #include <H5public.h>
 
 #include "device/choice.hpp"
+#include "device/drivers.hpp"
 #include "gravity/self_test.hpp"
 #include "io/atomic_file.hpp"
 #include "io/text/writer.hpp"
@@ -11,9 +12,6 @@
 
 namespace tucana {
 namespace {
-
-/// NVIDIA's cards take work from at most so many queues at once.
-constexpr int most_queues = 32;
 
 constexpr const char* summary_header =
     "member,seed,status,stopped_at,time,n,escaped,merged,energy_error,cluster_energy_error,seconds,remark\n";
@@ -49,8 +47,7 @@ std::size_t star_count(const RunSettings& settings) {
 
 SideBySide::SideBySide(const Roster& roster, const Machine& machine, Notify notify)
     : roster_(roster), machine_(machine), notify_(std::move(notify)) {
-  // The driver reads this as it starts, and would otherwise serve eight.
-  setenv("CUDA_DEVICE_MAX_CONNECTIONS", std::to_string(most_queues).c_str(), 0);
+  ask_for_most_queues();
   const RunSettings settings = roster.settings_of(roster.members.front());
   const auto choose = [&](std::span<const DeviceInfo> devices) {
     return machine.ranks > 1

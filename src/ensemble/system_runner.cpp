@@ -2,6 +2,7 @@
 
 #include "core/text.hpp"
 #include "device/choice.hpp"
+#include "device/drivers.hpp"
 #include "ensemble/stint_queue.hpp"
 
 namespace tucana {
@@ -61,8 +62,7 @@ SystemRunner::SystemRunner(SmallSystems systems, DeviceOptions options, int turn
       options_.notify("note: with --pn, small systems run on the processor's cores alone");
     return;
   }
-  // NVIDIA's driver reads this as it starts, and would otherwise serve eight queues at once.
-  setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 0);
+  ask_for_most_queues();
   if (!options_.selector.empty()) open_device();
 }
 

@@ -79,7 +79,8 @@ class EquilibriumSphere final : public ProfileSphere {
     std::vector<double> f;  // f[j] holds between the potentials of shells j and j + 1
     for (std::size_t k = 1; k < shells_.size(); ++k) {
       Speeds& speeds = speeds_[k];
-      speeds.cumulative.assign(1, 0.0);
+      speeds.cumulative.reserve(k + 1);
+      speeds.cumulative.push_back(0);
       double v = speed(k, 0);
       double sum_v2 = 0;
       for (std::size_t j = 0; j < k; ++j) {
