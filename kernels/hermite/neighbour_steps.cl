@@ -221,8 +221,22 @@ INLINE void finish_far_step(const StepBuffers* buffers, const local Workspace* w
   set_far_level(buffers, plan, star, old_level, far_level);
 }
 
-/// For targets `first` to `end` of the batch. One whose list overflowed joins the next pass, with a smaller
-/// sphere.
+/// A star whose list has overflowed with `count` joins the next pass, with a smaller sphere.
+INLINE void search_again(const StepBuffers* buffers, const local Plan* plan, int star, Search search,
+                         int count) {
+  const Parameters* p = &buffers->p;
+  const global StoredMotion* m = &buffers->outcomes[search.active_index].motion;
+  const float shrink = cbrt((float)p->wanted_neighbours / count);
+  search.radius *= shrink;
+  // A short look ahead is not the cause. Cutting it would keep the far step of a star from growing, if it
+  // lies outside the cluster and its list overflows again and again.
+  const double speed2 = square(LOAD_VECTOR(m->v)) + 1 / p->inverse_fast_speed2;
+  if (100 * speed2 * search.look_ahead * search.look_ahead > search.radius * search.radius)
+    search.look_ahead *= shrink;
+  add_target(buffers, p->stars - plan->target_list, star, search, LOAD_VECTOR(m->x));
+}
+
+/// For targets `first` to `end` of the batch.
 INLINE void finish_far_steps(const StepBuffers* buffers, local Workspace* w, int first, int end) {
   const local Plan* plan = &w->clock.plan;
   // A tracer that leaves a subsystem adds one star to the list that it takes over.
@@ -260,11 +274,7 @@ INLINE void finish_far_steps(const StepBuffers* buffers, local Workspace* w, int
                         with_far_field(buffers, w, star, warp_force(w, pass_totals, 4)),
                         warp_extra(w, near_totals) / max(count, 1));
       } else {
-        const float shrink = cbrt((float)buffers->p.wanted_neighbours / count);
-        search.radius *= shrink;
-        search.look_ahead *= shrink;
-        add_target(buffers, buffers->p.stars - plan->target_list, star, search,
-                   LOAD_VECTOR(buffers->outcomes[search.active_index].motion.x));
+        search_again(buffers, plan, star, search, count);
       }
     }
     group_barrier();

@@ -37,7 +37,7 @@ static inline double field_pull(const GLOBAL FieldComponent* field, int count, d
 /// A time scale that shrinks towards `moment`, so that no long step crosses it. The change that begins or
 /// ends there takes `duration`.
 static inline double approach_time(double time, double moment, double duration) {
-  return 8 * fabs(time - moment) + 1e-6 * duration;
+  return 16 * fabs(time - moment) + 1e-6 * duration;
 }
 
 static inline double ramp_time(const GLOBAL Ramp* ramp, double time) {

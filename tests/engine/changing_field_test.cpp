@@ -99,6 +99,22 @@ TEST(InChangingField, ItsWorkOnAClusterAtItsCentreIsBooked) {
   }
 }
 
+/// All far steps are tiny where a decay begins. The lists of stars that lie outside the cluster overflow
+/// again and again.
+TEST(InChangingField, OutlyingStarsGetBackToLongSteps) {
+  const Method method = with_field(method::split6, "plummer:mass=0.1,scale=1,decay=1,delay=0.1");
+  const auto blocks = [&](const StarTable& stars) {
+    const auto engine = method.start(stars);
+    advance_to(*engine, 0.2);
+    return static_cast<double>(engine->counts().blocks);
+  };
+  StarTable stars = model({.n = 300});
+  const double without = blocks(stars);
+  for (int k = 0; k < 12; ++k)
+    stars.add(1e-3, 25.0 * (4 + k) * Vec3{std::cos(2.4 * k), std::sin(2.4 * k), 0}, {});
+  EXPECT_LT(blocks(stars), 1.15 * without);
+}
+
 TEST(InChangingField, SlowLossOfTheCentralMassWidensAnOrbitAsJeansSaid) {
   StarTable stars;
   for (const double side : {-1.0, 1.0}) stars.add(1e-12, {side, 0, 0}, {0, side, 0});
