@@ -10,6 +10,7 @@
 namespace tucana::shared {
 using std::exp, std::log, std::log1p, std::sqrt;
 #define ROLLED
+#define UNROLLED _Pragma("GCC unroll 6")
 #else
 #define ROLLED _Pragma("unroll 1")
 #endif

@@ -80,28 +80,32 @@ static inline JetWithSlope polar_coordinate(Jet mu) {
                     (3 * x * x * q * q - 1) * q3);
 }
 
+/// The value of a function of one coordinate, and its first three derivatives.
+typedef struct {
+  double f[4];
+} Taylor;
+
 /// The six B-splines that do not vanish at a place, and the index of the first.
 typedef struct {
   int first;
-  JetWithSlope weight[spline_width];
+  Taylor weight[spline_width];
 } SplineWeights;
 
-/// The polynomial (c0 + c1 t + ... + c5 t^5) / 120. Its slope is by a coordinate that is t / `density`.
-static inline JetWithSlope quintic(Jet place, double density, double c0, double c1, double c2, double c3,
-                                   double c4, double c5) {
-  const double t = value_of(place);
-  const JetWithSlope p = with_slope(place, c0 + t * (c1 + t * (c2 + t * (c3 + t * (c4 + t * c5)))),
-                                    c1 + t * (2 * c2 + t * (3 * c3 + t * (4 * c4 + t * (5 * c5)))),
-                                    2 * c2 + t * (6 * c3 + t * (12 * c4 + t * (20 * c5))),
-                                    6 * c3 + t * (24 * c4 + t * (60 * c5)));
-  const JetWithSlope scaled = {(1.0 / 120) * p.value, (1.0 / 120) * density * p.slope};
-  return scaled;
+/// The polynomial (c0 + c1 t + ... + c5 t^5) / 120, as a function of the coordinate t / `density`.
+static inline Taylor quintic(double t, double density, double c0, double c1, double c2, double c3, double c4,
+                             double c5) {
+  const double k0 = 1.0 / 120, k1 = k0 * density, k2 = k1 * density, k3 = k2 * density;
+  const Taylor p = {{k0 * (c0 + t * (c1 + t * (c2 + t * (c3 + t * (c4 + t * c5))))),
+                     k1 * (c1 + t * (2 * c2 + t * (3 * c3 + t * (4 * c4 + t * (5 * c5))))),
+                     k2 * (2 * c2 + t * (6 * c3 + t * (12 * c4 + t * (20 * c5)))),
+                     k3 * (6 * c3 + t * (24 * c4 + t * (60 * c5)))}};
+  return p;
 }
 
 /// At the distance `x` from the start of a spline with `count` coefficients and `density` intervals per unit.
-static inline SplineWeights spline_weights(Jet x, double density, int count) {
-  const int first = (int)fmin(fmax(density * value_of(x), 0.0), (double)(count - spline_width));
-  const Jet t = add_to(density * x, -first);
+static inline SplineWeights spline_weights(double x, double density, int count) {
+  const int first = (int)fmin(fmax(density * x, 0.0), (double)(count - spline_width));
+  const double t = density * x - first;
   const SplineWeights b = {
       first,
       {quintic(t, density, 1, -5, 10, -10, 5, -1), quintic(t, density, 26, -50, 20, 20, -20, 5),
@@ -110,22 +114,62 @@ static inline SplineWeights spline_weights(Jet x, double density, int count) {
   return b;
 }
 
+/// A function of u and w: f[a][b] is its derivative a times by u and b times by w, up to the third in all.
+typedef struct {
+  double f[4][4];
+} Partials;
+
+/// The spline of the six rows of six coefficients from `patch` on, less `level`.
+static inline Partials spline_at(const GLOBAL double* patch, int row_length, double level,
+                                 const SplineWeights* radial, const SplineWeights* polar) {
+  Partials g = {{{0}}};
+  UNROLLED
+  for (int i = 0; i < spline_width; ++i, patch += row_length) {
+    UNROLLED
+    for (int b = 0; b < 4; ++b) {
+      double row = 0;
+      UNROLLED
+      for (int j = 0; j < spline_width; ++j) row += (patch[j] - level) * polar->weight[j].f[b];
+      UNROLLED
+      for (int a = 0; a + b < 4; ++a) g.f[a][b] += radial->weight[i].f[a] * row;
+    }
+  }
+  return g;
+}
+
+/// The chain rule in two coordinates: the jet of the derivative f[a][b], for a + b of at most 1.
+static inline Jet partial_along(const Partials* g, int a, int b, Jet u, Jet w) {
+  return function_of(u, g->f[a][b], g->f[a + 1][b], g->f[a + 2][b]) +
+         function_of(w, 0, g->f[a][b + 1], g->f[a][b + 2]) +
+         JET(0, 0, 2 * g->f[a + 1][b + 1] * rate_of(u) * rate_of(w));
+}
+
 /// Turns the weights at an edge into those at the distance d in u beyond it, and returns what must be added
 /// to the sum. With the edge's exponent s, the mean potential goes on as (e^sd - 1) / s. A departure a from
 /// the mean, which has the slope a' at the edge, goes on as e^sd (a + (a' - s a) d e^-|d|). So the force is
 /// continuous, and a power law of any shape goes on exactly.
-static inline JetWithSlope continue_beyond(SplineWeights* radial, TableEdge edge, Jet d) {
-  const double s = edge.exponent, damped = value_of(d) < 0 ? s + 1 : s - 1;
-  const Jet power = exp_of(s * d), fading = exp_of(damped * d);
-  const JetWithSlope of_slope = {mul(d, fading), mul(add_to(damped * d, 1), fading)};
-  const JetWithSlope of_value = {power - s * of_slope.value, s * (power - of_slope.slope)};
-  for (int i = 0; i < spline_width; ++i) {
-    const double value = value_of(radial->weight[i].value), slope = value_of(radial->weight[i].slope);
-    radial->weight[i].value = value * of_value.value + slope * of_slope.value;
-    radial->weight[i].slope = value * of_value.slope + slope * of_slope.slope;
+static inline Taylor continue_beyond(SplineWeights* radial, TableEdge edge, double d) {
+  const double s = edge.exponent, damped = d < 0 ? s + 1 : s - 1, fading = exp(damped * d);
+  double power = exp(s * d), rise = expm1(s * d) / s;
+  Taylor of_value, of_slope, mean;
+  // The k-th derivative of d e^(damped d) is (factor d + term) e^(damped d).
+  double factor = 1, term = 0;
+  UNROLLED
+  for (int k = 0; k < 4; ++k) {
+    of_slope.f[k] = (factor * d + term) * fading;
+    of_value.f[k] = power - s * of_slope.f[k];
+    mean.f[k] = edge.slope * (rise - of_slope.f[k]);
+    term = factor + damped * term;
+    factor *= damped;
+    rise = power;
+    power *= s;
   }
-  const Jet rise = function_of(d, expm1(s * value_of(d)) / s, value_of(power), s * value_of(power));
-  const JetWithSlope mean = {edge.slope * (rise - of_slope.value), edge.slope * (power - of_slope.slope)};
+  UNROLLED
+  for (int i = 0; i < spline_width; ++i) {
+    const double value = radial->weight[i].f[0], slope = radial->weight[i].f[1];
+    UNROLLED
+    for (int k = 0; k < 4; ++k) radial->weight[i].f[k] = value * of_value.f[k] + slope * of_slope.f[k];
+  }
   return mean;
 }
 
@@ -153,12 +197,11 @@ static inline FieldJets table_jets(const GLOBAL TableShape* table, JetVector p, 
 
   const JetWithSlope w = polar_coordinate(mu);
   const SplineWeights polar =
-      spline_weights(add_to(w.value, -table->first_w), table->intervals_per_w, table->angles);
+      spline_weights(value_of(w.value) - table->first_w, table->intervals_per_w, table->angles);
   const Jet u = add_to(0.5 * log_of(r2), -table->first_u);
   const double held =
       fmin(fmax(value_of(u), 0.0), (table->radii - spline_width + 1) / table->intervals_per_u);
-  SplineWeights radial =
-      spline_weights(held == value_of(u) ? u : constant_jet(held), table->intervals_per_u, table->radii);
+  SplineWeights radial = spline_weights(held, table->intervals_per_u, table->radii);
   const GLOBAL double* first_patch = coefficients_of(table) + radial.first * table->angles + polar.first;
 
   // The first term is summed relative to a value nearby, so that a deep potential costs the force no digits.
@@ -166,7 +209,8 @@ static inline FieldJets table_jets(const GLOBAL TableShape* table, JetVector p, 
   JetWithSlope beyond = {constant_jet(0), constant_jet(0)};
   if (held != value_of(u)) {
     const TableEdge edge = table->edge[held > 0];
-    beyond = continue_beyond(&radial, edge, add_to(u, -held));
+    const Taylor mean = continue_beyond(&radial, edge, value_of(u) - held);
+    beyond = with_slope(u, mean.f[0], mean.f[1], mean.f[2], mean.f[3]);
     zero_point = edge.mean;
   }
 
@@ -181,20 +225,10 @@ static inline FieldJets table_jets(const GLOBAL TableShape* table, JetVector p, 
   ROLLED
   for (int term = by_crew ? item_in_crew() : 0; term < table->terms; term += by_crew ? crew_size : 1) {
     const int patch_offset = term * table->radii * table->angles;
-    const GLOBAL double* patch = first_patch + patch_offset;
-    const double level = term == 0 ? zero_point : 0;
-    Jet g = constant_jet(0), g_u = g, g_w = g;
-    for (int i = 0; i < spline_width; ++i) {
-      JetWithSlope row = {constant_jet(0), constant_jet(0)};
-      for (int j = 0; j < spline_width; ++j) {
-        const double c = patch[i * table->angles + j] - level;
-        row.value += c * polar.weight[j].value;
-        row.slope += c * polar.weight[j].slope;
-      }
-      g += mul(radial.weight[i].value, row.value);
-      g_u += mul(radial.weight[i].slope, row.value);
-      g_w += mul(radial.weight[i].value, row.slope);
-    }
+    const Partials spline =
+        spline_at(first_patch + patch_offset, table->angles, term == 0 ? zero_point : 0, &radial, &polar);
+    const Jet g = partial_along(&spline, 0, 0, u, w.value), g_u = partial_along(&spline, 1, 0, u, w.value),
+              g_w = partial_along(&spline, 0, 1, u, w.value);
 
     const int order = table->order[term], k = order == 0 ? 0 : order % 2 == 0 ? 2 : 1;
     for (; m < order || m < -order; ++m) phase = turned(phase, azimuth.cosine, azimuth.sine);

@@ -37,11 +37,9 @@ struct Sampled {
 double rounding_energy(const Sampled& sampled, double softening) {
   const SubsystemTable& table = sampled.moment.table;
   const auto closeness = [softening](Vec3 r) { return 1 / std::sqrt(dot(r, r) + softening * softening); };
-  const auto shown = [&](int row) {
-    const std::vector<std::uint64_t>& rows = sampled.shown.id;
-    return sampled.shown
-        .position[std::ranges::lower_bound(rows, static_cast<std::uint64_t>(row)) - rows.begin()];
-  };
+  std::vector<Vec3> shown(table.masses().size());
+  for (std::size_t k = 0; k < sampled.shown.size(); ++k)
+    shown[sampled.shown.id[k]] = sampled.shown.position[k];
   double gain = 0;
   for (const auto& [number, subsystem] : table.subsystems()) {
     const std::vector<int> rows = subsystem.rows();
@@ -49,7 +47,7 @@ double rounding_energy(const Sampled& sampled, double softening) {
       for (const int k : rows) {
         const double masses = table.masses()[i] * table.masses()[k];
         if (i >= k || masses == 0) continue;
-        gain += masses * (closeness(shown(i) - shown(k)) -
+        gain += masses * (closeness(shown[i] - shown[k]) -
                           closeness(sampled.members.position[i] - sampled.members.position[k]));
       }
     }
@@ -254,7 +252,8 @@ class DeviceEngine final : public Engine {
   }
 
   void set_rollback_point() override {
-    keep_as_rollback_point(moment_at(0));
+    const bool is_sampled = sampled_ && sampled_->since_sync == 0;
+    keep_as_rollback_point(is_sampled ? sampled_->moment : moment_at(0));
     loop_.buffers.forget_shortest_steps();
   }
 

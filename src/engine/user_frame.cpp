@@ -72,15 +72,17 @@ Sample UserFrame::stars_of(const SubsystemTable& table, const StarTable& stars) 
     }
     sample.velocity.push_back(star.velocity);
   }
-  sample.leader = sample.rows;
+  std::vector<bool> is_hierarchy(table.record_count());
   for (const auto& [number, subsystem] : table.subsystems()) {
     auto& [kepler, secular, direct, isolated, perturbed] = sample.treatments;
     *std::array{subsystem.is_perturbed() ? &perturbed : &kepler, &secular, &direct,
                 &isolated}[static_cast<int>(subsystem.treatment)] += 1;
-    for (const int row : subsystem.is_isolated() ? std::vector<int>{} : subsystem.rows()) {
-      sample.leader[std::ranges::lower_bound(sample.rows, static_cast<std::size_t>(row)) -
-                    sample.rows.begin()] = subsystem.first_star();
-    }
+    is_hierarchy[number] = !subsystem.is_isolated();
+  }
+  sample.leader = sample.rows;
+  for (std::size_t& row : sample.leader) {
+    const int star = static_cast<int>(row), number = table.number_of(star);
+    if (number >= 0 && is_hierarchy[number]) row = table.first_star_of(star);
   }
   return sample;
 }

@@ -163,11 +163,9 @@ std::vector<int> mend_subsystems(SubsystemTable& table, StarTable& stars, std::s
                                  Instant now, double longest_step, const SubsystemRules& rules) {
   table.begin_longest_step(now, longest_step);
   std::vector<int> freed = Mending(table, stars, longest_step, rules).run(changes, now.since_sync > 0);
-  for (const auto& [number, subsystem] : table.subsystems()) {
-    for (const int row : subsystem.rows()) {
-      stars.position[row] = stars.position[subsystem.first_star()];
-      stars.velocity[row] = stars.velocity[subsystem.first_star()];
-    }
+  for (int row = 0; row < std::ssize(stars.position); ++row) {
+    stars.position[row] = stars.position[table.first_star_of(row)];
+    stars.velocity[row] = stars.velocity[table.first_star_of(row)];
   }
   return freed;
 }

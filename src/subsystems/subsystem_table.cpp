@@ -25,7 +25,8 @@ SubsystemTable::SubsystemTable(const StarTable& stars, bool with_radii, double s
       radii_(with_radii ? stars.radius : std::vector<double>(stars.size())),
       merged_into_(stars.size()),
       softening_(softening),
-      numbers_(stars.size(), -1) {
+      numbers_(stars.size(), -1),
+      first_stars_(stars.size()) {
   std::iota(merged_into_.begin(), merged_into_.end(), 0);
 }
 
@@ -49,13 +50,11 @@ Loss SubsystemTable::loss() const {
   return sum;
 }
 
-int SubsystemTable::first_star_of(int star) const {
-  const int number = number_of(star);
-  return number < 0 ? star : subsystems_.at(number).first_star();
-}
-
 void SubsystemTable::add(int number, const Subsystem& subsystem) {
-  for (const int star : subsystem.rows()) numbers_[star] = number;
+  for (const int star : subsystem.rows()) {
+    numbers_[star] = number;
+    first_stars_[star] = subsystem.first_star();
+  }
   // The taken and the free numbers together run from 0 without a gap. A saved table lists only the taken.
   for (auto gap = static_cast<int>(subsystems_.size() + free_numbers_.size()); gap < number; ++gap)
     free_numbers_.insert(gap);

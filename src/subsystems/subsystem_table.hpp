@@ -39,7 +39,7 @@ class SubsystemTable {
   /// Of the subsystem that holds `star`; -1 if there is none.
   int number_of(int star) const { return numbers_[star]; }
   /// The star that steps for `star`: the first star of its subsystem, or itself.
-  int first_star_of(int star) const;
+  int first_star_of(int star) const { return numbers_[star] < 0 ? star : first_stars_[star]; }
   /// One more than the greatest number.
   int record_count() const { return subsystems_.empty() ? 0 : subsystems_.rbegin()->first + 1; }
 
@@ -81,8 +81,9 @@ class SubsystemTable {
   bool is_changed_ = false;  ///< by set_star()
   Loss loss_;                ///< beside that which the subsystems hold
   std::map<int, Subsystem> subsystems_;
-  std::vector<int> numbers_;    ///< by star
-  std::set<int> free_numbers_;  ///< that subsystems have had before
+  std::vector<int> numbers_;      ///< by star
+  std::vector<int> first_stars_;  ///< by star, of those that have a number
+  std::set<int> free_numbers_;    ///< that subsystems have had before
 };
 
 /// Saves or restores the device's records, but for what the links and the table imply.

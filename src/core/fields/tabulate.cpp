@@ -78,9 +78,9 @@ class Interpolation {
     for (const double place : places) nodes_.push_back(place / intervals);
     if (is_flat_) places.insert(places.begin(), 0);
     for (int row = 0; row < count; ++row) {
-      const shared::SplineWeights b = shared::spline_weights(constant_jet(places[row]), 1, count);
+      const shared::SplineWeights b = shared::spline_weights(places[row], 1, count);
       for (int k = 0; k < spline_width; ++k)
-        matrix_[row][b.first + k] = value_of(is_flat_ && row == 0 ? b.weight[k].slope : b.weight[k].value);
+        matrix_[row][b.first + k] = b.weight[k].f[is_flat_ && row == 0 ? 1 : 0];
     }
     // A matrix of B-splines is totally positive, so its LU decomposition needs no pivoting (de Boor & Pinkus
     // 1977).
