@@ -1,6 +1,7 @@
 #include <set>
 
 #include "commands.hpp"
+#include "device/choice.hpp"
 #include "ensemble/roster.hpp"
 #include "job.hpp"
 #include "run_driver.hpp"
@@ -27,6 +28,15 @@ void tell_of_changes(const Checkpoint& run, const DeviceInfo& device) {
                   run.program_version, run.device, run.driver));
 }
 
+/// A cluster that has dwindled on a GPU stays there, so that it has the bits of an unbroken run.
+bool prefers_cpu(const Checkpoint& run) {
+  const auto had_the_run = [&](const DeviceInfo& device) {
+    return !device.is_cpu() && device.name == run.device;
+  };
+  return run.simulation.stars_left() < least_stars_for_gpu &&
+         std::ranges::none_of(list_devices(), had_the_run);
+}
+
 Exit resume(const std::filesystem::path& path, const OptionValues& changes, LiveWindow* window) {
   const Stopwatch wall_clock;
   const RunFolder folder = RunFolder::open(path, tell);
@@ -40,7 +50,7 @@ Exit resume(const std::filesystem::path& path, const OptionValues& changes, Live
     return Exit::done;
   }
 
-  RunDriver driver(run.settings, wall_clock, window);
+  RunDriver driver(run.settings, prefers_cpu(run), wall_clock, window);
   tell_of_changes(run, driver.device().info());
   Simulation simulation(std::move(run.simulation), run.settings, engines_on(driver.device()));
   run.simulation = simulation.state();

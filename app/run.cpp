@@ -1,4 +1,5 @@
 #include "commands.hpp"
+#include "device/choice.hpp"
 #include "job.hpp"
 #include "output/config.hpp"
 #include "output/start.hpp"
@@ -13,7 +14,8 @@ Exit run(const OptionValues& command_line, const OptionValues& config, LiveWindo
   RunSettings settings = choose_settings(command_line, config);
   RunFolder::check(settings.out, settings.overwrite, settings.input);
   Input input = prepare_run(settings, tell);
-  RunDriver driver(settings, wall_clock, window);
+  const std::size_t stars = settings.input.empty() ? rough_star_count(settings) : input.stars.size();
+  RunDriver driver(settings, stars < least_stars_for_gpu, wall_clock, window);
   Simulation simulation = start_run(settings, std::move(input), driver.device(), tell);
 
   if (driver.told_to_stop() && RunFolder::has_checkpoint(settings.out)) {

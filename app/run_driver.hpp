@@ -28,7 +28,7 @@ class GivenOptions {
 class RunDriver {
  public:
   /// `wall_clock` was started with the command. `window` may be null.
-  RunDriver(const RunSettings& settings, Stopwatch wall_clock, LiveWindow* window);
+  RunDriver(const RunSettings& settings, bool prefers_cpu, Stopwatch wall_clock, LiveWindow* window);
 
   Device& device() { return team_.device(); }
   /// By a signal to any rank.

@@ -97,6 +97,12 @@ std::vector<int> choose_devices(std::span<const DeviceInfo> devices, std::span<c
   return chosen;
 }
 
+std::vector<int> choose_cpu_by_default(std::span<const DeviceInfo> devices,
+                                       std::span<const std::string> selectors) {
+  const DeviceInfo* cpu = selectors.empty() ? strongest(devices, "cpu") : nullptr;
+  return cpu != nullptr ? std::vector{cpu->index} : choose_devices(devices, selectors);
+}
+
 int choose_device_in_turn(std::span<const DeviceInfo> devices, std::span<const std::string> selectors,
                           int turn) {
   const std::vector<int> row = selectors.size() > 1

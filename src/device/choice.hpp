@@ -31,6 +31,12 @@ std::vector<int> like_devices(std::span<const DeviceInfo> devices, const std::st
 /// stands for the default device and those like it; no selector, for the default device.
 std::vector<int> choose_devices(std::span<const DeviceInfo> devices, std::span<const std::string> selectors);
 
+/// Below so many stars a CPU is faster than a GPU, on which even the smallest block takes ten microseconds.
+constexpr std::size_t least_stars_for_gpu = 200;
+/// As choose_devices(), but with no selector it takes a CPU, if one is usable.
+std::vector<int> choose_cpu_by_default(std::span<const DeviceInfo> devices,
+                                       std::span<const std::string> selectors);
+
 /// For the rank that is the `turn`th on its machine: the ranks take the chosen devices in turn, or where
 /// there is one selector or none, all the like devices that it names.
 int choose_device_in_turn(std::span<const DeviceInfo> devices, std::span<const std::string> selectors,

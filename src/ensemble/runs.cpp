@@ -31,18 +31,6 @@ int runs_at_once(const DeviceInfo& device, int cores, std::size_t stars) {
   return static_cast<int>(std::clamp<std::size_t>(room, 1, device.is_cpu() ? cores : most_queues));
 }
 
-/// Roughly, and without making or reading the stars.
-std::size_t star_count(const RunSettings& settings) {
-  constexpr double usual_mass = 0.5;
-  constexpr std::size_t bytes_of_a_star = 64;
-  if (settings.input.empty())
-    return std::max(settings.model.n,
-                    static_cast<std::size_t>(std::min(settings.model.mass.value_or(0) / usual_mass, 1e9)));
-  std::error_code absent;
-  const std::size_t bytes = std::filesystem::file_size(settings.input, absent);
-  return absent ? 0 : bytes / bytes_of_a_star;
-}
-
 }  // namespace
 
 SideBySide::SideBySide(const Roster& roster, const Machine& machine, Notify notify)
@@ -59,8 +47,9 @@ SideBySide::SideBySide(const Roster& roster, const Machine& machine, Notify noti
   const auto even_share = static_cast<int>((roster.members.size() + places - 1) / places);
   for (const int index : chosen) {
     Device whole({.selector = std::to_string(index), .kernel_dir = settings.kernel_dir, .notify = notify_});
-    const int wanted = machine.at_once > 0 ? machine.at_once
-                                           : runs_at_once(whole.info(), machine.cores, star_count(settings));
+    const int wanted = machine.at_once > 0
+                           ? machine.at_once
+                           : runs_at_once(whole.info(), machine.cores, rough_star_count(settings));
     const int sharers = std::min(wanted, even_share);
     for (int k = 0; k < sharers; ++k) free_devices_.push_back(&devices_.emplace_back(whole, sharers));
   }

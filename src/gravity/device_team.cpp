@@ -98,11 +98,11 @@ class DeviceTeam::Threads {
   std::vector<std::jthread> threads_;
 };
 
-DeviceTeam::DeviceTeam(std::span<const std::string> selectors, const DeviceOptions& options,
-                       Partners* ranks) {
+DeviceTeam::DeviceTeam(std::span<const std::string> selectors, const DeviceOptions& options, Partners* ranks,
+                       bool prefers_cpu) {
   const auto choose = [&](std::span<const DeviceInfo> devices) {
-    return ranks != nullptr ? std::vector{choose_device_in_turn(devices, selectors, 0)}
-                            : choose_devices(devices, selectors);
+    if (ranks != nullptr) return std::vector{choose_device_in_turn(devices, selectors, 0)};
+    return prefers_cpu ? choose_cpu_by_default(devices, selectors) : choose_devices(devices, selectors);
   };
   const std::vector<int> chosen = choose_tested_devices(choose, options.notify);
   DeviceOptions own = options;

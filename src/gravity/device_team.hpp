@@ -17,8 +17,9 @@ class DeviceTeam {
  public:
   /// Without `ranks`, the devices are those that choose_devices() picks, each partner with a thread of its
   /// own. With them, each rank has one device, and the others call join_team(). The selector of `options` is
-  /// unused.
-  DeviceTeam(std::span<const std::string> selectors, const DeviceOptions& options, Partners* ranks = nullptr);
+  /// unused. A team without ranks that `prefers_cpu` goes by choose_cpu_by_default().
+  DeviceTeam(std::span<const std::string> selectors, const DeviceOptions& options, Partners* ranks = nullptr,
+             bool prefers_cpu = false);
   ~DeviceTeam();
 
   Device& device() { return *device_; }

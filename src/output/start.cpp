@@ -22,6 +22,19 @@ Input prepare_run(RunSettings& settings, const Notify& notify) {
   return input;
 }
 
+std::size_t rough_star_count(const RunSettings& settings) {
+  constexpr double usual_mass = 0.5;
+  constexpr std::size_t bytes_of_a_star = 64;
+  if (settings.input.empty()) {
+    const ModelSettings& model = settings.model;
+    return model.n > 0 ? model.n
+                       : static_cast<std::size_t>(std::min(model.mass.value_or(0) / usual_mass, 1e9));
+  }
+  std::error_code absent;
+  const std::size_t bytes = std::filesystem::file_size(settings.input, absent);
+  return absent ? 0 : bytes / bytes_of_a_star;
+}
+
 Simulation start_run(RunSettings& settings, Input input, Device& device, const Notify& notify) {
   PairSums sums(device);
   StarTable& stars = input.stars;

@@ -9,6 +9,9 @@ namespace tucana {
 /// suit.
 Input prepare_run(RunSettings& settings, const Notify& notify);
 
+/// Without making or reading the stars.
+std::size_t rough_star_count(const RunSettings& settings);
+
 /// Then makes the model, if there was no file, and starts the simulation on `device`.
 Simulation start_run(RunSettings& settings, Input input, Device& device, const Notify& notify);
 

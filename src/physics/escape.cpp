@@ -17,6 +17,13 @@ using Members = std::vector<std::size_t>;
 
 /// So few have no reliable middle, and cost nothing to look at in full.
 constexpr std::size_t few_stars = 32;
+/// From so many stars on, the few pairs that are no subsystems do not move the density centre.
+constexpr std::size_t large_cluster = 2000;
+
+struct Ball {
+  Vec3 centre;
+  double radius;
+};
 
 class Search {
  public:
@@ -32,8 +39,9 @@ class Search {
         surroundings_(surroundings_of(stars_, field, 0)) {}
 
   std::vector<Escaper> run() const {
-    if (!anyone_may_escape()) return {};
-    const std::vector<Members> systems = find_systems();
+    const std::optional<Ball> rough = rough_boundary();
+    if (rough && !anyone_may_escape(*rough)) return {};
+    const std::vector<Members> systems = find_systems(rough);
     std::vector<Body> bodies;
     bodies.reserve(systems.size());
     for (const Members& members : systems) bodies.push_back(body_of(members));
@@ -62,19 +70,23 @@ class Search {
     return radius_ ? *radius_ : 2 * surroundings_.tidal_radius(cluster);
   }
 
-  /// A test that needs no neighbours, with margins for its rough centre: is a star far out, and about fast
-  /// enough to leave even the stars that are not?
-  bool anyone_may_escape() const {
+  /// A sphere that takes no neighbours to find, and that lies within the true boundary. A few stars have
+  /// none.
+  std::optional<Ball> rough_boundary() const {
     std::vector<Vec3> positions;
     for (std::size_t i = 0; i < stars_.size(); ++i) {
       if (stars_.mass[i] > 0) positions.push_back(stars_.position[i]);
     }
-    if (positions.size() <= few_stars) return true;
+    if (positions.size() <= few_stars) return {};
     const Moments whole = moments(stars_);
     const Vec3 middle = median(positions);
-    const double far =
-        escape_radius({whole.mass, middle, whole.mean_velocity}) - median_distance(positions, middle) / 2;
+    return Ball{middle, escape_radius({whole.mass, middle, whole.mean_velocity}) -
+                            median_distance(positions, middle) / 2};
+  }
 
+  /// Is a star beyond the `rough` boundary, and about fast enough to leave even the stars that are not?
+  bool anyone_may_escape(const Ball& rough) const {
+    const auto& [middle, far] = rough;
     Body near;
     double moment = 0;
     Members outside;
@@ -104,8 +116,9 @@ class Search {
     return whole.mass > 0 ? whole : parts.front();
   }
 
-  /// Returns the engine's subsystems and the single stars, joined where they form tight pairs.
-  std::vector<Members> find_systems() const {
+  /// Returns the engine's subsystems and the single stars, joined where they form tight pairs. In a large
+  /// cluster only those are joined that lie over half way to the `rough` boundary.
+  std::vector<Members> find_systems(const std::optional<Ball>& rough) const {
     std::vector<Members> groups;
     std::unordered_map<std::uint64_t, std::size_t> group_of;
     for (std::size_t i = 0; i < stars_.size(); ++i) {
@@ -113,6 +126,13 @@ class Search {
       if (is_new) groups.emplace_back();
       groups[entry->second].push_back(i);
     }
+    const auto is_outlying = [&](const Members& group) {
+      return !rough || stars_.size() < large_cluster ||
+             norm(stars_.position[group.front()] - rough->centre) > rough->radius / 2;
+    };
+    const auto rest = std::ranges::stable_partition(groups, is_outlying);
+    std::vector<Members> inner(std::make_move_iterator(rest.begin()), std::make_move_iterator(rest.end()));
+    groups.erase(rest.begin(), rest.end());
     StarTable points{.units = stars_.units};
     for (const Members& group : groups) {
       const Body body = body_of(group);
@@ -125,6 +145,7 @@ class Search {
       Members& system = body == Multiples::no_body ? systems.emplace_back() : systems[body];
       system.insert(system.end(), groups[k].begin(), groups[k].end());
     }
+    std::ranges::move(inner, std::back_inserter(systems));
     return systems;
   }
 

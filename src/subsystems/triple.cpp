@@ -136,7 +136,7 @@ void HierarchicalTriple::make_up_for_slowing() {
 }
 
 /// The Hamiltonian is r (H - E). Its Kepler part moves the binary as if its mass were r (v^2 / 2 + binding).
-void HierarchicalTriple::take_step(double step) {
+[[gnu::flatten]] void HierarchicalTriple::take_step(double step) {
   const auto drift = [this](double X) {
     const double mass = norm(inner_.r) * (dot(inner_.v, inner_.v) / 2 + binding_);
     const shared::Drift inner = shared::drift_by_anomaly(inner_.r, inner_.v, mass, X);

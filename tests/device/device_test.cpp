@@ -79,6 +79,14 @@ TEST(Choice, TakesATypeAnIndexOrPartOfAName) {
 const std::vector<DeviceInfo> node =
     numbered({server_cpu, small_gpu, integrated_gpu, large_gpu, gpu_without_fp64, large_gpu});
 
+TEST(Choice, GivesAFewStarsTheCpuUnlessADeviceIsNamed) {
+  EXPECT_THAT(choose_cpu_by_default(node, {}), ElementsAre(0));
+  EXPECT_THAT(choose_cpu_by_default(node, std::vector<std::string>{"gpu"}), ElementsAre(3));
+  DeviceInfo failed_cpu = server_cpu;
+  failed_cpu.unusable = "it has failed its test";
+  EXPECT_THAT(choose_cpu_by_default(numbered({failed_cpu, small_gpu}), {}), ElementsAre(1));
+}
+
 TEST(Choice, TakesEachDeviceOnceWhileThereAreMore) {
   const auto several = [](const std::vector<std::string>& selectors) {
     return choose_devices(node, selectors);

@@ -301,6 +301,25 @@ TEST_F(SubsystemParts, BothPairsOfAQuadrupleAreKnownAsBinariesFromTheStart) {
   EXPECT_EQ(table.binaries.bonds.at(1).partner, 3);
 }
 
+TEST_F(SubsystemParts, AllAreFoundAtTheStartOfALargeCluster) {
+  constexpr std::size_t systems = 2500;
+  StarTable stars;
+  while (stars.size() < systems) stars.add(1, 100 * random.normal_vector(), random.normal_vector());
+  for (std::size_t row = 0; row < systems; ++row) {
+    split_star(stars, row, Kepler{1, 1e-3}.at(random.uniform()));
+    if (row % 5 == 0) split_star(stars, row, Kepler{0.5, 1e-5}.at());
+  }
+  const std::vector<Vec3> given = stars.position;
+  SubsystemTable table(stars, false);
+  find_first_subsystems(table, stars, 1, {.longest_period = 1e-3});
+  ASSERT_EQ(table.subsystems().size(), systems);
+  for (int row = 0; std::cmp_less(row, systems); ++row)
+    EXPECT_EQ(table.subsystems().at(table.number_of(row)).rows().size(), row % 5 == 0 ? 3 : 2);
+  table.resolve(stars);
+  for (std::size_t row = 0; row < given.size(); ++row)
+    EXPECT_LT(norm(stars.position[row] - given[row]), 1e-6) << row;
+}
+
 TEST_F(SubsystemParts, RegularisedPairFollowsKepler) {
   for (const double e : eccentricities) {
     for (const double share : {0.5, 1e-9, 0.0}) {

@@ -134,8 +134,8 @@ std::vector<Rows> escaping(const OptionValues& options, const StarTable& stars) 
   return rows;
 }
 
-StarTable cluster_with_strays() {
-  StarTable stars = make_cluster({.n = 256});
+StarTable cluster_with_strays(std::size_t n = 256) {
+  StarTable stars = make_cluster({.n = n});
   stars.add(0.004, {20, 0, 0}, {0.34, 0, 0});  // 256: just unbound
   stars.add(0.004, {0, 20, 0}, {0, 0.29, 0});  // bound
   stars.add(0.004, {0, 0, 5}, {0, 0, 3});      // still near
@@ -154,6 +154,11 @@ TEST(Escapers, AreUnboundAndFarInAnyFrame) {
         ElementsAre(Rows{256}, Rows{260}, Rows{261, 262}));
   }
   EXPECT_THAT(escaping({{"escape-radius", "21"}}, cluster_with_strays()), ElementsAre());
+}
+
+TEST(Escapers, AreTheSameAroundALargeCluster) {
+  EXPECT_THAT(escaping({{"escape-radius", "18"}}, cluster_with_strays(2100)),
+              ElementsAre(Rows{2100}, Rows{2104}, Rows{2105, 2106}));
 }
 
 TEST(Escapers, LeaveAtTwiceTheTidalRadius) {
