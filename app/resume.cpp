@@ -29,7 +29,7 @@ void tell_of_changes(const Checkpoint& run, const DeviceInfo& device) {
 }
 
 /// A cluster that has dwindled on a GPU stays there, so that it has the bits of an unbroken run.
-bool prefers_cpu(const Checkpoint& run) {
+bool suits_cpu(const Checkpoint& run) {
   const auto had_the_run = [&](const DeviceInfo& device) {
     return !device.is_cpu() && device.name == run.device;
   };
@@ -50,7 +50,8 @@ Exit resume(const std::filesystem::path& path, const OptionValues& changes, Live
     return Exit::done;
   }
 
-  RunDriver driver(run.settings, prefers_cpu(run), wall_clock, window);
+  const auto prefers_cpu = [&run] { return suits_cpu(run); };
+  RunDriver driver(run.settings, prefers_cpu, wall_clock, window);
   tell_of_changes(run, driver.device().info());
   Simulation simulation(std::move(run.simulation), run.settings, engines_on(driver.device()));
   run.simulation = simulation.state();

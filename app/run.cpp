@@ -15,7 +15,8 @@ Exit run(const OptionValues& command_line, const OptionValues& config, LiveWindo
   RunFolder::check(settings.out, settings.overwrite, settings.input);
   Input input = prepare_run(settings, tell);
   const std::size_t stars = settings.input.empty() ? rough_star_count(settings) : input.stars.size();
-  RunDriver driver(settings, stars < least_stars_for_gpu, wall_clock, window);
+  const auto has_few_stars = [stars] { return stars < least_stars_for_gpu; };
+  RunDriver driver(settings, has_few_stars, wall_clock, window);
   Simulation simulation = start_run(settings, std::move(input), driver.device(), tell);
 
   if (driver.told_to_stop() && RunFolder::has_checkpoint(settings.out)) {

@@ -36,7 +36,8 @@ OptionValues GivenOptions::values() const {
   return values;
 }
 
-RunDriver::RunDriver(const RunSettings& settings, bool prefers_cpu, Stopwatch wall_clock, LiveWindow* window)
+RunDriver::RunDriver(const RunSettings& settings, const std::function<bool()>& prefers_cpu,
+                     Stopwatch wall_clock, LiveWindow* window)
     : monitor_{.notify = [this](const std::string& message) { progress_.tell(message); },
                .progress = [this](const Checkpoint& run) { progress_.update(run); },
                .stop_requested = [this] { return told_to_stop(); },
@@ -44,7 +45,7 @@ RunDriver::RunDriver(const RunSettings& settings, bool prefers_cpu, Stopwatch wa
       signals_(monitor_.notify),
       team_(settings.devices,
             {.kernel_dir = settings.kernel_dir, .timing = settings.timing, .notify = monitor_.notify},
-            other_ranks(), prefers_cpu),
+            other_ranks(), prefers_cpu()),
       window_(window) {}
 
 bool RunDriver::told_to_stop() const {

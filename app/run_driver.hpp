@@ -27,8 +27,10 @@ class GivenOptions {
 /// What `run` and `resume` share: signals, the devices, progress, the report and the exit status.
 class RunDriver {
  public:
-  /// `wall_clock` was started with the command. `window` may be null.
-  RunDriver(const RunSettings& settings, bool prefers_cpu, Stopwatch wall_clock, LiveWindow* window);
+  /// `wall_clock` was started with the command. `window` may be null. `prefers_cpu` is called once the
+  /// signals are blocked, so it may start the threads of a driver.
+  RunDriver(const RunSettings& settings, const std::function<bool()>& prefers_cpu, Stopwatch wall_clock,
+            LiveWindow* window);
 
   Device& device() { return team_.device(); }
   /// By a signal to any rank.
