@@ -4,7 +4,6 @@
 #include <cstring>
 #include <limits>
 #include <numbers>
-#include <numeric>
 
 #include "core/errors.hpp"
 #include "core/fields/timeline.hpp"
@@ -227,11 +226,8 @@ double Field::depth(Vec3 x) const {
 
 double Field::energy(std::span<const double> mass, std::span<const Vec3> position) const {
   if (empty()) return 0;
-  std::vector<double> energies(mass.size());
-  parallel_for(mass.size(), [&](std::size_t i) {
-    if (mass[i] > 0) energies[i] = mass[i] * potential(position[i]);
-  });
-  return std::accumulate(energies.begin(), energies.end(), 0.0);
+  return parallel_sum(mass.size(),
+                      [&](std::size_t i) { return mass[i] > 0 ? mass[i] * potential(position[i]) : 0; });
 }
 
 double Field::tidal_radius(const Body& cluster) const {

@@ -4,16 +4,20 @@
 #include <atomic>
 #include <exception>
 #include <mutex>
+#include <numeric>
 #include <thread>
 #include <vector>
 
 namespace tucana {
 
+inline constexpr unsigned most_threads = 16;
+/// The least number of cheap calls that repays the start of a thread.
+inline constexpr std::size_t calls_worth_a_thread = 2048;
+
 /// Calls `work(i)` for every i below `count`, on several threads if each then gets `least_per_thread` calls.
 /// If calls throw, so does this, with the exception of the least i.
 template <class Work>
-void parallel_for(std::size_t count, const Work& work, std::size_t least_per_thread = 2048) {
-  constexpr unsigned most_threads = 16;
+void parallel_for(std::size_t count, const Work& work, std::size_t least_per_thread = calls_worth_a_thread) {
   const std::size_t batch = 1 + least_per_thread / 8;
   std::atomic<std::size_t> next = 0;
   std::mutex mutex;
@@ -38,6 +42,14 @@ void parallel_for(std::size_t count, const Work& work, std::size_t least_per_thr
     take_batches();
   }
   if (failure) std::rethrow_exception(failure);
+}
+
+/// Adds `term(i)` for every i below `count` to `start`, in order, so that threads do not change the sum.
+template <class Term>
+double parallel_sum(std::size_t count, const Term& term, double start = 0) {
+  std::vector<double> terms(count);
+  parallel_for(count, [&](std::size_t i) { terms[i] = term(i); });
+  return std::accumulate(terms.begin(), terms.end(), start);
 }
 
 }  // namespace tucana

@@ -14,7 +14,7 @@ struct Point {
   std::size_t row;
 };
 
-void sort_by_place(std::span<Point> points, std::size_t axis, int threads) {
+void sort_by_place(std::span<Point> points, std::size_t axis, unsigned threads) {
   if (points.size() < 2) return;
   const std::size_t half = points.size() / 2;
   std::ranges::nth_element(points, points.subspan(half).begin(), [axis](const Point& a, const Point& b) {
@@ -22,7 +22,7 @@ void sort_by_place(std::span<Point> points, std::size_t axis, int threads) {
   });
   const std::array halves{points.first(half), points.subspan(half)};
   const auto sort_half = [&](std::size_t k) { sort_by_place(halves[k], (axis + 1) % 3, threads / 2); };
-  if (threads > 1 && half >= 2048) return parallel_for(2, sort_half, 1);
+  if (threads > 1 && half >= calls_worth_a_thread) return parallel_for(2, sort_half, 1);
   sort_half(0);
   sort_half(1);
 }
@@ -32,7 +32,7 @@ void sort_by_place(std::span<Point> points, std::size_t axis, int threads) {
 std::vector<std::size_t> rows_by_place(std::span<const Vec3> points) {
   std::vector<Point> sorted(points.size());
   for (std::size_t i = 0; i < points.size(); ++i) sorted[i] = {{points[i].x, points[i].y, points[i].z}, i};
-  sort_by_place(sorted, 0, 16);
+  sort_by_place(sorted, 0, most_threads);
   std::vector<std::size_t> rows(points.size());
   std::ranges::transform(sorted, rows.begin(), &Point::row);
   return rows;

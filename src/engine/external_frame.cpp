@@ -1,6 +1,5 @@
 #include "engine/external_frame.hpp"
 
-#include <numeric>
 #include <utility>
 
 #include "core/moments.hpp"
@@ -56,14 +55,13 @@ double ExternalFrame::energy_of(const StarTable& bodies, double time) const {
       dot(P.velocity, P.velocity) / 2 - zero - (guiding_centre_ ? guiding_centre_->work(time) : 0);
   const Field now = field_.at(time);
   const Moments whole = moments(bodies);
-  std::vector<double> energies(bodies.size());
-  parallel_for(bodies.size(), [&](std::size_t i) {
+  const auto energy_of_body = [&](std::size_t i) {
+    const double m = bodies.mass[i];
     const Vec3 x = bodies.position[i];
-    if (bodies.mass[i] > 0)
-      energies[i] = bodies.mass[i] * (now.potential(P.position + x) + kinetic + dot(P.acceleration, x));
-  });
-  return std::accumulate(energies.begin(), energies.end(),
-                         whole.mass * dot(whole.mean_velocity, whole.mean_velocity) / 2);
+    return m > 0 ? m * (now.potential(P.position + x) + kinetic + dot(P.acceleration, x)) : 0;
+  };
+  return parallel_sum(bodies.size(), energy_of_body,
+                      whole.mass * dot(whole.mean_velocity, whole.mean_velocity) / 2);
 }
 
 double ExternalFrame::potential_at(Vec3 x, double time) const {

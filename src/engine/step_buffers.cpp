@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "core/median.hpp"
 #include "engine/neighbour_guess.hpp"
