@@ -9,6 +9,9 @@
 
 namespace tucana {
 
+/// The most bodies that one search can find.
+inline constexpr std::size_t most_nearest = 40;
+
 /// The `count` bodies nearest to a point, nearest first. Where there are too few, the rest are infinitely
 /// far.
 template <std::size_t count>
@@ -26,6 +29,7 @@ class NeighbourTree {
   /// A body at `point` is among them.
   template <std::size_t count>
   Nearest<count> nearest(Vec3 point) const {
+    static_assert(count <= most_nearest);
     Nearest<count> found;
     search(point, found.index, found.distance);
     return found;

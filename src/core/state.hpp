@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "core/errors.hpp"
+#include "core/parallel_for.hpp"
 #include "core/vec3.hpp"
 
 namespace tucana {
@@ -108,12 +109,14 @@ class StateWriter {
   void column(const std::string& name, const Rows& rows, Members... members) const {
     using Value = state_detail::ValueOf<Rows, Members...>;
     using Number = state_detail::Number<Value>;
-    std::vector<Number> numbers;
-    numbers.reserve(rows.size() * state_detail::width<Value>);
-    for (const auto& row : rows) {
-      state_detail::for_each_number(state_detail::member_of(row, members...),
-                                    [&](auto number) { numbers.push_back(static_cast<Number>(number)); });
-    }
+    constexpr std::size_t width = state_detail::width<Value>, rows_worth_a_thread = 1 << 15;
+    std::vector<Number> numbers(rows.size() * width);
+    const auto copy_row = [&](std::size_t k) {
+      Number* next = &numbers[k * width];
+      state_detail::for_each_number(state_detail::member_of(rows.data()[k], members...),
+                                    [&](auto number) { *next++ = static_cast<Number>(number); });
+    };
+    parallel_for(rows.size(), copy_row, rows_worth_a_thread);
     state_.arrays[prefix_ + name] = std::move(numbers);
   }
   /// The same, for the column from which a reader learns the number of rows.
