@@ -40,8 +40,8 @@ double rounding_energy(const Sampled& sampled, double softening) {
   std::vector<Vec3> shown(table.masses().size());
   for (std::size_t k = 0; k < sampled.shown.size(); ++k)
     shown[sampled.shown.id[k]] = sampled.shown.position[k];
-  double gain = 0;
-  for (const auto& [number, subsystem] : table.subsystems()) {
+  return table.sum_over_subsystems([&](const Subsystem& subsystem) {
+    double gain = 0;
     const std::vector<int> rows = subsystem.rows();
     for (const int i : rows) {
       for (const int k : rows) {
@@ -51,8 +51,8 @@ double rounding_energy(const Sampled& sampled, double softening) {
                           closeness(sampled.members.position[i] - sampled.members.position[k]));
       }
     }
-  }
-  return gain;
+    return gain;
+  });
 }
 
 /// A saved state without this key is in a frame of the first release.
@@ -319,7 +319,7 @@ class DeviceEngine final : public Engine {
     rules.count_hierarchies = [this](int most) {
       int count = 0;
       for (const auto& [number, subsystem] : table_.subsystems()) {
-        if (subsystem.hierarchy.is_nested() && ++count == most) break;
+        if (subsystem->hierarchy.is_nested() && ++count == most) break;
       }
       return count;
     };

@@ -29,8 +29,11 @@ std::span<const FetchedStar> nearest_of(std::span<FetchedStar> seen, std::span<c
     std::nth_element(tracers, tracers + kept, ranks.end());
     ranks.erase(tracers + kept, ranks.end());
   }
-  std::ranges::partial_sort(ranks, ranks.begin() + neighbourhood_size - 1);
+  const auto last = ranks.begin() + neighbourhood_size - 1;
+  std::ranges::nth_element(ranks, last);
+  std::sort(ranks.begin(), last);
   std::vector<FetchedStar> nearest;
+  nearest.reserve(neighbourhood_size);
   for (const auto& [rank, row, k] : std::span(ranks).first(neighbourhood_size - 1))
     nearest.push_back(seen[k]);
   std::ranges::copy(nearest, seen.begin() + 1);

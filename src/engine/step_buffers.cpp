@@ -5,6 +5,7 @@
 
 #include "core/median.hpp"
 #include "engine/neighbour_guess.hpp"
+#include "engine/step_tuning.hpp"
 
 namespace tucana {
 
@@ -81,14 +82,14 @@ void StepBuffers::start(const StarTable& stars, const SubsystemTable& table, dou
   for (Link& link : all_links) link.subsystem = link.next_member = -1;
   std::vector<SubsystemRecord> records(table.record_count());
   for (const auto& [number, subsystem] : table.subsystems()) {
-    const std::vector<int> rows = subsystem.rows();
-    const std::vector<Link> chain = table.links(subsystem);
+    const std::vector<int> rows = subsystem->rows();
+    const std::vector<Link> chain = table.links(*subsystem);
     for (std::size_t k = 0; k < rows.size(); ++k) {
       all_links[rows[k]].subsystem = chain[k].subsystem;
       all_links[rows[k]].next_member = chain[k].next_member;
       if (k > 0) levels[rows[k]] = off_the_clock;
     }
-    records[number] = subsystem.record;
+    records[number] = subsystem->record;
   }
   links.write(all_links);
   make_room(table.record_count());
@@ -141,13 +142,13 @@ void StepBuffers::write_reaches(const SubsystemTable& table, std::span<const Sub
     const shared::Parameters parameters = design_.parameters(1);
     std::vector<double> volumes(tidal_volumes.size());
     for (const auto& [number, subsystem] : table.subsystems())
-      volumes[subsystem.first_star()] = shared::tidal_volume(&records[number], &parameters);
+      volumes[subsystem->first_star()] = shared::tidal_volume(&records[number], &parameters);
     tidal_volumes.write(volumes);
   }
   if (!design_.contacts) return;
   std::vector<double> reaches = table.radii();
   for (const auto& [number, subsystem] : table.subsystems())
-    reaches[subsystem.first_star()] = shared::reach_of(records[number].a, subsystem.hierarchy.radius);
+    reaches[subsystem->first_star()] = shared::reach_of(records[number].a, subsystem->hierarchy.radius);
   radii.write(reaches);
 }
 
@@ -299,6 +300,8 @@ shared::Parameters StepBuffers::complete(shared::Parameters parameters) const {
   parameters.off_clock = off_clock_;
   parameters.list_capacity = static_cast<int>(list_capacity);
   parameters.subsystem_count = subsystem_records_;
+  parameters.work_between_checks +=
+      tuning::work_between_checks * tuning::check_seconds_per_subsystem * subsystem_records_;
   parameters.had_subsystems = impulses.size() > 0 ? 1 : 0;
   return parameters;
 }

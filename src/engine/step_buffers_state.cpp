@@ -136,8 +136,10 @@ void StepBuffers::save(const StateWriter& file) {
   for (std::size_t first = 0; first < n; first += slice) {
     const std::size_t count = std::min(slice, n - first);
     const std::vector<int> lists = neighbours.read({first * list_capacity, count * list_capacity});
-    for (std::size_t i = 0; i < count; ++i)
-      std::copy_n(&lists[i * list_capacity], forces[first + i].neighbours, std::back_inserter(members));
+    for (std::size_t i = 0; i < count; ++i) {
+      const int* list = &lists[i * list_capacity];
+      members.insert(members.end(), list, list + forces[first + i].neighbours);
+    }
   }
   file.take("neighbours", std::move(members));
 }
@@ -165,8 +167,8 @@ void StepBuffers::restore(const StateReader& file, const SubsystemTable& table) 
     const auto subsystem = table.subsystems().find(link.subsystem);
     require_saved(subsystem != table.subsystems().end(), "the links");
     records[link.subsystem].first_star = star;
-    records[link.subsystem].nested = subsystem->second.record.nested;
-    records[link.subsystem].radius = subsystem->second.hierarchy.radius;
+    records[link.subsystem].nested = subsystem->second->record.nested;
+    records[link.subsystem].radius = subsystem->second->hierarchy.radius;
   }
   links.write(all_links);
   make_room(static_cast<int>(records.size()));

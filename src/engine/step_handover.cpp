@@ -198,8 +198,8 @@ void StepHandover::pass_on_steps(const SubsystemTable& table) {
     if (table.is_gone(star)) kept_.motions[star] = {};
   }
   for (const auto& [number, subsystem] : table.subsystems()) {
-    int& level = kept_.levels[subsystem.first_star()];
-    if (subsystem.record.wake > 0) level = std::max(level, level_of(subsystem.record.wake));
+    int& level = kept_.levels[subsystem->first_star()];
+    if (subsystem->record.wake > 0) level = std::max(level, level_of(subsystem->record.wake));
   }
 }
 

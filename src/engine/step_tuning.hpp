@@ -68,7 +68,7 @@ struct ByDevice {
 };
 
 /// A list holds this factor times N to this power. A longer one makes far steps rarer and near steps dearer,
-/// which a GPU hardly notices.
+/// which a GPU hardly notices. It also lets more pairs be followed off the block clock.
 constexpr ByDevice neighbour_factor{3, 0.45}, neighbour_power{0.25, 0.5};
 constexpr double least_neighbours = 24, most_neighbours = 200;
 /// The tree makes far steps cheap, and the lists are the largest part of a run's memory.
@@ -87,5 +87,11 @@ constexpr int wide_block = 3000, wide_block_warp = 8, wide_block_group = 128,
               least_stars_for_wide_blocks = 50'000;
 /// The work between two energy checks, in units of the cost of one.
 constexpr double work_between_checks = 40;
+/// The host's nominal seconds in a check. A field doubles the first.
+constexpr double check_seconds_per_star = 1e-7, check_seconds_per_subsystem = 5e-7;
+/// Escapers are found at checks, so those also come at set times. A cluster of more stars dissolves more
+/// slowly.
+constexpr unsigned stars_for_each_unit_between_checks = 2048;
+constexpr double most_time_between_checks = 4;
 
 }  // namespace tucana::tuning

@@ -75,9 +75,9 @@ Sample UserFrame::stars_of(const SubsystemTable& table, const StarTable& stars) 
   std::vector<bool> is_hierarchy(table.record_count());
   for (const auto& [number, subsystem] : table.subsystems()) {
     auto& [kepler, secular, direct, isolated, perturbed] = sample.treatments;
-    *std::array{subsystem.is_perturbed() ? &perturbed : &kepler, &secular, &direct,
-                &isolated}[static_cast<int>(subsystem.treatment)] += 1;
-    is_hierarchy[number] = !subsystem.is_isolated();
+    *std::array{subsystem->is_perturbed() ? &perturbed : &kepler, &secular, &direct,
+                &isolated}[static_cast<int>(subsystem->treatment)] += 1;
+    is_hierarchy[number] = !subsystem->is_isolated();
   }
   sample.leader = sample.rows;
   for (std::size_t& row : sample.leader) {

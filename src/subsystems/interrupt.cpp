@@ -22,6 +22,15 @@ struct Branch {
   std::vector<Branch> halves;  ///< none or two
 };
 
+/// A node that may join a subsystem. The concerned ones come first, and then the nearest.
+struct Candidate {
+  bool is_onlooker;
+  double distance;  ///< of an onlooker
+  std::size_t node;
+
+  friend auto operator<=>(const Candidate&, const Candidate&) = default;
+};
+
 class Interrupt {
  public:
   Interrupt(Neighbourhood& neighbourhood, const SubsystemRules& rules)
@@ -34,10 +43,13 @@ class Interrupt {
     find_binaries(tree);
     form_hierarchies(tree);
     form_isolated(tree);
-    for (std::size_t k = 0; k < nodes_.size(); ++k) {
-      if (!is_taken(k)) formed_.push_back(std::move(nodes_[k]));
+    if (!formed_.empty()) {
+      formed_.reserve(nodes_.size());
+      for (std::size_t k = 0; k < nodes_.size(); ++k) {
+        if (!is_taken(k)) formed_.push_back(std::move(nodes_[k]));
+      }
+      nodes_ = std::move(formed_);
     }
-    nodes_ = std::move(formed_);
     return result_;
   }
 
@@ -54,7 +66,7 @@ class Interrupt {
 
   /// How many of the nodes may end up in one subsystem: the concerned ones, which come first, and the nearest
   /// others. If they lie in a clump that stands well apart, as a planetary system does, that is all of it.
-  std::size_t count_candidates(const std::vector<Branch>& nearest_first) const {
+  std::size_t count_candidates(std::span<const Candidate> nearest_first) const {
     constexpr std::size_t onlookers = 4;
     constexpr double apart = 5;
     const auto concerned = static_cast<std::size_t>(std::ranges::count(nodes_, true, &Node::concerned));
@@ -62,25 +74,26 @@ class Interrupt {
     std::size_t count = std::min(all, concerned + onlookers);
     if (rules_.small_system) return all;
     for (std::size_t k = count + 1; k < std::min(all, most_members + 1); ++k) {
-      if (norm(nearest_first[k].body.position) > apart * norm(nearest_first[k - 1].body.position)) count = k;
+      if (nearest_first[k].distance > apart * nearest_first[k - 1].distance) count = k;
     }
     return count;
   }
 
   /// Pairs off the candidates.
   Branch grow_tree() const {
-    std::vector<Branch> branches;
+    std::vector<Candidate> candidates;
+    candidates.reserve(nodes_.size());
     for (std::size_t k = 0; k < nodes_.size(); ++k) {
       const Node& node = nodes_[k];
       const bool is_behind =
           node.subsystem.hierarchy.is_nested() && neighbourhood_.now - node.subsystem.time > 0;
       if (!node.passive && !node.subsystem.is_isolated() && !is_behind)
-        branches.push_back({{k}, node.placed().body()});
+        candidates.push_back({!node.concerned, node.concerned ? 0 : norm(node.position), k});
     }
-    std::ranges::stable_sort(branches, {}, [this](const Branch& branch) {
-      return is_concerned(branch) ? -1 : norm(branch.body.position);
-    });
-    branches.resize(count_candidates(branches));
+    std::ranges::sort(candidates, std::less{});
+    std::vector<Branch> branches;
+    for (const Candidate& candidate : std::span(candidates).first(count_candidates(candidates)))
+      branches.push_back({{candidate.node}, nodes_[candidate.node].placed().body()});
 
     while (branches.size() > 1) {
       const auto slowness = [&](std::size_t i, std::size_t k) {
@@ -89,9 +102,12 @@ class Interrupt {
                                          : INFINITY;
       };
       std::pair<std::size_t, std::size_t> fastest{0, 1};
+      double least = slowness(0, 1);
       for (std::size_t k = 0; k < branches.size(); ++k) {
         for (std::size_t i = 0; i < k; ++i) {
-          if (slowness(i, k) < slowness(fastest.first, fastest.second)) fastest = {i, k};
+          const double own = slowness(i, k);
+          if (own < least) fastest = {i, k};
+          least = std::min(least, own);
         }
       }
       Branch &first = branches[fastest.first], &second = branches[fastest.second];

@@ -44,8 +44,8 @@ class Mending {
     }
     for (const auto& [number, subsystem] : table_.subsystems()) {
       const bool must_renew =
-          is_cut_short && (subsystem.treatment == Treatment::direct || subsystem.is_isolated());
-      if (must_renew || (is_touched[number] && !carries_along(subsystem))) mend(subsystem);
+          is_cut_short && (subsystem->treatment == Treatment::direct || subsystem->is_isolated());
+      if (must_renew || (is_touched[number] && !carries_along(*subsystem))) mend(*subsystem);
     }
     table_.replace(nodes_, result_);
     return std::move(freed_);
@@ -152,11 +152,14 @@ void SubsystemTable::set_star(int star, double mass, double radius) {
 
 void SubsystemTable::begin_longest_step(Instant now, double longest_step) {
   const Neighbourhood here{.now = {now.total()}, .longest_step = longest_step};
-  for (auto& [number, subsystem] : subsystems_) {
+  const auto counts_from_earlier = [](int /*number*/, const Subsystem& subsystem) {
+    return subsystem.time.since_sync != 0;
+  };
+  renew_where(counts_from_earlier, [&](int /*number*/, Subsystem& subsystem) {
     subsystem.time = here.now;
     subsystem.record.time = 0;
-    if (now.since_sync > 0) subsystem.record.wake = wake_time(here, subsystem.record.wake - now.since_sync);
-  }
+    subsystem.record.wake = wake_time(here, subsystem.record.wake - now.since_sync);
+  });
 }
 
 std::vector<int> mend_subsystems(SubsystemTable& table, StarTable& stars, std::span<MemberChange> changes,

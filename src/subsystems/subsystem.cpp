@@ -48,6 +48,7 @@ bool SubsystemRules::follows_any_of(const Hierarchy& hierarchy) const {
 
 std::vector<int> Subsystem::rows() const {
   std::vector<int> rows;
+  rows.reserve(is_isolated() ? members.size() : hierarchy.star_count());
   if (!is_isolated()) hierarchy.list_stars(rows);
   for (const Member& member : members) rows.push_back(member.star);
   return rows;

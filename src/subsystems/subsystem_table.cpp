@@ -9,13 +9,23 @@
 namespace tucana {
 namespace {
 
-/// Calls `work` with the number of each subsystem and the subsystem itself.
-void for_each_in_parallel(auto& subsystems, const auto& work) {
+/// The least number of subsystems that repays the start of a thread.
+constexpr std::size_t subsystems_worth_a_thread = 1024;
+
+auto entries_of(auto& subsystems) {
   std::vector<decltype(&*subsystems.begin())> entries;
   entries.reserve(subsystems.size());
   for (auto& entry : subsystems) entries.push_back(&entry);
-  parallel_for(
-      entries.size(), [&](std::size_t k) { work(entries[k]->first, entries[k]->second); }, 512);
+  return entries;
+}
+
+bool has_caught_up(const Subsystem& subsystem, Instant now, const shared::SubsystemRecord& record) {
+  using std::ranges::equal;
+  const shared::SubsystemRecord& own = subsystem.record;
+  return subsystem.time.sync_time == now.sync_time && subsystem.time.since_sync == now.since_sync &&
+         own.time == now.since_sync && own.wake == record.wake && own.pair.steps == record.pair.steps &&
+         equal(own.e, record.e) && equal(own.j, record.j) && equal(own.de, record.de) &&
+         equal(own.dj, record.dj) && equal(own.tide, record.tide) && equal(own.impulse, record.impulse);
 }
 
 }  // namespace
@@ -46,11 +56,11 @@ std::vector<std::size_t> SubsystemTable::present() const {
 
 Loss SubsystemTable::loss() const {
   Loss sum = loss_;
-  for (const auto& [number, subsystem] : subsystems_) sum = sum + subsystem.loss;
+  for (const auto& [number, subsystem] : subsystems_) sum = sum + subsystem->loss;
   return sum;
 }
 
-void SubsystemTable::add(int number, const Subsystem& subsystem) {
+void SubsystemTable::add(int number, Subsystem subsystem) {
   for (const int star : subsystem.rows()) {
     numbers_[star] = number;
     first_stars_[star] = subsystem.first_star();
@@ -59,7 +69,21 @@ void SubsystemTable::add(int number, const Subsystem& subsystem) {
   for (auto gap = static_cast<int>(subsystems_.size() + free_numbers_.size()); gap < number; ++gap)
     free_numbers_.insert(gap);
   free_numbers_.erase(number);
-  subsystems_[number] = subsystem;
+  subsystems_.insert_or_assign(subsystems_.end(), number,
+                               std::make_shared<const Subsystem>(std::move(subsystem)));
+}
+
+void SubsystemTable::renew_where(const std::function<bool(int, const Subsystem&)>& is_stale,
+                                 const std::function<void(int, Subsystem&)>& renew) {
+  const auto entries = entries_of(subsystems_);
+  const auto renew_entry = [&](std::size_t k) {
+    auto& [number, subsystem] = *entries[k];
+    if (!is_stale(number, *subsystem)) return;
+    auto copy = std::make_shared<Subsystem>(*subsystem);
+    renew(number, *copy);
+    subsystem = std::move(copy);
+  };
+  parallel_for(entries.size(), renew_entry, subsystems_worth_a_thread);
 }
 
 void SubsystemTable::replace(const std::vector<Node>& nodes, const InterruptResult& result) {
@@ -89,8 +113,9 @@ void SubsystemTable::replace(const std::vector<Node>& nodes, const InterruptResu
     if (!node.changed || node.subsystem.is_star()) continue;
     // The least number that is free keeps the records about as many as the subsystems.
     const int number = free_numbers_.empty() ? record_count() : *free_numbers_.begin();
-    add(number, node.subsystem);
-    subsystems_[number].loss = {};
+    Subsystem subsystem = node.subsystem;
+    subsystem.loss = {};
+    add(number, std::move(subsystem));
   }
 }
 
@@ -108,7 +133,10 @@ std::vector<shared::Link> SubsystemTable::links(const Subsystem& subsystem) cons
 
 void SubsystemTable::catch_up(Instant now, std::span<const shared::SubsystemRecord> records,
                               const SubsystemRules& rules) {
-  for_each_in_parallel(subsystems_, [&](int number, Subsystem& subsystem) {
+  const auto is_behind = [&](int number, const Subsystem& subsystem) {
+    return !has_caught_up(subsystem, now, records[number]);
+  };
+  renew_where(is_behind, [&](int number, Subsystem& subsystem) {
     const shared::SubsystemRecord& record = records[number];
     subsystem.catch_up(now, tides_in(record), rules);
     std::ranges::copy(record.de, subsystem.record.de);
@@ -122,41 +150,47 @@ void SubsystemTable::catch_up(Instant now, std::span<const shared::SubsystemReco
 std::vector<Event> SubsystemTable::note_perturbed_pairs(double time) {
   std::vector<Event> events;
   for (const auto& [number, subsystem] : subsystems_) {
-    if (subsystem.record.pair.steps > 0 && !subsystem.is_isolated())
-      binaries.note(bound_pair_of(subsystem.hierarchy), time, events);
+    if (subsystem->record.pair.steps > 0 && !subsystem->is_isolated())
+      binaries.note(bound_pair_of(subsystem->hierarchy), time, events);
   }
   return events;
 }
 
 void SubsystemTable::resolve(StarTable& stars) const {
-  for_each_in_parallel(subsystems_, [&](int /*number*/, const Subsystem& subsystem) {
+  const auto entries = entries_of(subsystems_);
+  const auto place_members = [&](std::size_t k) {
+    const Subsystem& subsystem = *entries[k]->second;
     const Vec3 position = stars.position[subsystem.first_star()],
                velocity = stars.velocity[subsystem.first_star()];
     for (const Member& member : subsystem.stars()) {
       stars.position[member.star] = position + member.position;
       stars.velocity[member.star] = velocity + member.velocity;
     }
-  });
+  };
+  parallel_for(entries.size(), place_members, subsystems_worth_a_thread);
 }
 
 StarTable SubsystemTable::as_bodies(const StarTable& stars) const {
   std::vector<double> masses = masses_;
   for (std::size_t i = 0; i < masses.size(); ++i) masses[i] = numbers_[i] < 0 ? masses[i] : 0;
   for (const auto& [number, subsystem] : subsystems_)
-    masses[subsystem.first_star()] = subsystem.hierarchy.mass;
-  StarTable bodies;
-  for (std::size_t i = 0; i < stars.size(); ++i) {
-    if (masses[i] == 0) continue;
-    bodies.add(masses[i], stars.position[i], stars.velocity[i]);
-    bodies.id.back() = i;
+    masses[subsystem->first_star()] = subsystem->hierarchy.mass;
+  std::vector<std::size_t> rows;
+  rows.reserve(masses.size());
+  for (std::size_t i = 0; i < masses.size(); ++i) {
+    if (masses[i] != 0) rows.push_back(i);
   }
-  return bodies;
+  return {.id = {rows.begin(), rows.end()},
+          .mass = select<double>(masses, rows),
+          .position = select<Vec3>(stars.position, rows),
+          .velocity = select<Vec3>(stars.velocity, rows)};
 }
 
-double SubsystemTable::energy() const {
-  double sum = 0;
-  for (const auto& [number, subsystem] : subsystems_) sum += subsystem.energy();
-  return sum;
+double SubsystemTable::energy() const { return sum_over_subsystems(&Subsystem::energy); }
+
+double SubsystemTable::sum_over_subsystems(const std::function<double(const Subsystem&)>& term) const {
+  const auto entries = entries_of(subsystems_);
+  return parallel_sum(entries.size(), [&](std::size_t k) { return term(*entries[k]->second); });
 }
 
 Neighbourhood make_neighbourhood(const SubsystemTable& table, const std::vector<Member>& stars, Instant now,
@@ -171,7 +205,7 @@ Neighbourhood make_neighbourhood(const SubsystemTable& table, const std::vector<
               .velocity = star.velocity - focus.velocity,
               .concerned = &star == &focus};
     if (const int number = table.number_of(star.star); number >= 0) {
-      const Subsystem& subsystem = table.subsystems().at(number);
+      const Subsystem& subsystem = *table.subsystems().at(number);
       if (subsystem.first_star() == star.star) {
         node.subsystem = subsystem;
       } else if (std::ranges::count(stars, subsystem.first_star(), &Member::star) > 0) {

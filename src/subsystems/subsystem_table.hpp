@@ -11,7 +11,7 @@
 namespace tucana {
 
 /// All stars as mergers and escapes have left them, and all subsystems, each under the number of its record
-/// on the device.
+/// on the device. Copies of a table share each subsystem until one of them replaces it.
 class SubsystemTable {
  public:
   SubsystemTable() = default;
@@ -35,7 +35,8 @@ class SubsystemTable {
   Loss loss() const;
   void book(const Loss& loss) { loss_ = loss_ + loss; }
 
-  const std::map<int, Subsystem>& subsystems() const { return subsystems_; }
+  using Subsystems = std::map<int, std::shared_ptr<const Subsystem>>;
+  const Subsystems& subsystems() const { return subsystems_; }
   /// Of the subsystem that holds `star`; -1 if there is none.
   int number_of(int star) const { return numbers_[star]; }
   /// The star that steps for `star`: the first star of its subsystem, or itself.
@@ -64,6 +65,8 @@ class SubsystemTable {
   /// The stars with each subsystem as one, in its first star's place. Their IDs are their rows.
   StarTable as_bodies(const StarTable& stars) const;
   double energy() const;
+  /// Adds up a term for each subsystem.
+  double sum_over_subsystems(const std::function<double(const Subsystem&)>& term) const;
 
   void save(const StateWriter& file) const;
   /// Into a table of the same stars as they began.
@@ -72,7 +75,10 @@ class SubsystemTable {
   BinaryLog binaries;
 
  private:
-  void add(int number, const Subsystem& subsystem);
+  void add(int number, Subsystem subsystem);
+  /// Replaces each subsystem that `is_stale` by a copy on which `renew` has worked. Both also get its number.
+  void renew_where(const std::function<bool(int, const Subsystem&)>& is_stale,
+                   const std::function<void(int, Subsystem&)>& renew);
 
   std::vector<double> masses_, radii_;
   std::vector<std::int32_t> merged_into_;
@@ -80,7 +86,7 @@ class SubsystemTable {
   std::size_t gone_ = 0;
   bool is_changed_ = false;  ///< by set_star()
   Loss loss_;                ///< beside that which the subsystems hold
-  std::map<int, Subsystem> subsystems_;
+  Subsystems subsystems_;
   std::vector<int> numbers_;      ///< by star
   std::vector<int> first_stars_;  ///< by star, of those that have a number
   std::set<int> free_numbers_;    ///< that subsystems have had before

@@ -116,7 +116,11 @@ bool fits_its_treatment(const Hierarchy& hierarchy, const SavedSubsystem& saved)
 
 void SubsystemTable::save(const StateWriter& file) const {
   FlatSubsystems flat;
-  for (const auto& [number, subsystem] : subsystems_) {
+  flat.subsystems.reserve(subsystems_.size());
+  flat.records.reserve(subsystems_.size());
+  flat.nodes.reserve(3 * subsystems_.size());
+  for (const auto& [number, kept] : subsystems_) {
+    const Subsystem& subsystem = *kept;
     flat.subsystems.push_back({number, subsystem.time, static_cast<int>(subsystem.members.size()),
                                subsystem.loss, subsystem.treatment, subsystem.cycles, subsystem.direct_orbits,
                                subsystem.run_orbits});
@@ -176,7 +180,7 @@ void SubsystemTable::restore(const StateReader& file) {
       subsystem.hierarchy.radius = std::max(subsystem.hierarchy.radius, member->radius);
       subsystem.members.push_back(*member);
     }
-    add(checked_star(saved.number, *this), subsystem);
+    add(checked_star(saved.number, *this), std::move(subsystem));
   }
   for (const auto& [star, bond] : flat.bonds)
     binaries.bonds[checked_star(star, *this)] = {checked_star(bond.partner, *this), bond.a, bond.e};

@@ -296,7 +296,7 @@ TEST_F(SubsystemParts, BothPairsOfAQuadrupleAreKnownAsBinariesFromTheStart) {
   while (stars.size() < 30) stars.add(1, 10 * random.direction(), random.normal_vector());
   SubsystemTable table(stars, false);
   find_first_subsystems(table, stars, 1, {.longest_period = 1e-3});
-  ASSERT_EQ(table.subsystems().at(table.number_of(0)).rows().size(), 4);
+  ASSERT_EQ(table.subsystems().at(table.number_of(0))->rows().size(), 4);
   EXPECT_EQ(table.binaries.bonds.at(0).partner, 2);
   EXPECT_EQ(table.binaries.bonds.at(1).partner, 3);
 }
@@ -314,7 +314,7 @@ TEST_F(SubsystemParts, AllAreFoundAtTheStartOfALargeCluster) {
   find_first_subsystems(table, stars, 1, {.longest_period = 1e-3});
   ASSERT_EQ(table.subsystems().size(), systems);
   for (int row = 0; std::cmp_less(row, systems); ++row)
-    EXPECT_EQ(table.subsystems().at(table.number_of(row)).rows().size(), row % 5 == 0 ? 3 : 2);
+    EXPECT_EQ(table.subsystems().at(table.number_of(row))->rows().size(), row % 5 == 0 ? 3 : 2);
   table.resolve(stars);
   for (std::size_t row = 0; row < given.size(); ++row)
     EXPECT_LT(norm(stars.position[row] - given[row]), 1e-6) << row;
