@@ -17,7 +17,7 @@ using Members = std::vector<std::size_t>;
 
 /// So few have no reliable middle, and cost nothing to look at in full.
 constexpr std::size_t few_stars = 32;
-/// From so many stars on, the few pairs that are no subsystems do not move the density centre.
+/// So many stars place the density centre well enough, whether or not they are in pairs.
 constexpr std::size_t large_cluster = 2000;
 
 struct Ball {
@@ -41,10 +41,22 @@ class Search {
   std::vector<Escaper> run() const {
     const std::optional<Ball> rough = rough_boundary();
     if (rough && !anyone_may_escape(*rough)) return {};
-    const std::vector<Members> systems = find_systems(rough);
+    // In a large cluster, only the stars over half way to the boundary need be known as systems.
+    Members outlying;
+    std::vector<Body> inner;
+    for (std::size_t i = 0; i < stars_.size(); ++i) {
+      if (rough && stars_.size() >= large_cluster &&
+          norm(stars_.position[i] - rough->centre) <= rough->radius / 2) {
+        inner.push_back(stars_.body(i));
+      } else {
+        outlying.push_back(i);
+      }
+    }
+    const std::vector<Members> systems = find_systems(outlying);
     std::vector<Body> bodies;
-    bodies.reserve(systems.size());
+    bodies.reserve(systems.size() + inner.size());
     for (const Members& members : systems) bodies.push_back(body_of(members));
+    bodies.insert(bodies.end(), inner.begin(), inner.end());
 
     Body cluster = centre_of(bodies);
     const double radius = escape_radius(cluster);
@@ -56,7 +68,7 @@ class Search {
 
     std::vector<Escaper> escapers;
     const Body* const heaviest = &*std::ranges::max_element(bodies, {}, &Body::mass);
-    for (std::size_t k = 0; k < bodies.size(); ++k) {
+    for (std::size_t k = 0; k < systems.size(); ++k) {
       if (is_far(bodies[k]) && is_leaving(systems[k], bodies[k], cluster))
         escapers.push_back(escaper(systems[k], bodies[k], cluster, radius));
     }
@@ -116,23 +128,16 @@ class Search {
     return whole.mass > 0 ? whole : parts.front();
   }
 
-  /// Returns the engine's subsystems and the single stars, joined where they form tight pairs. In a large
-  /// cluster only those are joined that lie over half way to the `rough` boundary.
-  std::vector<Members> find_systems(const std::optional<Ball>& rough) const {
+  /// Returns the engine's subsystems and the single stars at these places, joined where they form tight
+  /// pairs.
+  std::vector<Members> find_systems(const Members& places) const {
     std::vector<Members> groups;
     std::unordered_map<std::uint64_t, std::size_t> group_of;
-    for (std::size_t i = 0; i < stars_.size(); ++i) {
+    for (const std::size_t i : places) {
       const auto [entry, is_new] = group_of.try_emplace(snapshot_.subsystem[i], groups.size());
       if (is_new) groups.emplace_back();
       groups[entry->second].push_back(i);
     }
-    const auto is_outlying = [&](const Members& group) {
-      return !rough || stars_.size() < large_cluster ||
-             norm(stars_.position[group.front()] - rough->centre) > rough->radius / 2;
-    };
-    const auto rest = std::ranges::stable_partition(groups, is_outlying);
-    std::vector<Members> inner(std::make_move_iterator(rest.begin()), std::make_move_iterator(rest.end()));
-    groups.erase(rest.begin(), rest.end());
     StarTable points{.units = stars_.units};
     for (const Members& group : groups) {
       const Body body = body_of(group);
@@ -145,7 +150,6 @@ class Search {
       Members& system = body == Multiples::no_body ? systems.emplace_back() : systems[body];
       system.insert(system.end(), groups[k].begin(), groups[k].end());
     }
-    std::ranges::move(inner, std::back_inserter(systems));
     return systems;
   }
 
@@ -155,7 +159,12 @@ class Search {
     std::ranges::copy_if(bodies, std::back_inserter(massive), [](const Body& body) { return body.mass > 0; });
     const bool in_well = !surroundings_.well.empty();
     const double mass = centre_of_mass(massive).mass;
-    if (const auto core = find_core(massive, surroundings_))
+    const std::size_t stride = 1 + massive.size() / large_cluster;
+    std::vector<Body> sample;
+    for (std::size_t k = 0; k < massive.size(); k += stride)
+      sample.push_back(
+          {static_cast<double>(stride) * massive[k].mass, massive[k].position, massive[k].velocity});
+    if (const auto core = find_core(sample, surroundings_))
       return {mass, core->centre, in_well ? Vec3{} : core->velocity};
     if (in_well) return {mass};
     if (massive.empty()) return {0, median(stars_.position), median(stars_.velocity)};
