@@ -94,22 +94,12 @@ INLINE bool mirror_at_cusp(const StepBuffers* buffers, const local Plan* plan, i
   return true;
 }
 
-/// The whole field at a star, with the snap unless it is far.
-INLINE FieldForce field_at(const StepBuffers* buffers, const local Plan* plan, int star, const bool by_crew) {
-  const Motion m = predicted(buffers, star, plan->now, FIELD_IS_FAR);
-  const GuidingCentreMotion P = guiding_centre_at(buffers, plan);
-  return field_sum(buffers->field, buffers->p.field_components, field_clock(plan), P.position + m.x,
-                   P.velocity + m.v, P.acceleration + m.a, FIELD_IS_FAR || ORDER < 6 ? 4 : 6, by_crew);
-}
-
-/// What a star feels of the `field` at its place. If it `ends_step`, this books the work.
-INLINE Force feel_field(const StepBuffers* buffers, const local Plan* plan, int star, FieldForce field,
-                        bool ends_step) {
-  const GuidingCentreMotion P = guiding_centre_at(buffers, plan);
+/// What a star in motion `m` feels of the `field` at its place. If it `ends_step`, this books the work.
+INLINE Force feel_field(const StepBuffers* buffers, const local Plan* plan, int star, GuidingCentreMotion P,
+                        Motion m, FieldForce field, bool ends_step) {
   const Force f = {field.acceleration - P.acceleration, field.jerk - P.jerk,
                    FIELD_IS_FAR || ORDER < 6 ? 0 : field.snap - P.snap};
-  if ((GUIDED || CHANGING_FIELD) && ends_step)
-    book_tidal_work(buffers, plan, star, P, predicted(buffers, star, plan->now, FIELD_IS_FAR), f, field);
+  if ((GUIDED || CHANGING_FIELD) && ends_step) book_tidal_work(buffers, plan, star, P, m, f, field);
   return f;
 }
 
@@ -118,25 +108,10 @@ INLINE Force with_near_field(const StepBuffers* buffers, const local Plan* plan,
   if (!FIELD || FIELD_IS_FAR) return force;
   // A far step finds the near force a second time.
   const bool ends_step = !NEIGHBOURS || plan->phase == near_phase;
-  return add_forces(force, feel_field(buffers, plan, star, field_at(buffers, plan, star, false), ends_step));
-}
-
-/// Each warp finds a far field at its star, for with_far_field().
-INLINE void sum_far_field(const StepBuffers* buffers, local Workspace* w, int star) {
-  if (!FIELD_IS_FAR || item_in_warp() >= CREW_SIZE) return;
-  const FieldForce field = field_at(buffers, &w->clock.plan, star, true);
-  if (item_in_warp() > 0) return;
-  local double* totals = w->totals[field_totals][warp_in_group()];
-  vstore3(field.acceleration, 0, totals);
-  vstore3(field.jerk, 1, totals);
-  vstore2((double2)(field.power, field.power_change), 3, totals);
-}
-
-/// `force` and that of a far field, at the end of a far step.
-INLINE Force with_far_field(const StepBuffers* buffers, const local Workspace* w, int star, Force force) {
-  if (!FIELD_IS_FAR) return force;
-  const local double* totals = w->totals[field_totals][item_in_group()];
-  const FieldForce field = {vload3(0, totals), vload3(1, totals), .power = totals[6],
-                            .power_change = totals[7]};
-  return add_forces(force, feel_field(buffers, &w->clock.plan, star, field, true));
+  const Motion m = predicted(buffers, star, plan->now, false);
+  const GuidingCentreMotion P = guiding_centre_at(buffers, plan);
+  const FieldForce field =
+      field_sum(buffers->field, buffers->p.field_components, field_clock(plan), P.position + m.x,
+                P.velocity + m.v, P.acceleration + m.a, ORDER < 6 ? 4 : 6);
+  return add_forces(force, feel_field(buffers, plan, star, P, m, field, ends_step));
 }

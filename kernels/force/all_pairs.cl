@@ -124,7 +124,7 @@ INLINE void sum_in_stages(const global Piece* pieces, int tiles, real softening2
   real r2[RUN], r_dot_v[RUN];
   Pull pulls[RUN];
   const global Piece* tile = pieces;
-#pragma unroll 1
+  ROLLED
   for (int k = 0; k < tiles; ++k, tile += PIECES_PER_TILE) {
     const Relative s = relative_to(target, tile, split);
     r2[k] = inner(s.r, s.r, softening2);
@@ -133,14 +133,14 @@ INLINE void sum_in_stages(const global Piece* pieces, int tiles, real softening2
   Mask bit = 1;
   Target own = *target;  // the compiler keeps a copy in registers
   tile = pieces;
-#pragma unroll 1
+  ROLLED
   for (int k = 0; k < tiles; ++k, tile += PIECES_PER_TILE, bit += bit) {
     const real mass = far_mass(&own, bit, load_quad(tile, position_and_mass).w,
                                load_quad(tile, velocity_and_weight).w, r2[k], r_dot_v[k], softening2);
     pulls[k] = pull_of(mass, inverse_root(r2[k]), r_dot_v[k]);
   }
   tile = pieces;
-#pragma unroll 1
+  ROLLED
   for (int k = 0; k < tiles; ++k, tile += PIECES_PER_TILE) {
     const Relative s = relative_to(target, tile, split);
     add_pull(&own.sum, 4, pulls[k], s.r, s.v);
@@ -154,13 +154,13 @@ INLINE void sum_run(const Batch* batch, Target* targets, int first_tile, int end
   const real softening2 = softened(batch->softening2);
   const global Piece* pieces = batch->sources + first_tile * PIECES_PER_TILE + item_in_warp();
   if (STAGED) {
-#pragma unroll 1
+    ROLLED
     for (int t = 0; t < BUNDLE; ++t)
       sum_in_stages(pieces, end_tile - first_tile, softening2, targets + t, split);
     return;
   }
   Mask bit = 1;
-#pragma unroll 1
+  ROLLED
   for (int tile = first_tile; tile < end_tile; tile += TILES_PER_TURN) {
     UNROLLED
     for (int k = 0; k < TILES_PER_TURN; ++k, bit += bit, pieces += PIECES_PER_TILE) {

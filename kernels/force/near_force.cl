@@ -29,6 +29,14 @@ INLINE Quad transpose(const double4* rows) {
 #endif
 }
 
+INLINE int greatest_lane(Mask numbers) {
+  const MaskLanes each = {numbers};
+  int greatest = 0;
+  UNROLLED
+  for (int lane = 0; lane < LANES; ++lane) greatest = max(greatest, (int)each.lane[lane]);
+  return greatest;
+}
+
 /// A star at the time of the block. A small block predicts only the stars that it needs.
 INLINE Motion predicted(const StepBuffers* buffers, uint star, double now, const bool all_predicted) {
   if (!all_predicted) return predict(load_motion(buffers->motion + star), now);
@@ -62,11 +70,11 @@ INLINE double relativistic_reach(const Parameters* p) {
   return 1e10 * p->relativity.inverse_light_speed * p->relativity.inverse_light_speed;
 }
 
-/// What tides.cl needs to know of a list, to pass over it unless a subsystem and another body are close.
+/// What tides.cl needs to know of an item's share of a list.
 typedef struct {
-  Tide tide;         ///< on a subsystem
-  double strength;   ///< likewise, the sum of (1 + m over the mean mass) / d^3
-  double closeness;  ///< the sum of the neighbours' tidal volumes over d^3
+  Tide tide;  ///< on a subsystem
+  /// Only these entries may be so close that they and the star are more than two points to each other.
+  int first_close, end_close;
 } TidalSums;
 
 typedef struct {
@@ -77,9 +85,9 @@ typedef struct {
 } NearSums;
 
 /// This item's share of a list. A list has room for a whole number of warp loads, and holds valid stars
-/// beyond its count too.
+/// beyond its count too. `volume` is the star's close_volume().
 INLINE NearSums sum_list(const StepBuffers* buffers, double now, int star, const global int* list, int count,
-                         const bool all_predicted, const bool far_step) {
+                         const bool all_predicted, const bool far_step, double volume) {
   const real softening2 = softened(buffers->p.softening2);
   // On a GPU, each entry is fetched before it is known to be needed.
   int entry = list[item_in_warp() * LANES];
@@ -95,7 +103,9 @@ INLINE NearSums sum_list(const StepBuffers* buffers, double now, int star, const
   const bool has_tides = has_subsystems(buffers);
   const bool is_subsystem = has_tides && buffers->links[star].subsystem >= 0;
   TideSums tide = {0};
-  real unit_strength = 0, closeness = 0;
+  const double per_mass = buffers->p.inverse_mean_mass;
+  const double pull = has_tides ? max(body_mass(buffers, star), quick_ratio(1, per_mass)) : 0;
+  Mask from_first_close = 0, end_close = 0;
   for (int k = item_in_warp() * LANES; k < count; k += WARP_SIZE * LANES) {
     double4 x[LANES], v[LANES], a[LANES];
     UNROLLED
@@ -120,8 +130,9 @@ INLINE NearSums sum_list(const StepBuffers* buffers, double now, int star, const
     if (has_tides) {
       const real inverse_r = inverse_root(listed ? r2 : 1), inverse_r2 = inverse_r * inverse_r;
       const real inverse_r3 = listed & (r2 > coincident + softening2) ? inverse_r * inverse_r2 : 0;
-      closeness += acceleration.w * inverse_r3;
-      unit_strength += inverse_r3;
+      const Mask is_close = (acceleration.w * pull + (position.w * per_mass + 1) * volume) * inverse_r3 > 1;
+      from_first_close = is_close & from_first_close == 0 ? count - k - lane_numbers() : from_first_close;
+      end_close = is_close ? k + 1 + lane_numbers() : end_close;
       if (is_subsystem) add_to_tide(&tide, position.w * inverse_r3, r, inverse_r2);
     }
     if (CONTACTS) {
@@ -141,19 +152,19 @@ INLINE NearSums sum_list(const StepBuffers* buffers, double now, int star, const
     }
   }
   sum.potential = far_step ? speed2 : sum.encounter_rate;
-  const double strength = lane_sum(tide.strength) * buffers->p.inverse_mean_mass + lane_sum(unit_strength);
-  return (NearSums){sum, lane_sum(suspects) > 0, {TIDE_OF(tide), strength, lane_sum(closeness)}};
+  const TidalSums tides = {TIDE_OF(tide), count - greatest_lane(from_first_close), greatest_lane(end_close)};
+  return (NearSums){sum, lane_sum(suspects) > 0, tides};
 }
 
 /// Each warp sums the force on its star, for warp_force() to find under `near_totals`. A far step also gets
 /// the speeds, and knows that all stars are predicted. Returns what this item found in its
 /// share of the list.
 INLINE NearSums sum_neighbours(const StepBuffers* buffers, local Workspace* w, int star,
-                               const global int* list, int count, const bool far_step) {
+                               const global int* list, int count, const bool far_step, double volume) {
   const local Plan* plan = &w->clock.plan;
   const NearSums own = far_step || plan->predicted
-                           ? sum_list(buffers, plan->now, star, list, count, true, far_step)
-                           : sum_list(buffers, plan->now, star, list, count, false, far_step);
+                           ? sum_list(buffers, plan->now, star, list, count, true, far_step, volume)
+                           : sum_list(buffers, plan->now, star, list, count, false, far_step, volume);
   total_sums(w, near_totals, &own.sums, ORDER, far_step || ORDER == 6);
   return own;
 }

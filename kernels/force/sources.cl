@@ -7,6 +7,10 @@
 
 #define BITS SUM_BITS
 
+/// Floats alone give a distance to a part in a million, while the origin is no further than so many times
+/// that.
+#define FLOAT_RANGE 32
+
 #define TILE (WARP_SIZE * JOIN(LANES_, SUM_BITS))
 
 /// A source is up to four quads, in this order; those that the pass does not need take no room.

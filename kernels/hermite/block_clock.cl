@@ -16,6 +16,13 @@ INLINE void plan_phase(const Parameters* p, local Plan* plan, int phase, int ite
   plan->tickets = items <= grain ? 1 : divide_up(items, plan->share);
 }
 
+/// For a phase with a warp for each star. The warps of a GPU's work-group wait for each other's loads, so
+/// a few stars are dealt out to as many groups as there are.
+INLINE void plan_steps(const Parameters* p, local Plan* plan, int phase, int stars) {
+  const bool spreads = NVIDIA && stars > WARPS && stars < WARPS * p->work_groups;
+  plan_phase(p, plan, phase, stars, spreads ? 2 : NEAR_GRAIN, spreads ? 1 : WARPS);
+}
+
 /// The end of the next step on a level.
 INLINE long next_tick(long tick, int level) { return (tick | ((TICKS_PER_LONGEST_STEP >> level) - 1)) + 1; }
 
@@ -51,40 +58,48 @@ INLINE void plan_pass(const StepBuffers* buffers, local Clock* clock, int target
   clock->pairs[plan->way] += pairs;
 }
 
-INLINE void plan_block(const StepBuffers* buffers, local Workspace* w) {
+INLINE int next_kind(const Parameters* p, const local Clock* clock) {
+  return p->request == take_sample                             ? sampling_block
+         : !clock->started                                     ? first_forces
+         : clock->recomputes > 0                               ? recompute_block
+         : clock->far_step_for_all && p->request == take_steps ? far_step_for_all_block
+                                                               : ordinary_block;
+}
+
+INLINE void plan_block(const StepBuffers* buffers, local Workspace* w, const int kind) {
   const Parameters* p = &buffers->p;
   local Clock* clock = &w->clock;
   local Plan* plan = &clock->plan;
-  plan->kind = p->request == take_sample                             ? sampling_block
-               : !clock->started                                     ? first_forces
-               : clock->recomputes > 0                               ? recompute_block
-               : clock->far_step_for_all && p->request == take_steps ? far_step_for_all_block
-                                                                     : ordinary_block;
-  long tick = clock->tick;
-  if (plan->kind == ordinary_block) {
-    if (p->request == only_recompute) return pause_with(clock, request_done);
-    if (tick == 0 && clock->work >= p->work_between_checks) {
-      clock->work = 0;
-      return pause_with(clock, check_due);
-    }
+  const double longest_step = clock->longest_step,
+               sync_time = clock->origin + clock->longest_steps * longest_step;
+  const bool is_ordinary = kind == ordinary_block;
+  const long last_tick = clock->tick,
+             tick = is_ordinary ? next_tick(last_tick, clock->deepest_level) : last_tick;
+  const double now = kind == sampling_block ? p->until : tick * (longest_step / TICKS_PER_LONGEST_STEP);
+  const int top_level = tick == 0 || kind == sampling_block || kind == far_step_for_all_block
+                            ? 0
+                            : last_level - (63 - clz(tick & -tick));
+  const int status = !is_ordinary                                             ? running
+                     : p->request == only_recompute                           ? request_done
+                     : last_tick == 0 & clock->work >= p->work_between_checks ? check_due
+                     : now > p->until - sync_time                             ? reached
+                                                                              : running;
+  if (status != running) {
+    if (status == check_due) clock->work = 0;
+    return pause_with(clock, status);
   }
-  if (plan->kind == ordinary_block) tick = next_tick(tick, clock->deepest_level);
-  plan->sync_time = clock->origin + clock->longest_steps * clock->longest_step;
-  plan->longest_exponent = root_exponent(clock->longest_step, 1);
-  plan->now = plan->kind == sampling_block ? p->until : tick * (clock->longest_step / TICKS_PER_LONGEST_STEP);
-  plan->stored_now = tick == TICKS_PER_LONGEST_STEP ? 0 : plan->now;
-  plan->top_level = tick == 0 || plan->kind == sampling_block || plan->kind == far_step_for_all_block
-                        ? 0
-                        : last_level - (63 - clz(tick & -tick));
-  if (plan->kind == ordinary_block &&
-      plan->now > p->until - (clock->origin + clock->longest_steps * clock->longest_step)) {
-    return pause_with(clock, reached);
-  }
-  plan->active = clock->at_or_below[plan->top_level];
+  plan->kind = kind;
+  plan->sync_time = sync_time;
+  plan->longest_exponent = root_exponent(longest_step, 1);
+  plan->now = now;
+  plan->stored_now = tick == TICKS_PER_LONGEST_STEP ? 0 : now;
+  plan->top_level = top_level;
+  plan->active = clock->at_or_below[top_level];
 
   plan->far_targets = NEIGHBOURS ? 0 : plan->active;
-  if (NEIGHBOURS && plan->kind != recompute_block) {
-    for (int level = plan->top_level; level <= w->deepest_far; ++level) {
+  if (NEIGHBOURS && kind != recompute_block) {
+    ROLLED
+    for (int level = top_level; level <= w->deepest_far; ++level) {
       plan->far_targets += w->far_population[level];
     }
   }
@@ -92,7 +107,7 @@ INLINE void plan_block(const StepBuffers* buffers, local Workspace* w) {
   if (plan->predicted) {
     plan_phase(p, plan, predict_phase, items_to_predict(p, plan), PREDICT_GRAIN, TILE);
   } else {
-    plan_phase(p, plan, near_phase, plan->active, NEAR_GRAIN, WARPS);
+    plan_steps(p, plan, near_phase, plan->active);
   }
 }
 
@@ -101,9 +116,11 @@ INLINE void end_longest_step(const StepBuffers* buffers, local Workspace* w) {
   local Clock* clock = &w->clock;
   clock->tick = 0;
   clock->longest_steps += 1;
-  if (buffers->p.frequent_checks) {
-    const double time = clock->origin + clock->longest_steps * clock->longest_step;
-    if (floor(time) > floor(time - clock->longest_step)) clock->work = buffers->p.work_between_checks;
+  if (buffers->p.time_between_checks > 0) {
+    const double time = clock->origin + clock->longest_steps * clock->longest_step,
+                 span = buffers->p.time_between_checks;
+    if (floor(time / span) > floor((time - clock->longest_step) / span))
+      clock->work = buffers->p.work_between_checks;
     // The unit of time may be the period of a pair that is nearly all there is. So steps grow with the age.
     if (clock->longest_step >= fmax(1.0, time / 16)) return;
   }
@@ -116,6 +133,26 @@ INLINE void end_longest_step(const StepBuffers* buffers, local Workspace* w) {
   if (!NEIGHBOURS) return;
   buffers->counters->far_population[0] = w->far_population[0] = 0;
   buffers->counters->far_population[1] = w->far_population[1] = clock->at_or_below[0];
+}
+
+/// Counts the nominal seconds of the block, of which `pass` went to its far steps.
+INLINE void count_work(const Parameters* p, local Clock* clock, double pass) {
+  const double work = p->costs.block + p->costs.step * clock->plan.active + pass;
+  clock->work += work;
+  clock->call_work += work;
+}
+
+/// For an ordinary block whose shortest steps were on this level.
+INLINE void move_clock(local Clock* clock, int level) {
+  clock->tick = next_tick(clock->tick, level);
+  clock->blocks += 1;
+  clock->steps += clock->plan.active;
+  clock->far_steps += clock->plan.far_targets;
+}
+
+INLINE bool has_run_long(const local Clock* clock) {
+  const double longest_call = 0.1;
+  return clock->call_work > longest_call;
 }
 
 /// Books the block that was just committed.
@@ -139,23 +176,16 @@ INLINE void end_block(const StepBuffers* buffers, local Workspace* w) {
   }
   if (NEIGHBOURS && plan->far_targets > 0) buffers->counters->wants_remainders = 0;
 
-  const double pass = plan->far_targets < p->least_tree_targets
-                          ? p->costs.pair * p->sources * plan->far_targets
-                          : p->costs.tree + p->costs.tree_target * plan->far_targets;
-  const double work = p->costs.block + p->costs.step * plan->active + pass;
-  clock->work += work;
-  clock->call_work += work;
+  count_work(p, clock,
+             plan->far_targets < p->least_tree_targets
+                 ? p->costs.pair * p->sources * plan->far_targets
+                 : p->costs.tree + p->costs.tree_target * plan->far_targets);
   if (plan->kind == first_forces) {
     clock->started = 1;
     clock->recomputes = ORDER == 6 || CONTACTS;
     clock->work = 0;
   }
-  if (plan->kind == ordinary_block) {
-    clock->tick = next_tick(clock->tick, step_level);
-    clock->blocks += 1;
-    clock->steps += plan->active;
-    clock->far_steps += plan->far_targets;
-  }
+  if (plan->kind == ordinary_block) move_clock(clock, step_level);
   if (clock->deepest_level > last_level) return pause_with(clock, failed);
   if (clock->tick == TICKS_PER_LONGEST_STEP) end_longest_step(buffers, w);
   if (w->far_step_for_all) {
@@ -168,9 +198,7 @@ INLINE void end_block(const StepBuffers* buffers, local Workspace* w) {
     buffers->counters->interrupts = 0;
     return pause_with(clock, interrupt_due);
   }
-  if (p->request != take_steps) return;
-  const double longest_call = 0.1;
-  if (clock->call_work > longest_call) pause_with(clock, yield);
+  if (p->request == take_steps && has_run_long(clock)) pause_with(clock, yield);
 }
 
 /// Whether what follows a phase can be planned while other groups are still at work on it.
@@ -190,12 +218,12 @@ INLINE void plan_next_phase(const StepBuffers* buffers, local Workspace* w) {
     case commit_phase:
       end_block(buffers, w);  // and on to the next
     case idle_phase:
-      if (clock->status == running) plan_block(buffers, w);
+      if (clock->status == running) plan_block(buffers, w, next_kind(p, clock));
       return;
     case sum_phase:
-      return plan_phase(p, plan, finish_phase, plan->pass.count, NEAR_GRAIN, WARPS);
+      return plan_steps(p, plan, finish_phase, plan->pass.count);
     case predict_phase:
-      if (NEIGHBOURS) return plan_phase(p, plan, near_phase, plan->active, NEAR_GRAIN, WARPS);
+      if (NEIGHBOURS) return plan_steps(p, plan, near_phase, plan->active);
     case near_phase:
       targets = plan->far_targets;
       break;

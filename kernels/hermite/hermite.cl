@@ -35,15 +35,20 @@ INLINE Motion load_motion(const global StoredMotion* from) {
                   from->time};
 }
 
-INLINE void store_motion(global StoredMotion* to, Motion m) {
+/// Stores all but the mass.
+INLINE void store_path(global StoredMotion* to, Motion m) {
   STORE_VECTOR(to->x, m.x);
   STORE_VECTOR(to->v, m.v);
   STORE_VECTOR(to->a, m.a);
   if (ORDER >= 4) STORE_VECTOR(to->j, m.j);
   if (ORDER >= 6) STORE_VECTOR(to->s, m.s);
   if (ORDER >= 6) STORE_VECTOR(to->c, m.c);
-  to->mass = m.mass;
   to->time = m.time;
+}
+
+INLINE void store_motion(global StoredMotion* to, Motion m) {
+  store_path(to, m);
+  to->mass = m.mass;
 }
 
 /// Position, velocity and acceleration at `time`, by Taylor series.

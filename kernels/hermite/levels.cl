@@ -38,11 +38,16 @@ INLINE Motion take_step(const StepBuffers* buffers, const local Plan* plan, Moti
   return m1;
 }
 
+/// Returns the level on which a star arrives with this motion.
+INLINE int checked_level(Motion m, int level) {
+  return square(m.x) + square(m.v) + square(m.a) < INFINITY ? level : not_finite_level;
+}
+
 /// Records the outcome of a star's step, and counts it on its level.
 INLINE void arrive(const StepBuffers* buffers, const local Plan* plan, int active_index, int star, Motion m,
                    int level, int wanted_level) {
   global Outcome* outcome = buffers->outcomes + active_index;
-  if (!(square(m.x) + square(m.v) + square(m.a) < INFINITY)) level = not_finite_level;
+  level = checked_level(m, level);
   const int rank = keeps_levels(plan) ? active_index : atomic_inc(buffers->counters->arrivals + level);
   store_motion(&outcome->motion, m);
   outcome->star = star;
@@ -68,6 +73,7 @@ INLINE void read_counts(const StepBuffers* buffers, local Workspace* w) {
   if (item_in_group() == 0) {
     w->interrupts = interrupts;
     w->far_step_for_all = far_step_for_all;
+    w->has_news = 0;
   }
   group_barrier();
 }
@@ -88,65 +94,88 @@ INLINE void store_orbit(global SubsystemRecord* subsystem, Ellipse orbit, Ellips
   store_tide(subsystem->tide, tide);
 }
 
-INLINE void commit_subsystem(const StepBuffers* buffers, int index, int first_star, StoredMotion motion) {
+INLINE void commit_subsystem(const StepBuffers* buffers, int index, int first_star, double time) {
   const global SubsystemRecord* next = buffers->subsystem_outcomes + index;
   global SubsystemRecord* subsystem = buffers->subsystems + index;
   // All loads come first, so that they are under way together.
   const Ellipse orbit = {load3(next->e), load3(next->j)}, rates = {load3(next->de), load3(next->dj)};
   const Tide tide = load_tide(next->tide);
+  const double wake = next->wake;
+  const bool was_followed = FOLLOWS_PAIRS && next->pair.steps != subsystem->pair.steps;
   if (subsystem->nested) store_tide(subsystem->impulse, load_tide(next->impulse));
-  if (FOLLOWS_PAIRS && next->pair.steps != subsystem->pair.steps) {
-    subsystem->pair = next->pair;
-    subsystem->a = next->a;
-    subsystem->mean_motion = next->mean_motion;
-    subsystem->greatest_e = next->greatest_e;
+  if (was_followed) {
+    const PairOrbit pair = next->pair;
+    const double a = next->a, mean_motion = next->mean_motion, greatest_e = next->greatest_e;
+    subsystem->pair = pair;
+    subsystem->a = a;
+    subsystem->mean_motion = mean_motion;
+    subsystem->greatest_e = greatest_e;
     buffers->tidal_volumes[first_star] = tidal_volume(subsystem, &buffers->p);
-    if (CONTACTS) buffers->radii[first_star] = reach_of(next->a, subsystem->radius);
+    if (CONTACTS) buffers->radii[first_star] = reach_of(a, subsystem->radius);
   }
-  subsystem->wake = next->wake;
-  subsystem->time = motion.time;
+  subsystem->wake = wake;
+  subsystem->time = time;
   store_orbit(subsystem, orbit, rates, tide);
-  for (int star = buffers->links[first_star].next_member; star >= 0;
-       star = buffers->links[star].next_member) {
-    motion.mass = buffers->motion[star].mass;
-    buffers->motion[star] = motion;
-  }
 }
 
-/// Gives a star that has ended its step the impulses that wait for it.
-INLINE void take_impulse(const StepBuffers* buffers, const local Plan* plan, Outcome* outcome) {
-  if (!FOLLOWS_PAIRS || !buffers->p.had_subsystems) return;
-  const Impulse impulse = buffers->impulses[outcome->star];
+/// What the stars of a block need of its plan, while the scheduler already writes the next.
+typedef struct {
+  double now;
+  int longest_exponent;
+} BlockTime;
+
+INLINE BlockTime time_of(const local Plan* plan) { return (BlockTime){plan->now, plan->longest_exponent}; }
+
+/// An Outcome in an item's registers.
+typedef struct {
+  Motion motion;
+  int star, subsystem, rank, level, wanted_level;
+} Arrival;
+
+INLINE Arrival load_arrival(const global Outcome* from) {
+  return (Arrival){load_motion(&from->motion), from->star, from->subsystem, from->rank, from->level,
+                   from->wanted_level};
+}
+
+/// Replaces the state of a star that has ended its step, and of the subsystem for which it steps. They take
+/// the impulses that wait for them.
+INLINE void publish(const StepBuffers* buffers, BlockTime time, Arrival arrival) {
+  const int star = arrival.star, subsystem = arrival.subsystem;
+  Motion m = arrival.motion;
+  const bool has_impulses = FOLLOWS_PAIRS && buffers->p.had_subsystems;
+  const Impulse impulse = has_impulses ? buffers->impulses[star] : (Impulse){0};
+  int member = TIDES && subsystem >= 0 ? buffers->links[star].next_member : -1;
+  if (TIDES && subsystem >= 0) commit_subsystem(buffers, subsystem, star, m.time);
   if ((impulse.dv[0] | impulse.dv[1] | impulse.dv[2] | impulse.moment[0] | impulse.moment[1] |
-       impulse.moment[2]) == 0)
-    return;
-  buffers->impulses[outcome->star] = (Impulse){0};
-  const Shift shift = shift_from(impulse, plan->now, power_of_two(plan->longest_exponent));
-  const double dx[] = {shift.x.x, shift.x.y, shift.x.z}, dv[] = {shift.v.x, shift.v.y, shift.v.z};
-  UNROLLED
-  for (int k = 0; k < 3; ++k) {
-    outcome->motion.x[k] += dx[k];
-    outcome->motion.v[k] += dv[k];
+       impulse.moment[2]) != 0) {
+    buffers->impulses[star] = (Impulse){0};
+    const Shift shift = shift_from(impulse, time.now, power_of_two(time.longest_exponent));
+    m.x += shift.x;
+    m.v += shift.v;
+  }
+  store_path(buffers->motion + star, m);
+  lower_to(buffers->shortest_step + star, time.longest_exponent - arrival.wanted_level);
+  while (member >= 0) {
+    const int next = buffers->links[member].next_member;
+    store_path(buffers->motion + member, m);
+    member = next;
   }
 }
 
 /// The outcomes in active indices `first` to `end` replace their stars' old state, and take their new places.
 INLINE void commit(const StepBuffers* buffers, local Workspace* w, int first, int end) {
+  const BlockTime time = time_of(&w->clock.plan);
   // The first outcome is on its way while the counts are read.
   int active_index = first + item_in_group();
-  Outcome outcome;
-  if (active_index < end) outcome = buffers->outcomes[active_index];
+  Arrival arrival;
+  if (active_index < end) arrival = load_arrival(buffers->outcomes + active_index);
   read_counts(buffers, w);
   while (active_index < end) {
-    take_impulse(buffers, &w->clock.plan, &outcome);
-    int place = outcome.rank;
-    for (int level = outcome.level + 1; level <= w->deepest_arrival; ++level) place += w->arrivals[level];
-    active_stars(buffers)[place] = outcome.star;
-    buffers->motion[outcome.star] = outcome.motion;
-    if (TIDES && outcome.subsystem >= 0)
-      commit_subsystem(buffers, outcome.subsystem, outcome.star, outcome.motion);
-    lower_to(buffers->shortest_step + outcome.star, w->clock.plan.longest_exponent - outcome.wanted_level);
+    publish(buffers, time, arrival);
+    int place = arrival.rank;
+    for (int level = arrival.level + 1; level <= w->deepest_arrival; ++level) place += w->arrivals[level];
+    active_stars(buffers)[place] = arrival.star;
     active_index += GROUP_SIZE;
-    if (active_index < end) outcome = buffers->outcomes[active_index];
+    if (active_index < end) arrival = load_arrival(buffers->outcomes + active_index);
   }
 }

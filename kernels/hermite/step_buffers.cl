@@ -18,7 +18,11 @@
 typedef struct {
   Parameters p;
   STEP_BUFFERS(AS_MEMBER)
+  local int* has_news;  ///< that of the work-group's Workspace
 } StepBuffers;
+
+/// For a step that changes any of the Counters but the arrivals.
+INLINE void report_news(const StepBuffers* buffers) { *buffers->has_news = 1; }
 
 INLINE bool has_subsystems(const StepBuffers* buffers) { return TIDES && buffers->p.subsystem_count > 0; }
 
@@ -29,11 +33,19 @@ enum {
   quadrupole_totals,
   tide_totals,
   distant_tide_totals,
-  field_totals,
   contact_totals,
   relativity_totals,
   kinds_of_totals
 };
+
+/// A far field at a target; see far_field.cl.
+typedef struct {
+  double acceleration[3], jerk[3], power, power_change;
+  double pull, tide[9];  ///< on a subsystem; the tide is stored by columns
+} FarField;
+
+/// It is a multiple of the warps.
+#define FAR_FIELDS_AT_ONCE (FIELD_IS_FAR && NVIDIA ? 48 : WARPS)
 
 typedef struct {
   Clock clock;  ///< whole in the scheduling work-group; the others use only its plan
@@ -46,10 +58,14 @@ typedef struct {
 #endif
   } warp[WARPS];
   double totals[kinds_of_totals][WARPS][MOST_TERMS];
+  FarField far_fields[FAR_FIELDS_AT_ONCE];
   int arrivals[level_count], far_population[level_count];
   int deepest_arrival, deepest_far;
   int interrupts, far_step_for_all;
+  int has_news;  ///< whether this group has changed those since it read them
   int ticket;
+  int is_planned;  ///< whether a small block has planned what follows it
+  int small_block_stars[WARPS], small_block_levels[WARPS];
 } Workspace;
 
 #define BITS 64

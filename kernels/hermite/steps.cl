@@ -5,18 +5,18 @@
 #include "hermite/block_clock.cl"
 #include "hermite/direct_steps.cl"
 #include "hermite/far_changes.cl"
-#include "hermite/neighbour_steps.cl"
+#include "hermite/far_steps.cl"
 #include "platform/work_queue.cl"
 #include "shared/sharing.h"
 #include "subsystems/interrupt.cl"
 
-INLINE void run_ticket(const StepBuffers* buffers, local Workspace* w, int ticket) {
+INLINE void run_ticket(const StepBuffers* buffers, local Workspace* w, int ticket, const bool may_schedule) {
   const local Plan* plan = &w->clock.plan;
   const int first = ticket * plan->share, end = first + plan->share;
   if (plan->phase == commit_phase) {
     commit(buffers, w, first, min(end, plan->active));
   } else if (NEIGHBOURS && plan->phase == near_phase) {
-    near_steps(buffers, w, first, min(end, plan->active));
+    near_steps(buffers, w, first, min(end, plan->active), may_schedule);
   } else if (plan->phase == predict_phase) {
     predict_stars(buffers, plan, first, min(end, items_to_predict(&buffers->p, plan)));
   } else if (plan->phase == sum_phase) {
@@ -52,23 +52,26 @@ INLINE void time_phase(local Clock* clock, int phase, Schedule* state) {
   state->began = now;
 }
 
-/// The scheduler's next ticket, of this phase or the next; NO_TICKET ends the launch.
+/// The scheduler's next ticket, which is 0 if it begins a phase; NO_TICKET ends the launch.
 INLINE int next_ticket(const StepBuffers* buffers, Sharing sharing, local Workspace* w, Schedule* state) {
   local Clock* clock = &w->clock;
   local Plan* plan = &clock->plan;
   if (clock->status == handed_over) return NO_TICKET;
-  const int others_tickets = state->own_tickets > 0 ? plan->tickets - state->own_tickets : 0;
-  if (others_tickets > 0) {
-    const int ticket = RESIDENT ? claim(buffers->counters) : state->own_tickets;
-    state->own_tickets += 1;
-    if (ticket != NO_TICKET) return ticket;
+  const int phase = w->is_planned ? near_phase : plan->phase;
+  if (w->is_planned) {
+    w->is_planned = 0;
+  } else {
+    const int others_tickets = state->own_tickets > 0 ? plan->tickets - state->own_tickets : 0;
+    if (others_tickets > 0) {
+      const int ticket = RESIDENT ? claim(buffers->counters) : state->own_tickets;
+      state->own_tickets += 1;
+      if (ticket != NO_TICKET) return ticket;
+    }
+    const bool plans_ahead = others_tickets > 0 && is_foreseen(plan);
+    if (!plans_ahead) await_others(buffers->counters, others_tickets);
+    plan_next_phase(buffers, w);
+    if (plans_ahead) await_others(buffers->counters, others_tickets);
   }
-
-  const int phase = plan->phase;
-  const bool plans_ahead = others_tickets > 0 && is_foreseen(plan);
-  if (!plans_ahead) await_others(buffers->counters, others_tickets);
-  plan_next_phase(buffers, w);
-  if (plans_ahead) await_others(buffers->counters, others_tickets);
   if (buffers->p.timed) time_phase(clock, phase, state);
   if (plan->phase == idle_phase) return NO_TICKET;
 
@@ -81,10 +84,6 @@ INLINE int next_ticket(const StepBuffers* buffers, Sharing sharing, local Worksp
     clock->status = handed_over;
     return NO_TICKET;
   }
-  if (RESIDENT && plan->tickets > 1) {
-    buffers->clock->plan = *plan;
-    offer(buffers->counters, plan->tickets);
-  }
   state->own_tickets = 1;
   return 0;
 }
@@ -94,8 +93,8 @@ INLINE int next_ticket(const StepBuffers* buffers, Sharing sharing, local Worksp
 /// `report` is null, or room for a copy of the clock that the host can read sooner than the clock itself.
 KERNEL void advance(Parameters parameters, Sharing sharing, global int4* report STEP_BUFFERS(AS_PARAMETER)) {
   local Workspace w;
-  const StepBuffers buffers = {parameters STEP_BUFFERS(AS_VALUE)};
-  const bool speaks = item_in_group() == 0;
+  const StepBuffers buffers = {parameters STEP_BUFFERS(AS_VALUE), &w.has_news};
+  const bool speaks = is_scheduling_item();
 
   if (speaks) w.ticket = join(counters);
   group_barrier();
@@ -110,6 +109,7 @@ KERNEL void advance(Parameters parameters, Sharing sharing, global int4* report 
         w.clock.status == handed_over && (sharing.is_summed || !is_for_host(w.clock.plan, sharing));
     if (w.clock.call != parameters.call || is_back) w.clock.status = running;
     w.clock.call = parameters.call;
+    w.is_planned = 0;
   }
 
   Schedule state = {0};
@@ -121,8 +121,14 @@ KERNEL void advance(Parameters parameters, Sharing sharing, global int4* report 
     group_barrier();
     const int ticket = w.ticket;
     if (ticket == NO_TICKET) break;
-    run_ticket(&buffers, &w, ticket);
-    group_barrier();
+    if (RESIDENT && speaks && ticket == 0 && w.clock.plan.tickets > 1) {
+      clock->plan = w.clock.plan;
+      offer(counters, w.clock.plan.tickets);
+    }
+    // The next block can be planned while the other warps still commit.
+    const bool plans_meanwhile = NVIDIA && schedules && w.clock.plan.phase == commit_phase;
+    run_ticket(&buffers, &w, ticket, true);
+    if (!plans_meanwhile) group_barrier();
     if (speaks && !schedules) report_finished(counters);
   }
 
@@ -137,13 +143,13 @@ KERNEL void advance(Parameters parameters, Sharing sharing, global int4* report 
 
 KERNEL void spread(Parameters parameters, Sharing sharing STEP_BUFFERS(AS_PARAMETER)) {
   local Workspace w;
-  const StepBuffers buffers = {parameters STEP_BUFFERS(AS_VALUE)};
+  const StepBuffers buffers = {parameters STEP_BUFFERS(AS_VALUE), &w.has_news};
   if (item_in_group() == 0) w.clock.plan = clock->plan;
   group_barrier();
   const int tickets =
       clock->status == handed_over && !is_for_host(w.clock.plan, sharing) ? w.clock.plan.tickets : 0;
   for (int ticket = get_group_id(0); ticket < tickets; ticket += get_num_groups(0)) {
-    run_ticket(&buffers, &w, ticket);
+    run_ticket(&buffers, &w, ticket, false);
     group_barrier();
   }
 }

@@ -5,9 +5,9 @@
 //   RESIDENT               1 where groups of one launch can pass data to each other
 #pragma once
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#include "shared/loops.h"
 
 #define INLINE static inline __attribute__((always_inline))
-#define UNROLLED _Pragma("unroll")
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
 
 /// For the lists of buffers in shared/.

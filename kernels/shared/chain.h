@@ -50,15 +50,8 @@ typedef struct {
   int stars[2];  ///< by their places among those given
 } ChainContact;
 
-static inline Vec3 link_position(const Chain* chain, int link) {
-  const double* r = chain->stars[link].r;
-  return VEC3(r[0], r[1], r[2]);
-}
-
-static inline Vec3 link_velocity(const Chain* chain, int link) {
-  const double* v = chain->stars[link].v;
-  return VEC3(v[0], v[1], v[2]);
-}
+static inline Vec3 link_position(const Chain* chain, int link) { return load_vec3(chain->stars[link].r); }
+static inline Vec3 link_velocity(const Chain* chain, int link) { return load_vec3(chain->stars[link].v); }
 
 static inline bool has_reached(const Chain* chain, double end) {
   return fabs(end) < INFINITY && fabs(end - chain->time) <= 0x1p-51 * fabs(end);

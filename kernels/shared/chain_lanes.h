@@ -26,7 +26,6 @@ struct LaneVec3 {
 #define IN_LANE(lanes, lane) ((lanes)[lane])
 #define LANE_NUMBERS (Lanes{0, 1, 2, 3})
 #define LANE_ROOTS(x) (Lanes{std::sqrt((x)[0]), std::sqrt((x)[1]), std::sqrt((x)[2]), std::sqrt((x)[3])})
-#define UNROLL_LINKS _Pragma("GCC unroll 4")
 
 static inline LaneVec3 in_all_lanes(Vec3 v) { return {v.x - Lanes{}, v.y - Lanes{}, v.z - Lanes{}}; }
 static inline Vec3 in_lane(const LaneVec3& v, int lane) { return {v.x[lane], v.y[lane], v.z[lane]}; }
@@ -41,7 +40,6 @@ typedef Vec3 LaneVec3;
 #define IN_LANE(lanes, lane) (lanes)
 #define LANE_NUMBERS 0.0
 #define LANE_ROOTS(x) sqrt(x)
-#define UNROLL_LINKS _Pragma("unroll")
 
 static inline LaneVec3 in_all_lanes(Vec3 v) { return v; }
 static inline Vec3 in_lane(LaneVec3 v, int lane) { return v; }

@@ -11,8 +11,6 @@ namespace tucana::shared {
 
 enum { most_failed_steps = 200, most_steps_of_stint = 32 };
 
-static inline double length_of(Vec3 r) { return sqrt(dot(r, r)); }
-
 static inline void set_ballast(Chain* chain, int link, double ballast) {
   ChainStar* star = &chain->stars[link];
   if (ballast == star->ballast) return;
@@ -40,8 +38,8 @@ static inline void trim_ballast(Chain* chain) {
   count_forces(chain, 1);
   for (; k < n; ++k) {
     if (missing_mass(chain, k) <= 0) continue;
-    const bool is_ruled_by_own = length_of(in_lane(own_acceleration(chain, &copies, k), 0)) >=
-                                 length_of(in_lane(perturbation(chain, n, &copies, k), 0));
+    const bool is_ruled_by_own = norm(in_lane(own_acceleration(chain, &copies, k), 0)) >=
+                                 norm(in_lane(perturbation(chain, n, &copies, k), 0));
     set_ballast(chain, k, is_ruled_by_own ? missing_mass(chain, k) : 0);
   }
 }
@@ -82,7 +80,7 @@ static inline Vec3 between_stars(const Chain* chain, bool is_linked, int from, i
 }
 
 static inline double star_distance(const Chain* chain, bool is_linked, int from, int to) {
-  return length_of(between_stars(chain, is_linked, from, to, false));
+  return norm(between_stars(chain, is_linked, from, to, false));
 }
 
 /// Starts from the closest pair, and adds at either end the star that is nearest to it.
@@ -122,8 +120,8 @@ static inline void rechain(Chain* chain, bool is_linked) {
   for (int k = 0; k <= n; ++k) {
     const int from = order[front + k], to = k < n ? order[front + k + 1] : from;
     stars[k] = chain->stars[from];
-    put_vector(stars[k].r, between_stars(chain, is_linked, from, to, false));
-    put_vector(stars[k].v, between_stars(chain, is_linked, from, to, true));
+    store_vec3(stars[k].r, between_stars(chain, is_linked, from, to, false));
+    store_vec3(stars[k].v, between_stars(chain, is_linked, from, to, true));
   }
   for (int k = 0; k <= n; ++k) chain->stars[k] = stars[k];
 }
@@ -134,8 +132,8 @@ static inline void accept_step(Chain* chain, const ChainChange* change) {
   chain->binding += change->of[change_of_binding];
   chain->lost += change->of[change_of_lost];
   for (int k = 0; k < chain->links; ++k) {
-    put_vector(chain->stars[k].r, link_position(chain, k) + link_change(change, k));
-    put_vector(chain->stars[k].v, link_velocity(chain, k) + link_change(change, chain->links + k));
+    store_vec3(chain->stars[k].r, link_position(chain, k) + link_change(change, k));
+    store_vec3(chain->stars[k].v, link_velocity(chain, k) + link_change(change, chain->links + k));
   }
   if (is_tangled(chain)) rechain(chain, true);
   trim_ballast(chain);

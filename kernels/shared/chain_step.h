@@ -5,6 +5,7 @@
 #pragma once
 #include "shared/chain.h"
 #include "shared/chain_lanes.h"
+#include "shared/loops.h"
 
 #ifdef __cplusplus
 #define CHAIN_INLINE static inline
@@ -43,14 +44,7 @@ static inline double lesser_of(double a, double b) { return b < a ? b : a; }
 static inline double greater_of(double a, double b) { return a < b ? b : a; }
 
 static inline Vec3 link_change(const ChainChange* change, int k) {
-  const double* x = &change->of[change_of_links + 3 * k];
-  return VEC3(x[0], x[1], x[2]);
-}
-
-static inline void put_vector(double* to, Vec3 v) {
-  to[0] = v.x;
-  to[1] = v.y;
-  to[2] = v.z;
+  return load_vec3(&change->of[change_of_links + 3 * k]);
 }
 
 static inline void count_forces(Chain* chain, int passes) {
@@ -59,7 +53,7 @@ static inline void count_forces(Chain* chain, int passes) {
 
 /// All copies start where the chain is.
 CHAIN_INLINE void start_copies(const Chain* chain, int n, ChainCopies* copies) {
-  UNROLL_LINKS
+  UNROLLED
   for (int k = 0; k < n; ++k) {
     copies->r[k] = in_all_lanes(link_position(chain, k));
     copies->v[k] = in_all_lanes(link_velocity(chain, k));
@@ -70,11 +64,11 @@ CHAIN_INLINE void start_copies(const Chain* chain, int n, ChainCopies* copies) {
 CHAIN_INLINE Lanes kinetic_energy(const Chain* chain, int n, const ChainCopies* copies) {
   const ChainStar* stars = chain->stars;
   LaneVec3 u = in_all_lanes(VEC3(0, 0, 0)), momentum = u;
-  UNROLL_LINKS
+  UNROLLED
   for (int k = 0; k < n; ++k) momentum += stars[k + 1].mass * (u += copies->v[k]);
   u = momentum / -chain->mass;
   Lanes twice = stars[0].mass * dot(u, u);
-  UNROLL_LINKS
+  UNROLLED
   for (int k = 0; k < n; ++k) {
     u += copies->v[k];
     twice += stars[k + 1].mass * dot(u, u) + stars[k].ballast * dot(copies->v[k], copies->v[k]);
@@ -86,14 +80,14 @@ CHAIN_INLINE Lanes kinetic_energy(const Chain* chain, int n, const ChainCopies* 
 CHAIN_INLINE Lanes find_forces(const Chain* chain, int n, ChainCopies* copies) {
   const ChainStar* stars = chain->stars;
   const LaneVec3 none = in_all_lanes(VEC3(0, 0, 0));
-  UNROLL_LINKS
+  UNROLLED
   for (int k = 0; k <= n; ++k) copies->accelerations[k] = none;
   Lanes potential = none.x;
-  UNROLL_LINKS
+  UNROLLED
   for (int i = 0; i < n; ++i) {
     LaneVec3 between = none, a = none;
     copies->link_forces[i] = none;
-    UNROLL_LINKS
+    UNROLLED
     for (int k = i + 1; k <= n; ++k) {
       between += copies->r[k - 1];
       if (stars[i].mass + stars[k].mass == 0) continue;
@@ -135,7 +129,7 @@ CHAIN_INLINE void leapfrog(Chain* chain, int n, bool is_newtonian, double sigma,
   start_copies(chain, n, &start);
   start_copies(chain, n, &copies);
   LaneVec3 dr[most_links], dv[most_links], relativistic[most_links];
-  UNROLL_LINKS
+  UNROLLED
   for (int k = 0; k < n; ++k) dr[k] = dv[k] = relativistic[k] = none;
   Lanes elapsed = zero, gained_binding = zero, lost_energy = zero, last_kick = zero;
   for (int substep = 0;; ++substep) {
@@ -145,7 +139,7 @@ CHAIN_INLINE void leapfrog(Chain* chain, int n, bool is_newtonian, double sigma,
         (kinetic_energy(chain, n, &copies) + (chain->binding + gained_binding) + chain->offset);
     last_kick = kick;
     elapsed += drift;
-    UNROLL_LINKS
+    UNROLLED
     for (int k = 0; k < n; ++k) copies.r[k] = start.r[k] + (dr[k] += drift * copies.v[k]);
     if (substep == first_row + lane_count) break;
 
@@ -157,7 +151,7 @@ CHAIN_INLINE void leapfrog(Chain* chain, int n, bool is_newtonian, double sigma,
       lost_energy -= work;
     }
 #endif
-    UNROLL_LINKS
+    UNROLLED
     for (int k = 0; k < n; ++k) {
       const LaneVec3 outside = perturbation(chain, n, &copies, k) + relativistic[k];
       const LaneVec3 a = own_acceleration(chain, &copies, k) + outside;
@@ -173,8 +167,8 @@ CHAIN_INLINE void leapfrog(Chain* chain, int n, bool is_newtonian, double sigma,
     row[change_of_lost] = IN_LANE(lost_energy, lane);
     row[change_unused] = 0;
     for (int k = 0; k < n; ++k) {
-      put_vector(&row[change_of_links + 3 * k], in_lane(dr[k], lane));
-      put_vector(&row[change_of_links + 3 * (n + k)], in_lane(dv[k], lane));
+      store_vec3(&row[change_of_links + 3 * k], in_lane(dr[k], lane));
+      store_vec3(&row[change_of_links + 3 * (n + k)], in_lane(dv[k], lane));
     }
   }
 }

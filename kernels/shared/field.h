@@ -84,24 +84,23 @@ static inline FieldJets profile_jets(const GLOBAL FieldProfile* profile, JetVect
   return field;
 }
 
-static inline FieldJets shape_jets(const GLOBAL FieldComponent* c, double time, JetVector p, bool by_crew) {
+static inline FieldJets shape_jets(const GLOBAL FieldComponent* c, double time, JetVector p) {
   if (c->profile.kind == bar_field) return bar_jets(&c->shape.bar, p);
   if (c->profile.kind == arms_field) return arms_jets(&c->shape.arms, p);
   if (c->profile.kind == triaxial_nfw_field) return triaxial_nfw_jets(&c->shape.triaxial, p);
-  if (TABLE_FIELD && c->profile.kind == table_field) return table_jets(&c->shape.table, p, by_crew);
+  if (TABLE_FIELD && c->profile.kind == table_field) return table_jets(&c->shape.table, p);
   return tensor_jets(&c->shape.tensor, time, p);
 }
 
 /// A component that is not plain, along the path `p`, in the user's units. Order 0 asks for the potential.
-static inline FieldJets component_jets(const GLOBAL FieldComponent* c, double time, JetVector p, int order,
-                                       bool by_crew) {
+static inline FieldJets component_jets(const GLOBAL FieldComponent* c, double time, JetVector p, int order) {
   const JetVector centre = centre_at(c, time), offset = {p.x - centre.x, p.y - centre.y, p.z - centre.z};
   FieldJets field;
   if (c->profile.kind < profile_count) {
     field = profile_jets(&c->profile, offset, order, order == 0 || c->varies);
   } else {
     const JetPhase turn = phase_of(JET(c->angle + c->spin * time, c->spin, 0));
-    field = shape_jets(c, time, turned(offset, turn.cosine, -turn.sine), by_crew);
+    field = shape_jets(c, time, turned(offset, turn.cosine, -turn.sine));
     field.acceleration = turned(field.acceleration, turn.cosine, turn.sine);
   }
   if (c->reflex) {
@@ -121,14 +120,13 @@ static inline FieldJets component_jets(const GLOBAL FieldComponent* c, double ti
 }
 
 /// The force of one component on a body at x with velocity v and total acceleration a. Order 2 gives the
-/// acceleration, 4 also the jerk and the power, and 6 also the snap. `by_crew` is as for table_jets().
+/// acceleration, 4 also the jerk and the power, and 6 also the snap.
 static inline FieldForce component_force(const GLOBAL FieldComponent* c, double time, Vec3 x, Vec3 v, Vec3 a,
-                                         int order, bool by_crew) {
+                                         int order) {
   if (!CHANGING_FIELD || c->is_plain) return profile_force(&c->profile, x, v, a, order);
   const double L = c->length_unit, T = c->time_unit, speed_unit = L / T, per_acceleration = T / speed_unit;
   const Vec3 user_v = speed_unit * v, user_a = speed_unit / T * a;
-  const FieldJets field =
-      component_jets(c, user_time(c, time), jet_vector(L * x, user_v, user_a), order, by_crew);
+  const FieldJets field = component_jets(c, user_time(c, time), jet_vector(L * x, user_v, user_a), order);
   const Vec3 g = values_of(field.acceleration), jerk = first_rates_of(field.acceleration);
   // The potential changes along the path because the body moves, and because the field does work.
   const double per_power = per_acceleration / speed_unit;
@@ -145,24 +143,42 @@ static inline double component_potential(const GLOBAL FieldComponent* c, double 
   const Vec3 none = VEC3(0, 0, 0);
   const double speed_unit = c->length_unit / c->time_unit;
   const FieldJets field =
-      component_jets(c, user_time(c, time), jet_vector(c->length_unit * x, none, none), 0, false);
+      component_jets(c, user_time(c, time), jet_vector(c->length_unit * x, none, none), 0);
   return value_of(field.potential) / (speed_unit * speed_unit);
 }
 
-/// The force of `count` components together, as for component_force().
-static inline FieldForce field_sum(const GLOBAL FieldComponent* field, int count, double time, Vec3 x, Vec3 v,
-                                   Vec3 a, int order, bool by_crew) {
-  FieldForce sum = {VEC3(0, 0, 0), VEC3(0, 0, 0), VEC3(0, 0, 0), 0, 0};
+/// What some components do to a body.
+typedef struct {
+  FieldForce force;
+  Vec3 plain_acceleration;  ///< of the plain ones
+  double other_jerks;       ///< the sum of the lengths of the others' jerks
+} FieldProbe;
+
+/// For `count` components, as for component_force().
+static inline FieldProbe probe_field(const GLOBAL FieldComponent* field, int count, double time, Vec3 x,
+                                     Vec3 v, Vec3 a, int order) {
+  const Vec3 none = VEC3(0, 0, 0);
+  FieldProbe sum = {{none, none, none, 0, 0}, none, 0};
   ROLLED
   for (int k = 0; k < count; ++k) {
-    const FieldForce part = component_force(field + k, time, x, v, a, order, by_crew);
-    sum.acceleration += part.acceleration;
-    sum.jerk += part.jerk;
-    sum.snap += part.snap;
-    sum.power += part.power;
-    sum.power_change += part.power_change;
+    const FieldForce part = component_force(field + k, time, x, v, a, order);
+    sum.force.acceleration += part.acceleration;
+    sum.force.jerk += part.jerk;
+    sum.force.snap += part.snap;
+    sum.force.power += part.power;
+    sum.force.power_change += part.power_change;
+    if (!CHANGING_FIELD || field[k].is_plain) {
+      sum.plain_acceleration += part.acceleration;
+    } else {
+      sum.other_jerks += sqrt(dot(part.jerk, part.jerk));
+    }
   }
   return sum;
+}
+
+static inline FieldForce field_sum(const GLOBAL FieldComponent* field, int count, double time, Vec3 x, Vec3 v,
+                                   Vec3 a, int order) {
+  return probe_field(field, count, time, x, v, a, order).force;
 }
 
 #ifdef __cplusplus

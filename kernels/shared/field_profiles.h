@@ -4,15 +4,12 @@
 // M(R) and the height Z(z) differ from one to the next.
 #pragma once
 
+#include "shared/loops.h"
 #include "shared/vec3.h"
 
 #ifdef __cplusplus
 namespace tucana::shared {
 using std::exp, std::log, std::log1p, std::sqrt;
-#define ROLLED
-#define UNROLLED _Pragma("GCC unroll 6")
-#else
-#define ROLLED _Pragma("unroll 1")
 #endif
 
 enum {

@@ -15,13 +15,6 @@
 
 namespace tucana::shared {
 using std::asinh, std::expm1;
-
-// The host is a crew of one; see platform.cl.
-constexpr int crew_size = 1;
-inline int item_in_crew() { return 0; }
-inline Jet crew_sum(Jet u) { return u; }
-#else
-enum { crew_size = CREW_SIZE };
 #endif
 
 enum { spline_width = 6, highest_table_order = 32 };
@@ -180,8 +173,7 @@ static inline double table_limit(const GLOBAL TableShape* table, int side) {
   return converges ? edge.mean - edge.slope / edge.exponent : side == 0 ? -INFINITY : INFINITY;
 }
 
-/// If all items of a device's crew call this together, for one body, they may deal out the terms `by_crew`.
-static inline FieldJets table_jets(const GLOBAL TableShape* table, JetVector p, bool by_crew) {
+static inline FieldJets table_jets(const GLOBAL TableShape* table, JetVector p) {
   if (value_of(dot_of(p, p)) == 0) {
     FieldJets centre = no_field();
     centre.potential = constant_jet(table_limit(table, 0));
@@ -219,11 +211,11 @@ static inline FieldJets table_jets(const GLOBAL TableShape* table, JetVector p, 
   const JetPhase azimuth = {mul(p.x, inverse_R), mul(p.y, inverse_R)};
   const Jet S = mul(mul(R2, inverse_R), inverse_r), mu_over_S2 = mul(mu, mul(r2, inverse_R2));
   JetVector phase = {constant_jet(1), constant_jet(0), constant_jet(0)};  // cos(m phi) and sin(m phi)
-  JetWithSlope sum = {constant_jet(0), constant_jet(0)};  // the potential, and its derivative by u
+  JetWithSlope sum = beyond;  // the potential, and its derivative by u
   Jet by_mu = constant_jet(0), by_phi = constant_jet(0);
   int m = 0;
   ROLLED
-  for (int term = by_crew ? item_in_crew() : 0; term < table->terms; term += by_crew ? crew_size : 1) {
+  for (int term = 0; term < table->terms; ++term) {
     const int patch_offset = term * table->radii * table->angles;
     const Partials spline =
         spline_at(first_patch + patch_offset, table->angles, term == 0 ? zero_point : 0, &radial, &polar);
@@ -238,12 +230,6 @@ static inline FieldJets table_jets(const GLOBAL TableShape* table, JetVector p, 
     sum.slope += mul(g_u, wave);
     by_mu += mul(mul(g_w, w.slope) - (double)k * mul(g, mu_over_S2), wave);
     by_phi -= (double)order * mul(mul(g, taper), order < 0 ? phase.x : phase.y);
-  }
-  sum.value = beyond.value + (by_crew ? crew_sum(sum.value) : sum.value);
-  sum.slope = beyond.slope + (by_crew ? crew_sum(sum.slope) : sum.slope);
-  if (by_crew) {
-    by_mu = crew_sum(by_mu);
-    by_phi = crew_sum(by_phi);
   }
 
   const JetVector outward = {p.x, p.y, constant_jet(0)};

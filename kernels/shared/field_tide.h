@@ -6,32 +6,30 @@
 namespace tucana::shared {
 #endif
 
+/// A tide is found as the jerk of a body that moves. That is linear in the velocity, but a changing field
+/// adds a constant to it. This speed makes the constant vanish in the rounding, and as a power of two it adds
+/// none of its own.
+#define GREAT_SPEED 0x1p100
+/// No principal axis of a disc or a halo lies along this direction, so a body that moves so feels them all.
+#define OBLIQUE VEC3(0.6, 0.48, 0.64)
+
 /// The tidal tensor at x times `offset`: the acceleration of a body at that small offset, relative to x.
 static inline Vec3 field_gradient(const GLOBAL FieldComponent* field, int count, double time, Vec3 x,
                                   Vec3 offset) {
-  const Vec3 none = VEC3(0, 0, 0);
-  if (!CHANGING_FIELD) return field_sum(field, count, time, x, offset, none, 4, false).jerk;
-  // The jerk is linear in the velocity, and a changing field adds a constant to it. A great speed makes that
-  // constant vanish in the rounding, and since it is a power of two, it adds no rounding of its own.
-  return 0x1p-100 * field_sum(field, count, time, x, 0x1p100 * offset, none, 4, false).jerk;
+  return (1 / GREAT_SPEED) * field_sum(field, count, time, x, GREAT_SPEED * offset, VEC3(0, 0, 0), 4).jerk;
+}
+
+/// The strength of a tide, from the probe of a body at x that moves obliquely at the great speed.
+static inline double pull_in(FieldProbe probe, Vec3 x) {
+  return sqrt(dot(probe.plain_acceleration, probe.plain_acceleration) / dot(x, x)) +
+         probe.other_jerks / GREAT_SPEED;
 }
 
 /// The strength of a field's tide on something of this size at x: for a point mass, m / d^3.
 static inline double field_pull(const GLOBAL FieldComponent* field, int count, double time, Vec3 x,
                                 double size) {
-  const Vec3 edge = x + VEC3(size, 0, 0), none = VEC3(0, 0, 0);
-  Vec3 g = none;
-  double others = 0;
-  for (int k = 0; k < count; ++k) {
-    if (!CHANGING_FIELD || field[k].is_plain) {
-      g += profile_force(&field[k].profile, edge, none, none, 2).acceleration;
-    } else {
-      // No principal axis of a disc or a halo lies along this direction, so it feels them all.
-      const Vec3 tide = field_gradient(field + k, 1, time, edge, VEC3(0.6, 0.48, 0.64));
-      others += sqrt(dot(tide, tide));
-    }
-  }
-  return sqrt(dot(g, g) / dot(edge, edge)) + others;
+  const Vec3 edge = x + VEC3(size, 0, 0);
+  return pull_in(probe_field(field, count, time, edge, GREAT_SPEED * OBLIQUE, VEC3(0, 0, 0), 4), edge);
 }
 
 /// A time scale that shrinks towards `moment`, so that no long step crosses it. The change that begins or

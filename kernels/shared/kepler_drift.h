@@ -1,5 +1,6 @@
 // Motion along any conic, in universal variables. Shared by host and device; G = 1.
 #pragma once
+#include "shared/loops.h"
 #include "shared/quick.h"
 #include "shared/vec3.h"
 
@@ -31,6 +32,7 @@ typedef struct {
 /// c2 = (1 - cos x) / x^2 and c3 = (x - sin x) / x^3 for z = x^2, from their series at a fraction of x.
 static inline Stumpff stumpff(double z) {
   int halvings = 0;
+  ROLLED
   for (; fabs(z) > 0.25 && halvings < 30; ++halvings) z *= 0.25;
   const double z2 = z * z;
   Stumpff c = {(1.0 / 2 - z * (1.0 / 24)) +
@@ -39,6 +41,7 @@ static inline Stumpff stumpff(double z) {
                (1.0 / 6 - z * (1.0 / 120)) +
                    z2 * ((1.0 / 5040 - z * (1.0 / 362880)) +
                          z2 * ((1.0 / 39916800 - z * (1.0 / 6227020800.0)) + z2 * (1.0 / 1307674368000.0)))};
+  ROLLED
   for (; halvings > 0; --halvings, z *= 4) {
     const double c1 = 1 - z * c.c3;
     c.c3 = 0.25 * (c.c2 + (1 - z * c.c2) * c.c3);
@@ -79,9 +82,10 @@ static inline Drift kepler_drift(Vec3 r, Vec3 v, double mass, double dt) {
   if (fabs(curving) < 0.5 && fabs(excess) * X * X < 3 * r0) {
     X *= 1 - curving;
   } else {
-    X = copysign(fmin(fabs(X), cbrt(6 * fabs(dt) / mass)), dt);
+    X = copysign(fmin(fabs(X), cbrt(quick_ratio(6 * fabs(dt), mass))), dt);
   }
   double G1 = 0, G2 = 0, G3 = 0, dX = NAN;
+  ROLLED
   for (int round = 0; round < 20; ++round) {
     const Stumpff c = stumpff(binding * X * X);
     G2 = X * X * c.c2;

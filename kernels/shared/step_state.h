@@ -209,7 +209,8 @@ typedef struct {
   int least_tree_targets;  ///< of a pass through the tree
   Costs costs;
   double work_between_checks;
-  int frequent_checks;  ///< also one in each unit of time, or in each longest step if that is longer
+  /// If above 0, a check also comes after each span of this length, or each longest step if that is longer.
+  double time_between_checks;
 } Parameters;
 
 /// A body of mass m, or of the mean mass if that is more, has nothing to do with a subsystem's inside while

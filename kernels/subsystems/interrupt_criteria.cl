@@ -71,7 +71,7 @@ INLINE int check_for_interrupt(const StepBuffers* buffers, const local Workspace
     // The step may be long, so the tide is that at the middle of its path.
     const double h = plan->now - subsystem->time;
     const double3 middle = m.x - h / 2 * (guiding_centre_at(buffers, plan).velocity + m.v);
-    feel_outer_tide(buffers, link.subsystem, checked_field_tide(buffers, plan, subsystem, middle), h);
+    feel_outer_tide(buffers, link.subsystem, near_field_tide(buffers, plan, subsystem, middle), h);
   }
   return level;
 }

@@ -1,32 +1,41 @@
 // The tide on a subsystem from beyond its neighbours: that of distant stars, and of an external field.
 #pragma once
-#include "fields/field.cl"
-#include "subsystems/tides.cl"
+#include "fields/far_field.cl"
 
-/// The second derivatives of the field's potential at x, from the field's own origin.
-INLINE Tide field_tide(const StepBuffers* buffers, const local Plan* plan, double3 x) {
-  double3 columns[3];
-#pragma unroll 1
-  for (int axis = 0; axis < 3; ++axis) {
-    const double3 offset = (double3)(axis == 0 ? 1 : 0, axis == 1 ? 1 : 0, axis == 2 ? 1 : 0);
-    columns[axis] =
-        -field_gradient(buffers->field, buffers->p.field_components, field_clock(plan), x, offset);
-  }
-  return (Tide){(double3)(columns[0].x, columns[1].y, columns[2].z),
-                (double3)(columns[1].z, columns[2].x, columns[0].y)};
+INLINE Tide tide_of_columns(double3 x, double3 y, double3 z) {
+  return (Tide){(double3)(x.x, y.y, z.z), (double3)(y.z, z.x, x.y)};
 }
 
-/// The field's tide on a subsystem at x. Asks for an interrupt if that is too strong to average.
-INLINE Tide checked_field_tide(const StepBuffers* buffers, const local Plan* plan,
-                               const global SubsystemRecord* subsystem, double3 x) {
-  const double3 place = guiding_centre_at(buffers, plan).position + x;
+/// Whether a field's tide of this strength matters to a subsystem. Asks for an interrupt if it is too strong
+/// to average.
+INLINE bool check_field_pull(const StepBuffers* buffers, const local Plan* plan,
+                             const global SubsystemRecord* subsystem, double strength) {
   const double size = shape_of(subsystem, plan->now).size, n = subsystem->mean_motion;
-  const double strength =
-      field_pull(buffers->field, buffers->p.field_components, field_clock(plan), place, size);
   if (plan->kind == ordinary_block && strength * size * size * size > subsystem->tolerance.field)
     ask_for_interrupt(buffers, subsystem->first_star, 0);
   // A weaker tide needs a million of the field's own time scales to change the orbit by a per cent.
-  return n == 0 || strength < 1e-16 * n * n ? (Tide){0} : field_tide(buffers, plan, place);
+  return n > 0 && strength >= 1e-16 * n * n;
+}
+
+/// The tide on a subsystem at x of a field that is not far.
+INLINE Tide near_field_tide(const StepBuffers* buffers, const local Plan* plan,
+                            const global SubsystemRecord* subsystem, double3 x) {
+  const int count = buffers->p.field_components;
+  const double3 place = guiding_centre_at(buffers, plan).position + x;
+  const double strength =
+      field_pull(buffers->field, count, field_clock(plan), place, shape_of(subsystem, plan->now).size);
+  if (!check_field_pull(buffers, plan, subsystem, strength)) return (Tide){0};
+  double3 columns[3];
+  ROLLED
+  for (int axis = 0; axis < 3; ++axis)
+    columns[axis] = -field_gradient(buffers->field, count, field_clock(plan), place, along_axis(axis));
+  return tide_of_columns(columns[0], columns[1], columns[2]);
+}
+
+INLINE Tide far_field_tide(const StepBuffers* buffers, const local Plan* plan,
+                           const global SubsystemRecord* subsystem, const local FarField* field) {
+  if (!check_field_pull(buffers, plan, subsystem, field->pull)) return (Tide){0};
+  return tide_of_columns(vload3(0, field->tide), vload3(1, field->tide), vload3(2, field->tide));
 }
 
 /// Adds the mean effect of a tide over the time h to the outcome of a subsystem. A perturbed pair has felt it
@@ -81,13 +90,15 @@ INLINE void sum_distant_tide(const StepBuffers* buffers, local Workspace* w, int
 
 /// At the end of a far step of length H, for a subsystem at x.
 INLINE void feel_far_tides(const StepBuffers* buffers, const local Workspace* w, int index, double3 x,
-                           double H) {
+                           const local FarField* far_field, double H) {
   const local Plan* plan = &w->clock.plan;
   global SubsystemRecord* subsystem = buffers->subsystems + index;
   const local double* totals = w->totals[distant_tide_totals][item_in_group()];
   const Tide distant =
       totals[6] > 0 ? (Tide){vload3(0, totals), vload3(1, totals)} : load_tide(subsystem->distant_tide);
-  const Tide field = FIELD ? checked_field_tide(buffers, plan, subsystem, x) : (Tide){0};
+  const Tide field = FIELD_IS_FAR ? far_field_tide(buffers, plan, subsystem, far_field)
+                     : FIELD      ? near_field_tide(buffers, plan, subsystem, x)
+                                  : (Tide){0};
   feel_outer_tide(buffers, index, FIELD_IS_FAR ? add_tide(distant, 1, field) : distant, H);
   if (plan->kind == sampling_block) return;
   store_tide(subsystem->distant_tide, distant);

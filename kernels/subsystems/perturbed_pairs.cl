@@ -32,8 +32,9 @@ INLINE bool is_erratic(Motion m, double time) {
   return m.time > time && h2 * h2 * (square(m.s) * (1.0 / 36) + h2 * square(m.c) * (1.0 / 225)) > square(m.a);
 }
 
-/// Puts this item's strong perturbers in `strong`, an erratic one as ~star, and the rest in the weak tide.
-INLINE Perturbation find_perturbers(const StepBuffers* buffers, const global int* list, int count,
+/// Takes this item's strong perturbers among the entries `first` to `end` out of the weak tide, and puts them
+/// in `strong`, an erratic one as ~star.
+INLINE Perturbation find_perturbers(const StepBuffers* buffers, const global int* list, int first, int end,
                                     Perturbers* perturbers, int* strong) {
   const Shape shape = shape_of(perturbers->record, perturbers->end);
   const Tolerance averaging = averaging_tolerance_of(&buffers->p, perturbers->record, shape);
@@ -41,7 +42,7 @@ INLINE Perturbation find_perturbers(const StepBuffers* buffers, const global int
   const double size3 = shape.size * shape.size * shape.size;
   double tide = 0, rate4 = 0;
   bool lasts = false;
-  for (int k = item_in_crew(); k < count; k += CREW_SIZE) {
+  for (int k = first; k < end; k += CREW_SIZE) {
     const Motion stored = load_motion(buffers->motion + list[k]), other = predict(stored, perturbers->end);
     const double3 r = other.x - here.x;
     const double d2 = square(r), v2 = square(other.v - here.v), inverse_d = quick_rsqrt(d2);
@@ -50,10 +51,9 @@ INLINE Perturbation find_perturbers(const StepBuffers* buffers, const global int
     const bool disturbs_now =
         disturbs(averaging, FORMING_MARGIN * shape.size, strength, d2, stride2_of(perturbers->record, v2));
     if (!disturbs_now && !feels_quadrupole(&buffers->p, shape, strength, inverse_d3) &&
-        strength * size3 < 0.1 * averaging.sudden) {
-      perturbers->weak_tide = add_tide(perturbers->weak_tide, 1, tide_from(strength, r));
+        strength * size3 < STRONG_SHARE * averaging.sudden)
       continue;
-    }
+    perturbers->weak_tide = add_tide(perturbers->weak_tide, -1, tide_from(strength, r));
     strong[perturbers->count++] = is_erratic(stored, perturbers->start) ? ~list[k] : list[k];
     const double gap = max(d2 * inverse_d - shape.size, 0.25 * shape.size),
                  rate2 = quick_ratio(v2, gap * gap);
@@ -197,7 +197,7 @@ INLINE Separation integrate_pair(const StepBuffers* buffers, const local Plan* p
     is_last = !(rest > longest_X);
     const double X = is_last ? rest : min(longest_X, rest / 2);
     const int points = 4 * X < longest_X && h < p->passage_step * perturbation.passage ? 2 : 4;
-#pragma unroll 1
+    ROLLED
     for (int stage = 0; stage <= points; ++stage) {
       const double2 gauss = gauss_stage(stage, points);
       const Drift d = drift_by_anomaly(state.r, state.v, mass, gauss.x * X);
@@ -265,10 +265,10 @@ INLINE double end_pair_step(const StepBuffers* buffers, const local Plan* plan, 
 
 /// Each warp takes the pair of its star through the block, if sum_tides() has found that it is perturbed.
 INLINE void follow_pair(const StepBuffers* buffers, local Workspace* w, int star, const global int* list,
-                        int count) {
+                        int count, TidalSums sums, bool is_busy) {
   if (!FOLLOWS_PAIRS || !has_subsystems(buffers) || item_in_warp() >= CREW_SIZE) return;
   const local Plan* plan = &w->clock.plan;
-  const int index = buffers->links[star].subsystem;
+  const int index = is_busy ? buffers->links[star].subsystem : -1;
   local double* totals = w->totals[tide_totals][warp_in_group()];
   if (index < 0 || totals[perturbation_term] == 0) return;
 
@@ -276,9 +276,13 @@ INLINE void follow_pair(const StepBuffers* buffers, local Workspace* w, int star
   Perturbers perturbers = {record, load_motion(buffers->motion + star), record->time, plan->now};
   perturbers.second = quick_ratio(perturbers.centre.mass, record->mass);
   perturbers.first = quick_ratio(-record->reduced_mass, perturbers.centre.mass);
-  if (item_in_crew() == 0) perturbers.weak_tide = load_tide(record->outer_tide);
+  const Tide tide = {vload3(0, totals), vload3(1, totals)};
+  if (item_in_crew() == 0) perturbers.weak_tide = add_tide(tide, 1, load_tide(record->outer_tide));
   int strong[MOST_NEIGHBOURS / CREW_SIZE + 1];
-  const Perturbation perturbation = find_perturbers(buffers, list, count, &perturbers, strong);
+  const bool has_own_share = CREW_SIZE == WARP_SIZE;
+  const Perturbation perturbation =
+      find_perturbers(buffers, list, has_own_share ? sums.first_close : 0,
+                      has_own_share ? sums.end_close : count, &perturbers, strong);
 
   Separation state = {load3(record->pair.r), load3(record->pair.v)};
   if (record->pair.state == pair_averaged) {
@@ -292,6 +296,5 @@ INLINE void follow_pair(const StepBuffers* buffers, local Workspace* w, int star
   }
   const TidalPotentials tidal = tidal_potentials(buffers, &perturbers, strong, state.r, plan->now);
   if (item_in_crew() > 0) return;
-  const Tide tide = {vload3(0, totals), vload3(1, totals)};
   totals[pair_step_term] = end_pair_step(buffers, plan, index, state, tidal, tide, perturbation);
 }

@@ -8,7 +8,7 @@
 INLINE Force post_newtonian_force(Motion m, double nu, PostNewtonian terms) {
   const double r = sqrt(square(m.x)), dt = 1e-4 * r * rsqrt(square(m.v) + m.mass / r);
   double3 a[3];
-#pragma unroll 1
+  ROLLED
   for (int k = 0; k < 3; ++k) {
     const double h = (k - 1) * dt;
     a[k] =

@@ -6,6 +6,7 @@
 
 /// The host will look at this star and those around it when the block is over.
 INLINE void ask_for_interrupt(const StepBuffers* buffers, int star, int level) {
+  report_news(buffers);
   if (atomic_max(&buffers->links[star].asked, level + 1)) return;
   buffers->interrupts[atomic_inc(&buffers->counters->interrupts)] = star;
 }
@@ -117,16 +118,27 @@ INLINE void total_tide(local Workspace* w, int place, Tide tide, double extra) {
   total_numbers(w, place, numbers, 7);
 }
 
-/// Whether an item must look at each star in its share of a list. `averaging` is the tolerance of a pair that
-/// is averaged now but could be followed, and otherwise that of the subsystem.
-INLINE bool is_close_to_any(const Parameters* p, TidalSums sums, double mass, Shape shape,
-                            Tolerance averaging) {
-  const double size3 = 8 * shape.size * shape.size * shape.size, clearance = averaging.tracer_clearance;
-  const double per_mass = p->inverse_mean_mass;
-  return sums.closeness * max(mass * per_mass, 1.0) > per_mass ||
-         sums.strength * shape.inertia > p->negligible_energy * per_mass ||
-         sums.strength * size3 > averaging.sudden * per_mass ||
-         sums.strength * size3 * clearance * clearance * clearance > 1;
+/// A perturbed pair sums a body one by one from this share of the sudden tide that can be averaged.
+#define STRONG_SHARE 0.1
+
+/// A body of m times the mean mass takes the subsystem of this star for a point while its cubed distance is
+/// above 1 + m times this. Unlike tidal_volume(), it holds for the present orbit alone. It is 0 for a single
+/// star.
+INLINE double close_volume(const StepBuffers* buffers, const local Plan* plan, int star) {
+  const Parameters* p = &buffers->p;
+  const int index = has_subsystems(buffers) ? buffers->links[star].subsystem : -1;
+  if (index < 0) return 0;
+  const global SubsystemRecord* subsystem = buffers->subsystems + index;
+  const Shape shape = shape_of(subsystem, plan->now);
+  const double averaged = averaging_tolerance_of(p, subsystem, shape).sudden,
+               own = subsystem->tolerance.sudden;
+  const double sudden = subsystem->pair.state == never_perturbed ? own : min(own, averaged);
+  // has_perturbed() looks twice as far.
+  const double clearance = 2 * subsystem->tolerance.tracer_clearance,
+               size3 = shape.size * shape.size * shape.size;
+  const double by_tide = quick_ratio(size3, STRONG_SHARE * sudden * p->inverse_mean_mass + 1e-300),
+               by_energy = quick_ratio(shape.inertia, p->negligible_energy * p->inverse_mean_mass + 1e-300);
+  return max(max(by_tide, by_energy), size3 * clearance * clearance * clearance);
 }
 
 /// Each warp sums the quadrupole forces on its star and, if that steps for a subsystem, the tide on it.
@@ -142,23 +154,21 @@ INLINE void sum_tides(const StepBuffers* buffers, local Workspace* w, int star, 
   if (!NEIGHBOURS && count > 0) count = own >= 0 ? p->sources : p->subsystem_count;
 
   const global SubsystemRecord* subsystem = buffers->subsystems + own;
-  const Shape shape = own >= 0 ? shape_of(subsystem, plan->now) : (Shape){0};
   // The first forces find the lists empty.
   const int state =
       FOLLOWS_PAIRS && own >= 0 && plan->kind != first_forces ? subsystem->pair.state : never_perturbed;
-  const Tolerance averaging = state == pair_averaged ? averaging_tolerance_of(p, subsystem, shape)
-                              : own >= 0             ? subsystem->tolerance
-                                                     : (Tolerance){0};
-  const double mass = own >= 0 ? subsystem->mass : buffers->motion[star].mass;
-  const bool looks = !NEIGHBOURS || is_close_to_any(p, sums, mass, shape, averaging);
+  const int first = NEIGHBOURS ? sums.first_close : item_in_warp(), end = NEIGHBOURS ? sums.end_close : count;
+  const bool looks = first < end;
+  const Shape shape = looks && own >= 0 ? shape_of(subsystem, plan->now) : (Shape){0};
+  const double mass = looks ? body_mass(buffers, star) : 0;
 
   const bool all_predicted = NEIGHBOURS && plan->predicted;
   Force force = {0};
   Tide tide = sums.tide;
   double perturbers = state == pair_perturbed;
-  for (int k = item_in_warp(); looks && k < count; k += WARP_SIZE) {
+  for (int k = first; k < end; k += WARP_SIZE) {
     if (!NEIGHBOURS && own >= 0) k = next_perturber(buffers, star, k);
-    if (k >= count) break;
+    if (k >= end) break;
     const int other = NEIGHBOURS ? list[k]
                       : own >= 0 ? star_of_source(buffers, k)
                                  : buffers->subsystems[k].first_star;
@@ -174,7 +184,8 @@ INLINE void sum_tides(const StepBuffers* buffers, local Workspace* w, int star, 
                                              quick_ratio(near.mass, mass), r, v, a);
       if (!NEIGHBOURS) tide = add_tide(tide, 1, tide_from(strength, r));
       if (state == pair_averaged)
-        perturbers += has_perturbed(averaging, subsystem, shape, strength, r, v, plan->now - subsystem->time);
+        perturbers += has_perturbed(averaging_tolerance_of(p, subsystem, shape), subsystem, shape, strength,
+                                    r, v, plan->now - subsystem->time);
     }
     if (theirs >= 0) {
       feel_subsystem(buffers, plan, &force, buffers->subsystems + theirs,

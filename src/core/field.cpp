@@ -172,11 +172,11 @@ std::size_t Field::table_slots() const {
 }
 
 Vec3 Field::acceleration(Vec3 x) const {
-  return shared::field_sum(components_.data(), count(), 0, x, {}, {}, 2, false).acceleration;
+  return shared::field_sum(components_.data(), count(), 0, x, {}, {}, 2).acceleration;
 }
 
 shared::FieldForce Field::force(Vec3 x, Vec3 v, Vec3 a) const {
-  return shared::field_sum(components_.data(), count(), 0, x, v, a, 6, false);
+  return shared::field_sum(components_.data(), count(), 0, x, v, a, 6);
 }
 
 Vec3 Field::tide(Vec3 x, Vec3 offset) const {
@@ -196,9 +196,8 @@ double Field::rounding(Vec3 x) const {
   for (const FieldComponent& c : components_) {
     if (c.is_plain != 0) continue;
     if (is_spline_table(c))
-      roughness += 1e-11 * norm(shared::component_force(&c, 0, x, {}, {}, 2, false).acceleration);
-    sum += std::abs(c.time_start / c.time_unit) *
-               norm(shared::component_force(&c, 0, x, {}, {}, 4, false).jerk) +
+      roughness += 1e-11 * norm(shared::component_force(&c, 0, x, {}, {}, 2).acceleration);
+    sum += std::abs(c.time_start / c.time_unit) * norm(shared::component_force(&c, 0, x, {}, {}, 4).jerk) +
            norm(shared::field_gradient(&c, 1, 0, x, x));
   }
   return 4 * std::numeric_limits<double>::epsilon() * sum + roughness;

@@ -1,6 +1,7 @@
 #include "engine/step_design.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <climits>
 #include <cmath>
 #include <numeric>
@@ -121,7 +122,11 @@ StepDesign::StepDesign(const Device& device, const StarTable& stars, const Engin
       table_slots(settings.field.table_slots()),
       first_longest_step(settings.scheme == Scheme::leapfrog ? settings.dt : 0.25) {
   parameters_.field_components = static_cast<int>(settings.field.components().size());
-  parameters_.frequent_checks = settings.frequent_checks ? 1 : 0;
+  if (settings.frequent_checks) {
+    const std::size_t span = std::bit_floor(stars.size() / tuning::stars_for_each_unit_between_checks);
+    parameters_.time_between_checks =
+        std::clamp(static_cast<double>(span), 1.0, tuning::most_time_between_checks);
+  }
   parameters_.relativity = settings.relativity.weights();
   const std::unordered_set<std::uint64_t> ids(settings.followed.begin(), settings.followed.end());
   for (int star = 0; star < std::ssize(stars.id); ++star) {
@@ -272,7 +277,8 @@ void StepDesign::lay_out_work(const Device& device, FarMethod method) {
     p.least_tree_targets = static_cast<int>(std::clamp(gain > 0 ? p.costs.tree / gain : most, 1.0, most));
   }
   // A check is a sum of the potentials, and a trip to the host with every star.
-  const double check = 2e-4 + 1e-7 * n + Potentials::seconds(device, method, p.sources, n);
+  const double check = 2e-4 + tuning::check_seconds_per_star * (field ? 2 : 1) * n +
+                       Potentials::seconds(device, method, p.sources, n);
   p.work_between_checks = tuning::work_between_checks * check;
 }
 

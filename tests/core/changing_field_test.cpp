@@ -144,8 +144,7 @@ TEST(ChangingField, StretchesCoverAllTimesWithoutAGap) {
       const Field::Stretch stretch = field.stretch_at(time);
       ASSERT_TRUE(stretch.start < time && time <= stretch.end);
       const double late = std::min(stretch.end, 100.0);
-      const Vec3 a =
-          shared::field_sum(stretch.components.data(), 3, late, {1, 1, 1}, {}, {}, 2, false).acceleration;
+      const Vec3 a = shared::field_sum(stretch.components.data(), 3, late, {1, 1, 1}, {}, {}, 2).acceleration;
       EXPECT_LT(norm(a - field.at(late).acceleration({1, 1, 1})), 1e-12);
       time = std::nextafter(stretch.end, INFINITY);
     }

@@ -44,8 +44,7 @@ shared::TableEdge measure_edge(const TableShape& shape, double r, double least_e
       const double phi = 2 * std::numbers::pi * k / longitudes;
       // Along the path x e^t, derivatives by time are those by u.
       const Vec3 x = r * Vec3{S * std::cos(phi), S * std::sin(phi), mu};
-      const auto [value, slope, bend] =
-          shared::table_jets(&shape, shared::jet_vector(x, x, x), false).potential;
+      const auto [value, slope, bend] = shared::table_jets(&shape, shared::jet_vector(x, x, x)).potential;
       edge.mean += share * value;
       edge.slope += share * slope;
       slope2 += share * slope * slope;

@@ -1,110 +1,7 @@
-// The neighbour scheme of Ahmad & Cohen (1973). On a near step a star feels its neighbours, and the far force
-// is extrapolated. On a far step, which is also a near step, a pass finds the true far force and a new list.
+// The far steps of the neighbour scheme. Each is also a near step, after which a pass finds the true far
+// force and a new list.
 #pragma once
-#include "force/prefetch.cl"
-#include "hermite/levels.cl"
-#include "subsystems/interrupt_criteria.cl"
-#include "subsystems/perturbed_pairs.cl"
-
-INLINE Force extrapolate(const global FarForce* far, double now) {
-  const double h = now - far->time;
-  const double3 a = LOAD_VECTOR(far->a), j = LOAD_VECTOR(far->j), s = LOAD_VECTOR(far->s);
-  return (Force){a + h * (j + 0.5 * h * s), j + h * s, s};
-}
-
-INLINE void set_far_level(const StepBuffers* buffers, const local Plan* plan, int star, int old_level,
-                          int level) {
-  if (level == old_level) return;
-  buffers->far[star].step_exponent = plan->longest_exponent - level;
-  atomic_dec(buffers->counters->far_population + old_level);
-  atomic_inc(buffers->counters->far_population + level);
-}
-
-INLINE void add_target(const StepBuffers* buffers, int list, int star, Search search, double3 x) {
-  const int index = list + atomic_inc(&buffers->counters->targets);
-  buffers->targets[index] = source_index_of(buffers, star);
-  buffers->searches[index] = search;
-  // Floats alone place the nearest far star to a part in a million while the origin is within 32 radii.
-  if (square(x) > 32 * 32 * search.radius * search.radius) buffers->counters->wants_remainders = 1;
-}
-
-/// Whether a star has been thrown out of an encounter since its last far step, so fast that its pull on all
-/// the others can no longer pass for a slow one. The heavier star of a pair can seem so at pericentre, which
-/// is the worst moment to cut all steps short.
-INLINE bool is_ejected(const Parameters* p, Motion m, Force near, double3 v_at_far_step, double radius) {
-  const double v2 = square(m.v);
-  if (fastness(p, m.x, m.v) < 4 || square(m.v - v_at_far_step) < v2 / 4) return false;
-  const bool coasts = square(m.a) * square(m.a) < v2 / 64 * square(m.j) && !is_bound_by(near);
-  return coasts && m.mass * sqrt(v2) > 1000 * p->negligible_energy * p->inverse_mean_mass * radius;
-}
-
-/// What the warp of this item's star has summed over its list, and a field that is not far.
-INLINE Force near_force(const StepBuffers* buffers, const local Workspace* w, int star) {
-  return with_near_field(
-      buffers, &w->clock.plan, star,
-      with_relativity(w, with_quadrupoles(buffers, w, warp_force(w, near_totals, ORDER), ORDER)));
-}
-
-/// Takes the stars in active indices `first` to `end` through the block. Those whose far step is due become
-/// targets.
-INLINE void near_steps(const StepBuffers* buffers, local Workspace* w, int first, int end) {
-  const local Plan* plan = &w->clock.plan;
-  for (; first < end; first += WARPS) {
-    const bool has_star = item_in_group() < min(WARPS, end - first);
-    const int active_index = first + (has_star ? item_in_group() : 0);
-    const int star = active_stars(buffers)[active_index];
-    const int warp_star = active_stars(buffers)[min(first + warp_in_group(), end - 1)];
-    const int count = first + warp_in_group() < end ? buffers->far[warp_star].neighbours : 0;
-    const global int* list = buffers->neighbours + (size_t)warp_star * buffers->p.list_capacity;
-    fetch_for_next_steps(buffers, plan, active_index);
-
-    const NearSums sums = sum_neighbours(buffers, w, warp_star, list, count, false);
-    sum_contacts(buffers, w, warp_star, list, count, sums.suspicious);
-    sum_relativity(buffers, w, warp_star, list, count, sums.suspicious);
-    sum_tides(buffers, w, warp_star, list, count, sums.tides);
-    if (first + warp_in_group() < end) follow_pair(buffers, w, warp_star, list, count);
-    group_barrier();
-    if (has_star) {
-      // Loaded any earlier, these would crowd the sums out of a GPU's registers.
-      const Link link = buffers->links[SUBSYSTEMS ? star : 0];
-      const Motion m0 = load_motion(buffers->motion + star);
-      const Force far = extrapolate(buffers->far + star, plan->now);
-      const int far_exponent = buffers->far[star].step_exponent;
-      const double3 v_at_far_step = LOAD_VECTOR(buffers->far[star].v);
-      Search search = {buffers->far[star].radius, buffers->far[star].look_ahead, active_index};
-      const Force near = near_force(buffers, w, star);
-      int level, wanted_level;
-      Motion m1 = take_step(buffers, plan, m0, add_forces(near, far), near, warp_extra(w, near_totals),
-                            &level, &wanted_level);
-      book_relativistic_work(buffers, w, star, m1, plan->now - m0.time);
-      if (FIELD && !FIELD_IS_FAR) level = max(level, level_of(plan, field_step(buffers, plan, m1)));
-      level = check_for_interrupt(buffers, w, active_index, star, link, m1, near, level);
-      if (plan->kind == ordinary_block && is_ejected(&buffers->p, m1, near, v_at_far_step, search.radius)) {
-        buffers->counters->far_step_for_all = 1;
-      }
-      const int far_level = level_of(plan, far_exponent);
-      if (far_level >= plan->top_level && plan->kind != recompute_block) {
-        global Outcome* outcome = buffers->outcomes + active_index;
-        store_motion(&outcome->motion, m1);
-        outcome->level = level;
-        outcome->wanted_level = wanted_level;
-        search.wants_tide =
-            TIDES && link.subsystem >= 0 && needs_distant_tide(plan, buffers->subsystems + link.subsystem);
-        add_target(buffers, 0, star, search, m1.x);
-      } else {
-        // A star that was kicked must not leave its sphere before its next far step.
-        const double leaving2 =
-            quick_ratio(0.25 * search.radius * search.radius, square(m1.v - v_at_far_step));
-        const int sooner =
-            plan->kind == ordinary_block ? min(level_of(plan, root_exponent(leaving2, 2)), level) : 0;
-        set_far_level(buffers, plan, star, far_level, max(far_level, sooner));
-        if (!FIELD_IS_FAR) mirror_at_cusp(buffers, plan, star, &m1);
-        arrive(buffers, plan, active_index, star, m1, max(level, far_level), wanted_level);
-      }
-    }
-    group_barrier();
-  }
-}
+#include "hermite/near_steps.cl"
 
 /// Copies a list that the pass left in no fixed order, sorted, so that sums over it have a fixed order.
 INLINE void sort_list(const StepBuffers* buffers, local Workspace* w, const global int* found, int count,
@@ -136,7 +33,7 @@ INLINE double next_radius(const Parameters* p, float radius, int count) {
 
 /// Ends a far step. `near` and `far` are the forces under the new list, and `m` has taken its near step.
 INLINE void finish_far_step(const StepBuffers* buffers, const local Workspace* w, int star, Search search,
-                            int count, Force near, Force far, double speed2) {
+                            int count, Force near, Force far, const local FarField* field, double speed2) {
   const local Plan* plan = &w->clock.plan;
   const Parameters* p = &buffers->p;
   const global Outcome* outcome = buffers->outcomes + search.active_index;
@@ -147,7 +44,7 @@ INLINE void finish_far_step(const StepBuffers* buffers, const local Workspace* w
   // What the extrapolation missed is a cubic in time, which starts with no value and no slope. The whole
   // force gives it without comparing the lists.
   const double H = plan->now - stored->time;
-  if (TIDES && outcome->subsystem >= 0) feel_far_tides(buffers, w, outcome->subsystem, m.x, H);
+  if (TIDES && outcome->subsystem >= 0) feel_far_tides(buffers, w, outcome->subsystem, m.x, field, H);
   const double3 old_deferred = LOAD_VECTOR(stored->deferred);
   const double3 da = near.a + far.a - (m.a - old_deferred), dj = near.j + far.j - m.j;
   const double3 dv = H * (0.5 * da - H * (1.0 / 12) * dj) + (stored->deferred_time - H) * old_deferred;
@@ -242,7 +139,9 @@ INLINE void finish_far_steps(const StepBuffers* buffers, local Workspace* w, int
   // A tracer that leaves a subsystem adds one star to the list that it takes over.
   const int longest_list = buffers->p.list_capacity - INDEXED_SOURCES;
   const int capacity = buffers->p.list_capacity, batch = plan->target_list + plan->pass.first;
-  for (; first < end; first += WARPS) {
+  for (int field_place = 0; first < end;
+       first += WARPS, field_place = (field_place + WARPS) % FAR_FIELDS_AT_ONCE) {
+    if (field_place == 0) probe_far_field(buffers, w, buffers->targets + batch + first, end - first);
     const bool has_star = item_in_group() < min(WARPS, end - first);
     const int target = first + (has_star ? item_in_group() : 0);
     const int star = star_of_source(buffers, buffers->targets[batch + target]);
@@ -262,16 +161,17 @@ INLINE void finish_far_steps(const StepBuffers* buffers, local Workspace* w, int
     total_partials(buffers, w, warp_target);
     sort_list(buffers, w, found, warp_count, list);
     sum_distant_tide(buffers, w, warp_target, warp_is_busy);
-    const NearSums sums = sum_neighbours(buffers, w, warp_star, list, warp_count, true);
+    const NearSums sums =
+        sum_neighbours(buffers, w, warp_star, list, warp_count, true, close_volume(buffers, plan, warp_star));
     sum_relativity(buffers, w, warp_star, list, warp_count, sums.suspicious);
     sum_tides(buffers, w, warp_star, list, warp_count, sums.tides);
-    if (warp_is_busy) sum_far_field(buffers, w, warp_star);
     group_barrier();
     if (has_star) {
       buffers->found_counts[target] = 0;
+      const local FarField* field = w->far_fields + field_place + item_in_group();
       if (count <= longest_list) {
         finish_far_step(buffers, w, star, search, count, near_force(buffers, w, star),
-                        with_far_field(buffers, w, star, warp_force(w, pass_totals, 4)),
+                        with_far_field(buffers, plan, star, field, warp_force(w, pass_totals, 4)), field,
                         warp_extra(w, near_totals) / max(count, 1));
       } else {
         search_again(buffers, plan, star, search, count);
