@@ -9,11 +9,25 @@
 /// On a GPU, the loads of so many leaves are under way together.
 #define LEAVES_PER_TURN (NVIDIA ? 4 : 1)
 
-/// Targets that lie together open the same cells, so a pass takes them in the order of their leaves.
+/// A source's mass over the mean.
+INLINE float heaviness_of(const TreeShape* shape, const global Piece* sources, int source) {
+  return rough_source(sources, source).w * (float)(shape->sources * shape->inverse_mass);
+}
+
+/// Such a target may open nearly all leaves, and would keep the whole launch waiting for its warp. So a
+/// work-group that has several warps walks for it together.
+INLINE bool is_heavy(const TreeShape* shape, const global Piece* sources, int source) {
+  return NEIGHBOURS && WARPS > 1 && heaviness_of(shape, sources, source) > 6;
+}
+
+/// Targets that lie together open the same cells, so a pass takes them in the order of their leaves, after
+/// the heavy ones.
 KERNEL void key_targets(TreeShape shape, BatchJob job, TREE_PARAMETERS) {
   for (int k = get_global_id(0); k < job.pass.targets; k += get_global_size(0)) {
     const int source = targets[job.pass.first + k];
-    keys[k] = source < shape.sources ? ranks[source] / cell_children : 0;
+    keys[k] = is_heavy(&shape, sources, source)
+                  ? 0
+                  : 1 + (source < shape.sources ? ranks[source] / cell_children : 0);
     items[k] = k;
   }
 }
@@ -31,10 +45,23 @@ typedef struct {
   real softening2;
   real nearness;  ///< multiplies the squared distances of cells
   bool wants_tide;
-  real float_reach;  ///< beyond it, floats alone place a source to a part in a million
+  real float_reach;  ///< beyond it, floats alone place a source well enough
+  /// Several warps may share a walk. They deal out the visits to twigs, and part 0 also has the higher tiers
+  /// and the nearby leaves.
+  int part, parts, twig_visits;
   TideSums tide;
   int found;
 } Walk;
+
+/// What a walk reads, and where it lists the neighbours.
+typedef struct {
+  const TreeShape* shape;
+  const global Piece *cells, *ranked;
+  const global int* ranked_sources;
+  global int* list;
+  int capacity;
+  local int* ballot_box;
+} Route;
 
 /// Whether is_neighbour() may hold for any source of a cell at r, which moves at u.
 INLINE Mask may_hold_neighbours(const Target* target, Cell cell, Vector r, Vector u, real r2, real distance) {
@@ -58,31 +85,48 @@ INLINE void add_quadrupole(Sums* sum, Cell cell, Vector n, real inverse_r) {
   sum->a = plus(sum->a, inverse_r2, pull);
 }
 
-/// Some of 32 cells, as bits.
+/// Some of the cells of a visit, as bits.
 typedef struct {
   uint opened;  ///< too close to stand for their sources
   uint nearby;  ///< those of them that may hold a neighbour, or a source that floats alone do not place
 } Openings;
 
-/// Sums the 32 cells from `first_cell` on, but for those that it opens.
-INLINE Openings visit_cells(Walk* walk, const global Piece* cells, int first_cell, local int* ballot_box) {
+/// The cells that a warp looks at together, as this item sees them.
+typedef struct {
+  int first;  ///< its cell in the first lane of the first tile, counted within the tier
+  int tier;
+  bool exists;  ///< false if the item has none
+  bool sums;    ///< false if another warp sums them
+} Visit;
+
+/// Sums the cells in so many tiles, but for those that it opens. None can be nearby unless their parent is.
+INLINE Openings sum_tiles(Walk* walk, const Route* route, Visit visit, const int tiles, const bool nearby) {
+  local int* ballot_box = route->ballot_box;
   Target* target = &walk->target;
+  const uint place = route->shape->first_cell[visit.tier] + visit.first;
+  const global Piece* pieces = route->cells + place / TILE * PIECES_PER_TILE_OF_CELLS + place % TILE / LANES;
+  const uint own_leaf = (uint)target->star / cell_children;
+  const int own_cell = visit.tier == 0 ? own_leaf : own_leaf / TWIG_LEAVES >> 5 * (visit.tier - 1);
+  const Mask exists = visit.exists ? -1 : 0;
   Openings openings = {0};
   UNROLLED
-  for (int tile = 0; tile < TILES_PER_CELL; ++tile) {
-    const Cell cell = load_cell(tile_of_cells(cells, first_cell, tile));
+  for (int tile = 0; tile < tiles; ++tile) {
+    const Cell cell = load_cell(pieces + tile * PIECES_PER_TILE_OF_CELLS);
     Vector r = minus(cell.x, target->x);
-    if (SPLIT_POSITIONS) r = plus(r, 1, minus(cell.remainder, target->remainder));
+    if (SPLIT_POSITIONS && nearby) r = plus(r, 1, minus(cell.remainder, target->remainder));
     const Vector u = minus(cell.v, target->v);
     const real r2 = inner(r, r, 0), softened2 = r2 + walk->softening2, inverse_r = inverse_root(softened2);
     const real distance = softened2 * inverse_r;
-    const Mask holds = NEIGHBOURS ? may_hold_neighbours(target, cell, r, u, r2, distance) : (Mask)0;
-    const Mask opens = holds | walk->nearness * r2 <= cell.opening_radius2;
+    const Mask holds = NEIGHBOURS && nearby ? may_hold_neighbours(target, cell, r, u, r2, distance) : (Mask)0;
+    const Mask opens = exists & (holds | walk->nearness * r2 <= cell.opening_radius2);
     const real reach = cell.radius + walk->float_reach;
+    const Mask is_own = visit.first + tile * TILE + lane_numbers() == own_cell;
     openings.opened |= ballot(opens, ballot_box) << tile * TILE;
-    openings.nearby |= ballot(holds | (opens & r2 <= reach * reach), ballot_box) << tile * TILE;
+    if (nearby)
+      openings.nearby |= ballot(opens & (holds | is_own | r2 <= reach * reach), ballot_box) << tile * TILE;
 
-    const real mass = opens ? 0 : cell.mass, closeness = opens ? 0 : inverse_r;
+    const Mask is_left_out = visit.sums && visit.exists ? opens : (Mask)-1;
+    const real mass = is_left_out ? 0 : cell.mass, closeness = is_left_out ? 0 : inverse_r;
     add_pair(&target->sum, SUM_ORDER, mass, softened2, r, u, u);
     add_quadrupole(&target->sum, cell, scaled(r, closeness), closeness);
     if (walk->wants_tide)
@@ -91,48 +135,69 @@ INLINE Openings visit_cells(Walk* walk, const global Piece* cells, int first_cel
   return openings;
 }
 
+/// Where a ballot needs barriers, one version serves for all cells.
+INLINE Openings visit_cells(Walk* walk, const Route* route, Visit visit, const int tiles, bool is_nearby) {
+  if (CREW_SIZE == WARP_SIZE && !is_nearby) return sum_tiles(walk, route, visit, tiles, false);
+  return sum_tiles(walk, route, visit, tiles, true);
+}
+
 /// Sums the sources of a leaf, and lists those that are neighbours.
-INLINE void visit_leaf(Walk* walk, const global Piece* ranked, const global int* ranked_sources, int leaf,
-                       global int* list, int capacity, local int* ballot_box) {
+INLINE void visit_leaf(Walk* walk, const Route* route, int leaf) {
   Target* target = &walk->target;
   uint near = 0;
   UNROLLED
   for (int k = 0; k < TILES_PER_CELL; ++k) {
     const int tile = leaf * TILES_PER_CELL + k;
-    const global Piece* pieces = ranked + tile * PIECES_PER_TILE + item_in_warp();
+    const global Piece* pieces = route->ranked + tile * PIECES_PER_TILE + item_in_warp();
     target->seen = 0;
     sum_tile(pieces, tile, -1, walk->softening2, target, SPLIT_POSITIONS, SUM_POTENTIAL);
-    if (NEIGHBOURS) near |= ballot(target->seen != 0, ballot_box) << k * TILE;
+    if (NEIGHBOURS) near |= ballot(target->seen != 0, route->ballot_box) << k * TILE;
     if (walk->wants_tide) add_far_tide(&walk->tide, pieces, target, walk->softening2);
   }
   if (near == 0) return;
   if (leaf == target->star >> 5) near &= ~(1U << target->star % cell_children);
   const int count = popcount(near);
-  if (walk->found + count <= capacity) {
+  if (walk->found + count <= route->capacity) {
     // Each item writes down those of its own lanes.
     for (uint own = WARP_SIZE == 1 ? near : near & 1U << item_in_warp(); own != 0; own &= own - 1) {
       const uint earlier = (own & -own) - 1;
-      list[walk->found + popcount(near & earlier)] = ranked_sources[leaf * cell_children + popcount(earlier)];
+      route->list[walk->found + popcount(near & earlier)] =
+          route->ranked_sources[leaf * cell_children + popcount(earlier)];
     }
   }
   walk->found += count;
 }
 
+INLINE int lowest_bit(uint bits) { return 31 - clz(bits & -bits); }
+
 INLINE int take_lowest_bit(uint* bits) {
-  const int bit = 31 - clz(*bits & -*bits);
+  const int bit = lowest_bit(*bits);
   *bits &= *bits - 1;
   return bit;
 }
 
-/// As visit_leaf(), for `count` of the `leaves` from `first_leaf` on, of which none is nearby.
-INLINE void visit_distant_leaves(Walk* walk, const global Piece* ranked, int first_leaf, uint* leaves,
+/// The twigs whose leaves are looked at together.
+#define TWIGS_PER_VISIT (WARP_SIZE > 1 ? WARP_SIZE / TWIG_LEAVES : 1)
+
+typedef struct {
+  int first;    ///< of their parent's children
+  uint chosen;  ///< a byte for each, which counts from that one
+} Twigs;
+
+INLINE int leaf_of(Twigs twigs, uint bit) {
+  return (twigs.first + (twigs.chosen >> 8 * (bit / TWIG_LEAVES) & 255)) * TWIG_LEAVES + bit % TWIG_LEAVES;
+}
+
+/// As visit_leaf(), for `count` of the `leaves` of some twigs, of which none is nearby.
+INLINE void visit_distant_leaves(Walk* walk, const global Piece* ranked, Twigs twigs, uint* leaves,
                                  const int count) {
   Target* target = &walk->target;
-  const global Piece* first = ranked + first_leaf * TILES_PER_CELL * PIECES_PER_TILE + item_in_warp();
+  const global Piece* first = ranked + item_in_warp();
   uint again = *leaves;
   UNROLLED
   for (int leaf = 0; leaf < count; ++leaf) {
-    const global Piece* pieces = first + take_lowest_bit(leaves) * TILES_PER_CELL * PIECES_PER_TILE;
+    const global Piece* pieces =
+        first + leaf_of(twigs, take_lowest_bit(leaves)) * TILES_PER_CELL * PIECES_PER_TILE;
     UNROLLED
     for (int k = 0; k < TILES_PER_CELL; ++k, pieces += PIECES_PER_TILE) {
       const Relative s = relative_to(target, pieces, false);
@@ -141,64 +206,126 @@ INLINE void visit_distant_leaves(Walk* walk, const global Piece* ranked, int fir
     }
   }
   while (walk->wants_tide && again != *leaves) {
-    const global Piece* pieces = first + take_lowest_bit(&again) * TILES_PER_CELL * PIECES_PER_TILE;
+    const global Piece* pieces =
+        first + leaf_of(twigs, take_lowest_bit(&again)) * TILES_PER_CELL * PIECES_PER_TILE;
     for (int k = 0; k < TILES_PER_CELL; ++k)
       add_far_tide(&walk->tide, pieces + k * PIECES_PER_TILE, target, walk->softening2);
   }
 }
 
+/// Goes through the leaves of the opened twigs from `first_twig` on, beginning with the nearby twigs.
+INLINE void visit_twigs(Walk* walk, const Route* route, int first_twig, Openings waiting) {
+  waiting.opened &= ~waiting.nearby;
+  while ((waiting.opened | waiting.nearby) != 0) {
+    const bool is_nearby = waiting.nearby != 0;
+    Twigs twigs = {first_twig};
+    int count = 0;
+    for (; count < TWIGS_PER_VISIT && (waiting.opened | waiting.nearby) != 0; ++count)
+      twigs.chosen |=
+          (waiting.nearby != 0 ? take_lowest_bit(&waiting.nearby) : take_lowest_bit(&waiting.opened))
+          << 8 * count;
+    const bool sums = (walk->twig_visits++ & (walk->parts - 1)) == walk->part, lists = walk->part == 0;
+    if (WARPS > 1 && !sums && !(lists && is_nearby)) continue;
+
+    const Visit visit = {leaf_of(twigs, item_in_warp()), 0, item_in_warp() < count * TWIG_LEAVES, sums};
+    const int tiles = TWIGS_PER_VISIT * TWIG_LEAVES / TILE;
+    Openings leaves = visit_cells(walk, route, visit, tiles, is_nearby);
+    uint distant = sums ? leaves.opened & ~leaves.nearby : 0;
+    while (popcount(distant) >= LEAVES_PER_TURN)
+      visit_distant_leaves(walk, route->ranked, twigs, &distant, LEAVES_PER_TURN);
+    while (distant != 0) visit_distant_leaves(walk, route->ranked, twigs, &distant, 1);
+    if (!lists) leaves.nearby = 0;
+    while (leaves.nearby != 0) {
+      visit_leaf(walk, route, leaf_of(twigs, take_lowest_bit(&leaves.nearby)));
+    }
+  }
+}
+
+INLINE void take_walk(Walk* walk, const Route* route) {
+  const TreeShape* shape = route->shape;
+  // `parent` is the cell whose children on `tier` are in hand. The top tier has one parent in all.
+  Openings waiting[most_tiers];
+  uint unfinished_tiers = 0;
+  bool is_nearby = true;
+  for (int tier = shape->tiers - 1, parent = 0;;) {
+    const Visit visit = {parent * cell_children + item_in_warp(), tier, true, walk->part == 0};
+    Openings openings = visit_cells(walk, route, visit, TILES_PER_CELL, is_nearby);
+    visit_twigs(walk, route, parent * cell_children, tier == 1 ? openings : (Openings){0});
+    waiting[tier] = openings;
+    unfinished_tiers |= (tier > 1 && openings.opened != 0) << tier;
+    if (unfinished_tiers == 0) return;
+
+    const int lowest = lowest_bit(unfinished_tiers), child = take_lowest_bit(&waiting[lowest].opened);
+    unfinished_tiers ^= (waiting[lowest].opened == 0) << lowest;
+    is_nearby = waiting[lowest].nearby >> child & 1;
+    parent = (parent >> 5 * (lowest - tier)) * cell_children + child;
+    tier = lowest - 1;
+  }
+}
+
+INLINE void walk_barrier(int parts) {
+  if (WARPS > 1 && parts > 1) {
+    group_barrier();
+  } else {
+    warp_barrier();
+  }
+}
+
+/// As store_totals(), for the sums that the warps of a walk have posted, each on its own scratch.
+INLINE void store_walk_totals(const local Scratch* scratch, int part, int parts, global scalar* totals,
+                              int terms) {
+  walk_barrier(parts);
+  for (int term = item_in_warp(); part == 0 && term < terms; term += WARP_SIZE) {
+    scalar total = warp_total(scratch, term);
+    for (int other = 1; other < parts; ++other) total += warp_total(scratch + other, term);
+    totals[term] = total;
+  }
+  walk_barrier(parts);
+}
+
+/// The first `shape.heavy_groups` work-groups take the heavy targets in turn, and each warp of the others one
+/// target.
 KERNEL void walk_tree(TreeShape shape, BatchJob job, TREE_PARAMETERS) {
   local Scratch all_scratch[WARPS];
   local int ballot_box[1];
   local Scratch* scratch = all_scratch + warp_in_group();
-  const int index = warp_in_launch();
-  if (index >= job.pass.count) return;
   const Batch batch = {
       .sources = sources, .targets = targets + job.pass.first, .found = {searches + job.pass.first}};
-  // A heavy star holds more of the energy, so it opens more cells.
-  const float heaviness =
-      rough_source(sources, batch.targets[index]).w * (float)(shape.sources * shape.inverse_mass);
-  Walk walk = {load_target(&batch, index), softened(job.softening2),
-               (real)(scalar)(NEIGHBOURS ? powr(clamp(heaviness, 1.0f, 1e4f), -0.44f) : 1),
-               NEIGHBOURS && batch.found.searches[index].wants_tide};
-  walk.target.star = walk.target.star < shape.sources ? ranks[walk.target.star] : -1;
-  walk.float_reach = SPLIT_POSITIONS ? sqrt(inner(walk.target.x, walk.target.x, 0)) / 32 : 0;
-  const uint own_leaf = (uint)walk.target.star / cell_children;
-  global int* list = found_members + (size_t)index * job.list_capacity;
+  const bool walks_together = NEIGHBOURS && WARPS > 1 && get_group_id(0) < shape.heavy_groups;
+  const int parts = walks_together ? WARPS : 1, part = walks_together ? warp_in_group() : 0;
+  int index = walks_together ? get_group_id(0) : warp_in_launch() - shape.heavy_groups * WARPS;
+  while (index < job.pass.count && is_heavy(&shape, sources, batch.targets[index]) == walks_together) {
+    // A heavy star holds more of the energy, so it opens more cells.
+    const float heaviness = heaviness_of(&shape, sources, batch.targets[index]);
+    Walk walk = {load_target(&batch, index), softened(job.softening2),
+                 (real)(scalar)(NEIGHBOURS ? powr(clamp(heaviness, 1.0f, 1e4f), -0.44f) : 1),
+                 NEIGHBOURS && batch.found.searches[index].wants_tide};
+    walk.target.star = walk.target.star < shape.sources ? ranks[walk.target.star] : -1;
+    walk.float_reach = SPLIT_POSITIONS ? sqrt(inner(walk.target.x, walk.target.x, 0)) / FLOAT_RANGE : 0;
+    walk.part = part;
+    walk.parts = parts;
+    const Route route = {&shape,
+                         cells,
+                         ranked,
+                         ranked_sources,
+                         found_members + (size_t)index * job.list_capacity,
+                         job.list_capacity,
+                         ballot_box};
+    take_walk(&walk, &route);
 
-  // `parent` is the cell whose children on `tier` are in hand. The top tier has one parent in all.
-  uint waiting[most_tiers];
-  for (int tier = shape.tiers - 1, parent = 0;;) {
-    const int first_child = parent * cell_children;
-    Openings openings = visit_cells(&walk, cells, shape.first_cell[tier] + first_child, ballot_box);
-    uint opened = tier > 0 ? openings.opened : 0;
-    if (tier == 0) {
-      if (own_leaf / cell_children == parent)
-        openings.nearby |= openings.opened & 1U << own_leaf % cell_children;
-      uint distant = openings.opened & ~openings.nearby;
-      while (popcount(distant) >= LEAVES_PER_TURN)
-        visit_distant_leaves(&walk, ranked, first_child, &distant, LEAVES_PER_TURN);
-      while (distant != 0) visit_distant_leaves(&walk, ranked, first_child, &distant, 1);
-      while (openings.nearby != 0) {
-        visit_leaf(&walk, ranked, ranked_sources, first_child + take_lowest_bit(&openings.nearby), list,
-                   job.list_capacity, ballot_box);
-      }
+    if (NEIGHBOURS && part == 0 && item_in_warp() == 0) found_counts[index] = walk.found;
+    post_sums(scratch, &walk.target.sum, SUM_ORDER, SUM_EXTRA);
+    store_walk_totals(scratch, part, parts, partials + index * SUM_TERMS, SUM_TERMS);
+    if (walk.wants_tide) {
+      // The tides follow the sums of the batch.
+      const real trace = walk.tide.strength;
+      const Sums tide = {plus(walk.tide.diagonal, 1, (Vector){trace, trace, trace}), walk.tide.others};
+      post_sums(scratch, &tide, 4, false);
+      store_walk_totals(scratch, part, parts, partials + (job.pass.count + index) * SUM_TERMS, 6);
     }
-    for (; opened == 0 && tier + 1 < shape.tiers; parent /= cell_children) opened = waiting[++tier];
-    if (opened == 0) break;
-    parent = parent * cell_children + take_lowest_bit(&opened);
-    waiting[tier--] = opened;
+    if (!walks_together) return;
+    index += shape.heavy_groups;
   }
-
-  if (NEIGHBOURS && item_in_warp() == 0) found_counts[index] = walk.found;
-  post_sums(scratch, &walk.target.sum, SUM_ORDER, SUM_EXTRA);
-  store_totals(scratch, partials + index * SUM_TERMS, SUM_TERMS);
-  if (!walk.wants_tide) return;
-  // The tides follow the sums of the batch.
-  const real trace = walk.tide.strength;
-  const Sums tide = {plus(walk.tide.diagonal, 1, (Vector){trace, trace, trace}), walk.tide.others};
-  post_sums(scratch, &tide, 4, false);
-  store_totals(scratch, partials + (job.pass.count + index) * SUM_TERMS, 6);
 }
 
 #undef BITS
