@@ -11,6 +11,15 @@ namespace {
 
 double gibibytes(double bytes) { return bytes / (1 << 30); }
 
+/// NVIDIA's driver hangs or loses its queue on a fill of 2 GiB or more.
+void fill_with_zeros(const cl::CommandQueue& queue, const cl::Buffer& buffer, std::size_t first,
+                     std::size_t end, const std::string& label) {
+  constexpr std::size_t longest_fill = std::size_t{1} << 30;
+  for (; first < end; first += longest_fill)
+    check(queue.enqueueFillBuffer(buffer, cl_uchar{0}, first, std::min(longest_fill, end - first)), "zero",
+          label);
+}
+
 }  // namespace
 
 RawMirror::RawMirror(Device& device, std::string name, std::size_t element_size, std::size_t size,
@@ -78,10 +87,7 @@ void RawMirror::resize(std::size_t size) {
             allocate(count, context_.info.shares_host_memory ? CL_MEM_ALLOC_HOST_PTR : 0));
       });
   if (kept > 0) check(context_.queue.enqueueCopyBuffer(*buffer_, *buffer, 0, 0, kept), "resize", label_);
-  if (bytes(size) > kept) {
-    check(context_.queue.enqueueFillBuffer(*buffer, cl_uchar{0}, kept, bytes(size) - kept), "allocate",
-          label_);
-  }
+  fill_with_zeros(context_.queue, *buffer, kept, bytes(size), label_);
   if (host_) {
     Bytes host = allocate_host(size);
     std::memcpy(host.get(), host_bytes(), kept);
@@ -165,10 +171,7 @@ void RawMirror::read_bytes(Slice slice, void* to, Transfer transfer) {
   context_.check_first_launches();
 }
 
-void RawMirror::zero() {
-  if (size_ > 0)
-    check(context_.queue.enqueueFillBuffer(*buffer_, cl_uchar{0}, 0, bytes(size_)), "zero", label_);
-}
+void RawMirror::zero() { fill_with_zeros(context_.queue, *buffer_, 0, bytes(size_), label_); }
 
 void RawMirror::copy_bytes(const RawMirror& source, Slice slice, std::size_t first) {
   source.check_slice(slice);
