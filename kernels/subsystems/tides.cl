@@ -25,15 +25,13 @@ INLINE Ellipse predict_ellipse(const global SubsystemRecord* subsystem, double n
 typedef struct {
   Ellipse orbit;
   double e, size;
-  /// The reduced mass times the squared size, cut to five bits. It decides who feels the quadrupole. With all
-  /// its bits, a growing orbit could keep a receding body at that limit, and switch the force at every step.
-  double inertia;
+  double inertia;  ///< the reduced mass times the squared size
 } Shape;
 
 INLINE Shape shape_of(const global SubsystemRecord* subsystem, double now) {
   const Ellipse orbit = predict_ellipse(subsystem, now);
   const double e = quick_sqrt(square(orbit.e)), size = subsystem->a * (1 + e);
-  return (Shape){orbit, e, size, as_double(as_long(subsystem->reduced_mass * size * size) >> 48 << 48)};
+  return (Shape){orbit, e, size, subsystem->reduced_mass * size * size};
 }
 
 INLINE Tolerance averaging_tolerance_of(const Parameters* p, const global SubsystemRecord* subsystem,
