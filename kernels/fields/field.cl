@@ -20,11 +20,23 @@ INLINE GuidingCentreMotion guiding_centre_at(const StepBuffers* buffers, const l
   return guiding_centre_motion(buffers->guiding_centre, time_in_segment(buffers, plan));
 }
 
+/// What a star feels of the `field` at its place, beside the guiding centre P.
+INLINE Force felt_force(GuidingCentreMotion P, FieldForce field) {
+  return (Force){field.acceleration - P.acceleration, field.jerk - P.jerk,
+                 FIELD_IS_FAR || ORDER < 6 ? 0 : field.snap - P.snap};
+}
+
+/// The rate and the change of a TidalWork.
+typedef struct {
+  double4 rate, change;
+} TidalRates;
+
 /// The stars' potential is psi = Phi(P + x, t) + P'^2 / 2 - W + P''.x, where W is the field's work on the
-/// guiding centre P. It changes with time as P moves and as the field changes. This integrates that change,
-/// and the force, along the path of a star that feels `f` in `field`, and of the others in its subsystem.
-INLINE void book_tidal_work(const StepBuffers* buffers, const local Plan* plan, int star,
-                            GuidingCentreMotion P, Motion m, Force f, FieldForce field) {
+/// guiding centre P. It changes with time as P moves and as the field changes. This finds that change, and
+/// the force, for a star in motion `m` in `field`.
+INLINE TidalRates tidal_rates(const StepBuffers* buffers, const local Plan* plan, GuidingCentreMotion P,
+                              Motion m, FieldForce field) {
+  const Force f = felt_force(P, field);
   double4 rate = (double4)(f.a, dot(P.jerk, m.x) - dot(P.velocity, f.a));
   double4 change =
       (double4)(f.j, dot(P.snap, m.x) + dot(P.jerk, m.v) - dot(P.acceleration, f.a) - dot(P.velocity, f.j));
@@ -34,17 +46,22 @@ INLINE void book_tidal_work(const StepBuffers* buffers, const local Plan* plan, 
     rate.w += field.power - rate_of(W);
     change.w += field.power_change - second_rate_of(W);
   }
+  return (TidalRates){rate, change};
+}
+
+/// Integrates those along the path of a star, and of the others in its subsystem.
+INLINE void book_tidal_work(const StepBuffers* buffers, const local Plan* plan, int star, TidalRates now) {
   for (; star >= 0; star = SUBSYSTEMS ? buffers->links[star].next_member : -1) {
     global TidalWork* work = buffers->tidal_work + star;
     const double h = plan->now - work->time;
     const double4 part =
         buffers->motion[star].mass * h *
-        (0.5 * (vload4(0, work->rate) + rate) - h * (1.0 / 12) * (change - vload4(0, work->change)));
+        (0.5 * (vload4(0, work->rate) + now.rate) - h * (1.0 / 12) * (now.change - vload4(0, work->change)));
     work->sampled = part.w;
     if (plan->kind == sampling_block) continue;
     vstore4(vload4(0, work->done) + part, 0, work->done);
-    vstore4(rate, 0, work->rate);
-    vstore4(change, 0, work->change);
+    vstore4(now.rate, 0, work->rate);
+    vstore4(now.change, 0, work->change);
     work->time = plan->stored_now;
   }
 }
@@ -72,15 +89,16 @@ INLINE int field_step(const StepBuffers* buffers, const local Plan* plan, Motion
   return root_exponent(radians * radians * time2, 2);
 }
 
+/// Positions that are counted from a guiding centre have fewer digits at the field's centre.
+#define CUSP_RADIUS (GUIDED ? 1e-6 : 1e-8)
+
 /// A star that heads straight for a cusp would take ever shorter steps. Once it is very close, this puts it
 /// as far beyond the centre, where the field is the mirror image, and returns true.
 INLINE bool mirror_at_cusp(const StepBuffers* buffers, const local Plan* plan, int star, Motion* m) {
   if (!FIELD || plan->kind != ordinary_block) return false;
   const GuidingCentreMotion P = guiding_centre_at(buffers, plan);
   const double3 x = P.position + m->x, v = P.velocity + m->v;
-  // Positions that are counted from a guiding centre have fewer digits there.
-  const double very_close = GUIDED ? 1e-6 : 1e-8;
-  if (!(square(x) < very_close * very_close && dot(x, v) < 0)) return false;
+  if (!(square(x) < CUSP_RADIUS * CUSP_RADIUS && dot(x, v) < 0)) return false;
   const double time = -dot(x, v) / square(v);
   // A point mass would turn the star round.
   const bool goes_straight =
@@ -94,15 +112,6 @@ INLINE bool mirror_at_cusp(const StepBuffers* buffers, const local Plan* plan, i
   return true;
 }
 
-/// What a star in motion `m` feels of the `field` at its place. If it `ends_step`, this books the work.
-INLINE Force feel_field(const StepBuffers* buffers, const local Plan* plan, int star, GuidingCentreMotion P,
-                        Motion m, FieldForce field, bool ends_step) {
-  const Force f = {field.acceleration - P.acceleration, field.jerk - P.jerk,
-                   FIELD_IS_FAR || ORDER < 6 ? 0 : field.snap - P.snap};
-  if ((GUIDED || CHANGING_FIELD) && ends_step) book_tidal_work(buffers, plan, star, P, m, f, field);
-  return f;
-}
-
 /// `force` and that of a field that is not far.
 INLINE Force with_near_field(const StepBuffers* buffers, const local Plan* plan, int star, Force force) {
   if (!FIELD || FIELD_IS_FAR) return force;
@@ -113,5 +122,7 @@ INLINE Force with_near_field(const StepBuffers* buffers, const local Plan* plan,
   const FieldForce field =
       field_sum(buffers->field, buffers->p.field_components, field_clock(plan), P.position + m.x,
                 P.velocity + m.v, P.acceleration + m.a, ORDER < 6 ? 4 : 6);
-  return add_forces(force, feel_field(buffers, plan, star, P, m, field, ends_step));
+  if ((GUIDED || CHANGING_FIELD) && ends_step)
+    book_tidal_work(buffers, plan, star, tidal_rates(buffers, plan, P, m, field));
+  return add_forces(force, felt_force(P, field));
 }

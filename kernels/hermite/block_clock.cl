@@ -23,6 +23,18 @@ INLINE void plan_steps(const Parameters* p, local Plan* plan, int phase, int sta
   plan_phase(p, plan, phase, stars, spreads ? 2 : NEAR_GRAIN, spreads ? 1 : WARPS);
 }
 
+INLINE int probes_on_a_ticket(const Parameters* p, const local Plan* plan) {
+  return share_of(p, items_to_probe(plan), STAR_GRAIN, GROUP_SIZE);
+}
+
+/// The last tickets of a predict phase probe a far field. Returns which of those this one is, or a negative
+/// number.
+INLINE int probe_ticket_of(const Parameters* p, const local Plan* plan, int ticket) {
+  return FIELD_IS_FAR && plan->phase == predict_phase
+             ? ticket - divide_up(items_to_predict(p, plan), plan->share)
+             : -1;
+}
+
 /// The end of the next step on a level.
 INLINE long next_tick(long tick, int level) { return (tick | ((TICKS_PER_LONGEST_STEP >> level) - 1)) + 1; }
 
@@ -106,6 +118,7 @@ INLINE void plan_block(const StepBuffers* buffers, local Workspace* w, const int
   plan->predicted = plan->far_targets > 0 || plan->active > p->most_unpredicted;
   if (plan->predicted) {
     plan_phase(p, plan, predict_phase, items_to_predict(p, plan), PREDICT_GRAIN, TILE);
+    if (FIELD_IS_FAR) plan->tickets += divide_up(items_to_probe(plan), probes_on_a_ticket(p, plan));
   } else {
     plan_steps(p, plan, near_phase, plan->active);
   }

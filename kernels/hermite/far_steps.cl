@@ -33,7 +33,7 @@ INLINE double next_radius(const Parameters* p, float radius, int count) {
 
 /// Ends a far step. `near` and `far` are the forces under the new list, and `m` has taken its near step.
 INLINE void finish_far_step(const StepBuffers* buffers, const local Workspace* w, int star, Search search,
-                            int count, Force near, Force far, const local FarField* field, double speed2) {
+                            int count, Force near, Force far, const global FarField* field, double speed2) {
   const local Plan* plan = &w->clock.plan;
   const Parameters* p = &buffers->p;
   const global Outcome* outcome = buffers->outcomes + search.active_index;
@@ -62,7 +62,9 @@ INLINE void finish_far_step(const StepBuffers* buffers, const local Workspace* w
   const double falling2 = search.radius * sqrt(square(far.a));
   const double longest = min(crossing_step(far_eta, search.radius, speed2), 1e6);
   int far_level = level_of(plan, root_exponent(min(longest, 2.0 * search.look_ahead), 1));
-  if (GUIDED || CHANGING_FIELD) far_level = max(far_level, level_of(plan, field_step(buffers, plan, m)));
+  if (GUIDED || CHANGING_FIELD)
+    far_level =
+        max(far_level, level_of(plan, FIELD_IS_FAR ? field->step_exponent : field_step(buffers, plan, m)));
   if (plan->kind != first_forces && 8 * H < power_of_two(stored->step_exponent)) {
     // A far step for all has cut the step short. A fit to so little would be all rounding.
     far.s = ORDER == 6 ? m.s - near.s : 0;
@@ -96,7 +98,8 @@ INLINE void finish_far_step(const StepBuffers* buffers, const local Workspace* w
   const double3 deferred = moves_freely ? 0 : dv / until_next;
   far.a += deferred;
   m.a = near.a + far.a;
-  if (FIELD_IS_FAR && mirror_at_cusp(buffers, plan, star, &m)) far = (Force){-far.a, far.j, -far.s};
+  if (FIELD_IS_FAR && field->is_near_centre && mirror_at_cusp(buffers, plan, star, &m))
+    far = (Force){-far.a, far.j, -far.s};
   int level = outcome->level;
   if (plan->kind == first_forces) level = clamp(level_of(plan, first_step(p, m)), level, (int)last_level);
   arrive(buffers, plan, search.active_index, star, m, max(level, far_level), outcome->wanted_level);
@@ -139,9 +142,7 @@ INLINE void finish_far_steps(const StepBuffers* buffers, local Workspace* w, int
   // A tracer that leaves a subsystem adds one star to the list that it takes over.
   const int longest_list = buffers->p.list_capacity - INDEXED_SOURCES;
   const int capacity = buffers->p.list_capacity, batch = plan->target_list + plan->pass.first;
-  for (int field_place = 0; first < end;
-       first += WARPS, field_place = (field_place + WARPS) % FAR_FIELDS_AT_ONCE) {
-    if (field_place == 0) probe_far_field(buffers, w, buffers->targets + batch + first, end - first);
+  for (; first < end; first += WARPS) {
     const bool has_star = item_in_group() < min(WARPS, end - first);
     const int target = first + (has_star ? item_in_group() : 0);
     const int star = star_of_source(buffers, buffers->targets[batch + target]);
@@ -168,7 +169,7 @@ INLINE void finish_far_steps(const StepBuffers* buffers, local Workspace* w, int
     group_barrier();
     if (has_star) {
       buffers->found_counts[target] = 0;
-      const local FarField* field = w->far_fields + field_place + item_in_group();
+      const global FarField* field = buffers->far_fields + search.active_index;
       if (count <= longest_list) {
         finish_far_step(buffers, w, star, search, count, near_force(buffers, w, star),
                         with_far_field(buffers, plan, star, field, warp_force(w, pass_totals, 4)), field,

@@ -82,8 +82,7 @@ INLINE bool take_near_step(const StepBuffers* buffers, const local Workspace* w,
     report_news(buffers);
     buffers->counters->far_step_for_all = 1;
   }
-  const int far_level = level_of(plan, far_exponent);
-  if (far_level >= plan->top_level && plan->kind != recompute_block) {
+  if (is_far_step_due(plan, far_exponent)) {
     global Outcome* outcome = buffers->outcomes + active_index;
     store_motion(&outcome->motion, m1);
     outcome->level = level;
@@ -97,6 +96,7 @@ INLINE bool take_near_step(const StepBuffers* buffers, const local Workspace* w,
   const double leaving2 = quick_ratio(0.25 * search.radius * search.radius, square(m1.v - v_at_far_step));
   const int sooner =
       plan->kind == ordinary_block ? min(level_of(plan, root_exponent(leaving2, 2)), level) : 0;
+  const int far_level = level_of(plan, far_exponent);
   set_far_level(buffers, plan, star, far_level, max(far_level, sooner));
   if (!FIELD_IS_FAR) mirror_at_cusp(buffers, plan, star, &m1);
   *arrival = (Arrival){m1, star, link.subsystem, 0, checked_level(m1, max(level, far_level)), wanted_level};

@@ -38,15 +38,6 @@ enum {
   kinds_of_totals
 };
 
-/// A far field at a target; see far_field.cl.
-typedef struct {
-  double acceleration[3], jerk[3], power, power_change;
-  double pull, tide[9];  ///< on a subsystem; the tide is stored by columns
-} FarField;
-
-/// It is a multiple of the warps.
-#define FAR_FIELDS_AT_ONCE (FIELD_IS_FAR && NVIDIA ? 48 : WARPS)
-
 typedef struct {
   Clock clock;  ///< whole in the scheduling work-group; the others use only its plan
   union {
@@ -58,7 +49,6 @@ typedef struct {
 #endif
   } warp[WARPS];
   double totals[kinds_of_totals][WARPS][MOST_TERMS];
-  FarField far_fields[FAR_FIELDS_AT_ONCE];
   int arrivals[level_count], far_population[level_count];
   int deepest_arrival, deepest_far;
   int interrupts, far_step_for_all;
@@ -131,6 +121,11 @@ INLINE bool keeps_levels(const local Plan* plan) {
   return plan->kind != first_forces && plan->kind != ordinary_block;
 }
 
+/// For a star of the block whose far step is 2 to this power.
+INLINE bool is_far_step_due(const local Plan* plan, int far_exponent) {
+  return level_of(plan, far_exponent) >= plan->top_level && plan->kind != recompute_block;
+}
+
 /// By active index.
 INLINE global int* active_stars(const StepBuffers* buffers) { return buffers->order + buffers->p.off_clock; }
 
@@ -166,6 +161,13 @@ INLINE double fastness(const Parameters* p, double3 x, double3 v) {
 /// tracers.
 INLINE int items_to_predict(const Parameters* p, const local Plan* plan) {
   return p->limits[narrow_pass].tiles * TILE + (INDEXED_SOURCES ? plan->active : 0);
+}
+
+/// Each target of a far field has the first probe, and a subsystem all of them; see far_field.cl.
+enum { force_probe, pull_probe, first_axis_probe, probes_of_a_target = TIDES ? first_axis_probe + 3 : 1 };
+
+INLINE int items_to_probe(const local Plan* plan) {
+  return FIELD_IS_FAR && plan->far_targets > 0 ? plan->active * probes_of_a_target : 0;
 }
 
 /// Predicts items `first` to `end`, for the near steps and, if there is a pass, as its sources and targets.

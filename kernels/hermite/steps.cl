@@ -13,10 +13,15 @@
 INLINE void run_ticket(const StepBuffers* buffers, local Workspace* w, int ticket, const bool may_schedule) {
   const local Plan* plan = &w->clock.plan;
   const int first = ticket * plan->share, end = first + plan->share;
+  const int probe_ticket = probe_ticket_of(&buffers->p, plan, ticket);
   if (plan->phase == commit_phase) {
     commit(buffers, w, first, min(end, plan->active));
   } else if (NEIGHBOURS && plan->phase == near_phase) {
     near_steps(buffers, w, first, min(end, plan->active), may_schedule);
+  } else if (probe_ticket >= 0) {
+    const int share = probes_on_a_ticket(&buffers->p, plan);
+    probe_far_field(buffers, plan, probe_ticket * share,
+                    min((probe_ticket + 1) * share, items_to_probe(plan)));
   } else if (plan->phase == predict_phase) {
     predict_stars(buffers, plan, first, min(end, items_to_predict(&buffers->p, plan)));
   } else if (plan->phase == sum_phase) {
@@ -71,6 +76,7 @@ INLINE int next_ticket(const StepBuffers* buffers, Sharing sharing, local Worksp
     if (!plans_ahead) await_others(buffers->counters, others_tickets);
     plan_next_phase(buffers, w);
     if (plans_ahead) await_others(buffers->counters, others_tickets);
+    if (FIELD_IS_FAR && plan->phase == finish_phase) await_side_jobs(buffers->counters);
   }
   if (buffers->p.timed) time_phase(clock, phase, state);
   if (plan->phase == idle_phase) return NO_TICKET;
@@ -127,9 +133,12 @@ KERNEL void advance(Parameters parameters, Sharing sharing, global int4* report 
     }
     // The next block can be planned while the other warps still commit.
     const bool plans_meanwhile = NVIDIA && schedules && w.clock.plan.phase == commit_phase;
+    const bool is_side_job = !schedules && probe_ticket_of(&buffers.p, &w.clock.plan, ticket) >= 0;
+    if (speaks && is_side_job) begin_side_job(counters);
     run_ticket(&buffers, &w, ticket, true);
     if (!plans_meanwhile) group_barrier();
-    if (speaks && !schedules) report_finished(counters);
+    if (speaks && is_side_job) end_side_job(counters);
+    if (speaks && !schedules && !is_side_job) report_finished(counters);
   }
 
   for (int k = item_in_group(); schedules && k < CLOCK_WORDS; k += GROUP_SIZE) {

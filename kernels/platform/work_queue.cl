@@ -46,6 +46,21 @@ INLINE void report_finished(WorkQueue* queue) {
   atomic_inc(&queue->finished_tickets);
 }
 
+/// A side job is a ticket for which its own phase does not wait, but a later one.
+INLINE void begin_side_job(WorkQueue* queue) {
+  atomic_inc(&queue->side_jobs);
+  report_finished(queue);
+}
+
+INLINE void end_side_job(WorkQueue* queue) {
+  device_fence();
+  atomic_dec(&queue->side_jobs);
+}
+
+INLINE void await_side_jobs(WorkQueue* queue) {
+  while (RESIDENT && acquire(&queue->side_jobs) > 0) spin_pause();
+}
+
 /// For the scheduler: another ticket, or NO_TICKET if all are taken.
 INLINE int claim(WorkQueue* queue) {
   const int ticket = atomic_dec(&queue->unclaimed_tickets);

@@ -170,7 +170,7 @@ static inline FieldProbe probe_field(const GLOBAL FieldComponent* field, int cou
     if (!CHANGING_FIELD || field[k].is_plain) {
       sum.plain_acceleration += part.acceleration;
     } else {
-      sum.other_jerks += sqrt(dot(part.jerk, part.jerk));
+      sum.other_jerks += norm(part.jerk);
     }
   }
   return sum;

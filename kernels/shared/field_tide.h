@@ -21,8 +21,7 @@ static inline Vec3 field_gradient(const GLOBAL FieldComponent* field, int count,
 
 /// The strength of a tide, from the probe of a body at x that moves obliquely at the great speed.
 static inline double pull_in(FieldProbe probe, Vec3 x) {
-  return sqrt(dot(probe.plain_acceleration, probe.plain_acceleration) / dot(x, x)) +
-         probe.other_jerks / GREAT_SPEED;
+  return norm(probe.plain_acceleration) / norm(x) + probe.other_jerks / GREAT_SPEED;
 }
 
 /// The strength of a field's tide on something of this size at x: for a point mass, m / d^3.

@@ -70,6 +70,14 @@ typedef struct {
   double sampled[4];          ///< from then to the last sample
 } RelativisticWork;
 
+/// A far field at a star whose far step is due (see far_field.cl).
+typedef struct {
+  double rate[4], change[4];  ///< as in TidalWork, and so they begin with the force and the jerk
+  double pull, tide[9];       ///< on a subsystem; the tide is stored by columns
+  int step_exponent;          ///< of the longest step that the field allows
+  int is_near_centre;
+} FarField;
+
 /// The outcome of a star's step, which waits here until no other star needs the old state.
 typedef struct __attribute__((aligned(16))) {
   StoredMotion motion;
@@ -149,6 +157,7 @@ typedef struct {
   int groups_come, groups_gone, gap3[62];
   int targets, wants_remainders, interrupts, far_step_for_all, gap4[60];
   int needs_remainders, gap5[63];  ///< what was wanted when the pass began
+  int side_jobs, gap6[63];
   int arrivals[level_count];
   int far_population[level_count];
 } Counters;
@@ -252,6 +261,7 @@ static inline double tidal_volume(const GLOBAL SubsystemRecord* record, const Pa
   X(RelativisticWork, relativistic_work)                                                    \
   X(double, radii)                                                                          \
   X(FieldComponent, field)                                                                  \
+  X(FarField, far_fields) /* by active index */                                             \
   X(GuidingCentreSegment, guiding_centre)                                                   \
   X(TidalWork, tidal_work)
 

@@ -33,7 +33,7 @@ INLINE Tide near_field_tide(const StepBuffers* buffers, const local Plan* plan,
 }
 
 INLINE Tide far_field_tide(const StepBuffers* buffers, const local Plan* plan,
-                           const global SubsystemRecord* subsystem, const local FarField* field) {
+                           const global SubsystemRecord* subsystem, const global FarField* field) {
   if (!check_field_pull(buffers, plan, subsystem, field->pull)) return (Tide){0};
   return tide_of_columns(vload3(0, field->tide), vload3(1, field->tide), vload3(2, field->tide));
 }
@@ -90,7 +90,7 @@ INLINE void sum_distant_tide(const StepBuffers* buffers, local Workspace* w, int
 
 /// At the end of a far step of length H, for a subsystem at x.
 INLINE void feel_far_tides(const StepBuffers* buffers, const local Workspace* w, int index, double3 x,
-                           const local FarField* far_field, double H) {
+                           const global FarField* far_field, double H) {
   const local Plan* plan = &w->clock.plan;
   global SubsystemRecord* subsystem = buffers->subsystems + index;
   const local double* totals = w->totals[distant_tide_totals][item_in_group()];

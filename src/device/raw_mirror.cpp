@@ -11,13 +11,14 @@ namespace {
 
 double gibibytes(double bytes) { return bytes / (1 << 30); }
 
-/// NVIDIA's driver hangs or loses its queue on a fill of 2 GiB or more.
-void fill_with_zeros(const cl::CommandQueue& queue, const cl::Buffer& buffer, std::size_t first,
-                     std::size_t end, const std::string& label) {
-  constexpr std::size_t longest_fill = std::size_t{1} << 30;
-  for (; first < end; first += longest_fill)
-    check(queue.enqueueFillBuffer(buffer, cl_uchar{0}, first, std::min(longest_fill, end - first)), "zero",
-          label);
+/// NVIDIA's driver loses its queue on a fill that goes past the first 2 GiB of a buffer. Its copies are
+/// sound.
+void fill_with_zeros(const cl::CommandQueue& queue, const cl::Buffer& buffer, std::size_t bytes,
+                     const std::string& label) {
+  const std::size_t filled = std::min(bytes, std::size_t{1} << 30);
+  if (filled > 0) check(queue.enqueueFillBuffer(buffer, cl_uchar{0}, 0, filled), "zero", label);
+  for (std::size_t first = filled; first < bytes; first += filled)
+    check(queue.enqueueCopyBuffer(buffer, buffer, 0, first, std::min(filled, bytes - first)), "zero", label);
 }
 
 }  // namespace
@@ -86,8 +87,8 @@ void RawMirror::resize(std::size_t size) {
         return std::make_shared<cl::Buffer>(
             allocate(count, context_.info.shares_host_memory ? CL_MEM_ALLOC_HOST_PTR : 0));
       });
+  fill_with_zeros(context_.queue, *buffer, bytes(size), label_);
   if (kept > 0) check(context_.queue.enqueueCopyBuffer(*buffer_, *buffer, 0, 0, kept), "resize", label_);
-  fill_with_zeros(context_.queue, *buffer, kept, bytes(size), label_);
   if (host_) {
     Bytes host = allocate_host(size);
     std::memcpy(host.get(), host_bytes(), kept);
@@ -171,7 +172,7 @@ void RawMirror::read_bytes(Slice slice, void* to, Transfer transfer) {
   context_.check_first_launches();
 }
 
-void RawMirror::zero() { fill_with_zeros(context_.queue, *buffer_, 0, bytes(size_), label_); }
+void RawMirror::zero() { fill_with_zeros(context_.queue, *buffer_, bytes(size_), label_); }
 
 void RawMirror::copy_bytes(const RawMirror& source, Slice slice, std::size_t first) {
   source.check_slice(slice);

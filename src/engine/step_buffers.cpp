@@ -42,6 +42,7 @@ StepBuffers::StepBuffers(Device& owner, const StepDesign& design)
   if (!sum.neighbours) return;
   predictions.resize(n + 1);  // a vector load may reach past the last
   far.resize(n);
+  if (design.field_is_far) far_fields.resize(n);
   targets.resize(2 * n);
   searches.resize(2 * n);
   found_counts.resize(most(&shared::PassLimits::most_targets));

@@ -39,6 +39,7 @@ struct KeptSteps {
 struct StepBuffers {
   using Clock = shared::Clock;
   using Counters = shared::Counters;
+  using FarField = shared::FarField;
   using FarForce = shared::FarForce;
   using FieldComponent = shared::FieldComponent;
   using GuidingCentreSegment = shared::GuidingCentreSegment;
