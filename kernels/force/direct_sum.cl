@@ -7,9 +7,9 @@ KERNEL void load_sources(Load load, const global Body* bodies, global Piece* sou
   const int i = get_global_id(0);
   if (i < load.bodies) {
     const global Body* body = bodies + i;
-    store_source(sources, i, body->mass, 1, load3(body->x), load3(body->v), load3(body->a));
+    store_source(sources, load.first + i, body->mass, 1, load3(body->x), load3(body->v), load3(body->a));
   } else if (i < load.places) {
-    store_padding(sources, i);
+    store_padding(sources, load.first + i);
   }
 }
 

@@ -12,8 +12,9 @@ typedef struct {
 } Body;
 
 typedef struct {
+  int first;  ///< the place of the first body in this load
   int bodies;
-  int places;  ///< with the padding
+  int places;  ///< with any padding
 } Load;
 
 typedef struct {

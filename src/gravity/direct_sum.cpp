@@ -21,24 +21,30 @@ void DirectSum::load(std::span<const shared::Body> bodies, std::size_t sources) 
   const std::size_t n = bodies.size();
   source_count_ = std::min(sources, n);
   if (n > 0) limits_ = shape_.limits(source_count_, n);
-  if (n != bodies_.size()) {
+  // Many bodies come in slices, which saves the device's memory.
+  constexpr std::size_t slice = 1 << 16;
+  if (n != targets_.size()) {
     sources_.resize(shape_.source_bytes(n));
     totals_.resize(n * shape_.sum.terms());
     partials_.resize(shape_.sum.scalar_bytes() * shape_.sum.terms() * limits_.most_partials);
-    bodies_.resize(n);
+    bodies_.resize(std::min(n, slice));
+    targets_.resize(n);
     list_bodies();
     tree_.reset();
   }
-  if (n == 0) return;
-  bodies_.write(bodies);
-  const shared::Load load{.bodies = static_cast<int>(n), .places = static_cast<int>(shape_.padded(n))};
-  load_sources_(shape_.grid(load.places), load, bodies_, sources_);
+  for (std::size_t first = 0; first < n; first += slice) {
+    const std::size_t count = std::min(slice, n - first);
+    bodies_.write(bodies.subspan(first, count));
+    const shared::Load load{.first = static_cast<int>(first),
+                            .bodies = static_cast<int>(count),
+                            .places = static_cast<int>(shape_.padded(count))};
+    load_sources_(shape_.grid(load.places), load, bodies_, sources_);
+  }
 }
 
 void DirectSum::list_bodies() {
-  std::vector<int> every_body(bodies_.size());
+  std::vector<int> every_body(targets_.size());
   std::iota(every_body.begin(), every_body.end(), 0);
-  targets_.resize(every_body.size());
   targets_.write(every_body);
 }
 
@@ -48,12 +54,12 @@ void DirectSum::add_partials(const shared::Pass& batch) {
 }
 
 void DirectSum::enqueue_by_tree(std::size_t targets, double softening, Tree::Setting setting) {
-  summed_targets_ = std::min(targets, bodies_.size());
-  if (!tree_) tree_.emplace(device_, shape_.sum, buffers_, bodies_.size());
+  summed_targets_ = std::min(targets, targets_.size());
+  if (!tree_) tree_.emplace(device_, shape_.sum, buffers_, targets_.size());
   setting.sources = static_cast<int>(source_count_);
   tree_->build(setting);
   tree_->sort_targets(0, static_cast<int>(summed_targets_));
-  const shared::PassLimits limits = tree_->limits(source_count_, bodies_.size());
+  const shared::PassLimits limits = tree_->limits(source_count_, targets_.size());
   shared::BatchJob job{.softening2 = softening * softening,
                        .pass = first_batch(static_cast<int>(summed_targets_), limits)};
   for (; job.pass.count > 0; job.pass = next_batch(job.pass, limits)) {
@@ -64,7 +70,7 @@ void DirectSum::enqueue_by_tree(std::size_t targets, double softening, Tree::Set
 }
 
 void DirectSum::enqueue(std::size_t targets, double softening) {
-  summed_targets_ = std::min(targets, bodies_.size());
+  summed_targets_ = std::min(targets, targets_.size());
   if (summed_targets_ == 0) return;
   shared::BatchJob job{.softening2 = softening * softening,
                        .pass = first_batch(static_cast<int>(summed_targets_), limits_)};
@@ -77,9 +83,11 @@ void DirectSum::enqueue(std::size_t targets, double softening) {
   }
 }
 
+std::vector<double> DirectSum::terms() { return totals_.read({0, summed_targets_ * shape_.sum.terms()}); }
+
 std::vector<Gravity> DirectSum::results() {
   const PairSum& sum = shape_.sum;
-  const std::vector<double> totals = totals_.read({0, summed_targets_ * sum.terms()});
+  const std::vector<double> totals = terms();
   std::vector<Gravity> results(summed_targets_);
   const double* term = totals.data();
   const auto next_vector = [&term] { return Vec3{*term++, *term++, *term++}; };

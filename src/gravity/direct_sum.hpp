@@ -29,6 +29,8 @@ class DirectSum {
   void enqueue_by_tree(std::size_t targets, double softening, Tree::Setting setting);
   /// Waits for the last sum.
   std::vector<Gravity> results();
+  /// The same as plain numbers, target by target. Those of a sum of order 0 are its potentials.
+  std::vector<double> terms();
 
  private:
   void list_bodies();

@@ -112,7 +112,7 @@ shared::PassLimits KernelShape::limits(std::size_t sources) const {
   const int wanted_jobs = vectors ? 32 : compute_units * (wide ? 96 : warps());
   const int most_targets = static_cast<int>(
       std::clamp(longest_launch / (seconds_per_pair() * n), 256.0, sum.neighbours ? 16384.0 : 131072.0));
-  const int most_partials = std::max({2 * n, 2 * wanted_jobs * bundle_, 16 * most_chunks});
+  const int most_partials = std::max({std::min(2 * n, 1 << 19), 2 * wanted_jobs * bundle_, 16 * most_chunks});
   return {.tiles = static_cast<int>(padded(sources)) / tile,
           .tiles_per_turn = tiles_per_turn_,
           .bundle = bundle_,

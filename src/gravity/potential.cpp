@@ -78,10 +78,10 @@ std::vector<double> Potentials::operator()(const StarTable& stars, double soften
   } else {
     sum_->enqueue(summed, softening);
   }
-  const std::vector<Gravity> results = sum_->results();
+  const std::vector<double> results = sum_->terms();
   std::vector<double> potential(std::min(targets, rows.size()));
   for (std::size_t k = 0; k < results.size(); ++k) {
-    if (rows[k] < targets) potential[rows[k]] = results[k].potential;
+    if (rows[k] < targets) potential[rows[k]] = results[k];
   }
   return potential;
 }
@@ -120,8 +120,8 @@ std::vector<double> Potentials::after_change(const StarTable& before, std::span<
   for (const std::size_t i : unchanged) add(stars.mass[i], stars.position[i]);
   sum_->load(bodies);
   sum_->enqueue(changed.size(), softening);
-  std::vector<Gravity> results = sum_->results();
-  for (std::size_t k = 0; k < changed.size(); ++k) potential[changed[k]] = results[k].potential;
+  std::vector<double> results = sum_->terms();
+  for (std::size_t k = 0; k < changed.size(); ++k) potential[changed[k]] = results[k];
 
   // The others gain the potential of the changed stars as they are, and lose that of them as they were.
   bodies.resize(changed.size());
@@ -131,9 +131,9 @@ std::vector<double> Potentials::after_change(const StarTable& before, std::span<
   for (const std::size_t i : unchanged) add(0, stars.position[i]);
   sum_->load(bodies, sources);
   sum_->enqueue(bodies.size(), softening);
-  results = sum_->results();
+  results = sum_->terms();
   for (std::size_t k = 0; k < unchanged.size(); ++k)
-    potential[unchanged[k]] += results[sources + k].potential;
+    potential[unchanged[k]] += results[sources + k];
   return potential;
 }
 

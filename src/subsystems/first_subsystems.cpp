@@ -110,8 +110,9 @@ void find_first_subsystems(SubsystemTable& table, StarTable& stars, double longe
   const std::size_t waves = candidates.size() < least_for_waves ? candidates.size() : wave_count;
   std::vector<std::size_t> changed_in_wave(stars.size(), waves);
   std::vector<BoundPair> binaries;
+  std::vector<Finding> findings;  // it outlives a wave, so that the next one's threads free its parts
   for (std::size_t wave = 0; wave < waves; ++wave) {
-    std::vector<Finding> findings((candidates.size() - wave + waves - 1) / waves);
+    findings.resize((candidates.size() - wave + waves - 1) / waves);
     const auto candidate = [&](std::size_t k) { return candidates[wave + k * waves]; };
     parallel_for(
         findings.size(), [&](std::size_t k) { findings[k] = look_at(candidate(k)); }, 16);
