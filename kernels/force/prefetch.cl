@@ -34,8 +34,9 @@ INLINE void fetch_for_far_step(const StepBuffers* buffers, int batch, int target
   const int capacity = buffers->p.list_capacity;
   fetch_early(buffers->far + star_of_source(buffers, buffers->targets[batch + target]), sizeof(FarForce));
   fetch_early(buffers->outcomes + buffers->searches[batch + target].active_index, sizeof(Outcome));
-  // The list holds places, which are rows only in the usual case.
-  if (!INDEXED_SOURCES)
-    fetch_neighbours(buffers, buffers->found_members + target * capacity,
-                     min(buffers->found_counts[target], capacity), true);
+  // The pass leaves a list that overflows incomplete.
+  const global int* found = buffers->found_members + target * capacity;
+  const int count = buffers->found_counts[target];
+  for (int k = 0; k < count && count <= capacity; ++k)
+    fetch_early(buffers->predictions + star_of_source(buffers, found[k]), sizeof(Prediction));
 }

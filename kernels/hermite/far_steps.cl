@@ -3,11 +3,25 @@
 #pragma once
 #include "hermite/near_steps.cl"
 
-/// Copies a list that the pass left in no fixed order, sorted, so that sums over it have a fixed order.
-INLINE void sort_list(const StepBuffers* buffers, local Workspace* w, const global int* found, int count,
-                      global int* sorted) {
-  local int* list = w->warp[warp_in_group()].list;
+/// Turns the places that a pass has found for a target into stars. With BODY_SOURCES, which only a warp of
+/// one item has, it adds the other members of their subsystems and of the target's own. Returns the new
+/// count.
+INLINE int name_neighbours(const StepBuffers* buffers, local int* list, int star, const global int* found,
+                           int count) {
   for (int k = item_in_warp(); k < count; k += WARP_SIZE) list[k] = star_of_source(buffers, found[k]);
+  const int firsts = count;
+  for (int k = -1; BODY_SOURCES && has_subsystems(buffers) && k < firsts; ++k) {
+    for (int member = buffers->links[k < 0 ? star : list[k]].next_member; member >= 0;
+         member = buffers->links[member].next_member) {
+      if (buffers->motion[member].mass > 0) list[min(count++, MOST_NEIGHBOURS - 1)] = member;
+    }
+  }
+  return count;
+}
+
+/// Copies a list that the pass left in no fixed order, sorted, so that sums over it have a fixed order.
+INLINE void sort_list(local Workspace* w, int count, global int* sorted) {
+  local int* list = w->warp[warp_in_group()].list;
   warp_barrier();
   // A single item, or the tree, has listed them in an order that repeats.
   const bool repeats = (WARP_SIZE == 1 && w->clock.plan.pass.chunks == 1) || w->clock.plan.way == tree_pass;
@@ -147,20 +161,23 @@ INLINE void finish_far_steps(const StepBuffers* buffers, local Workspace* w, int
     const int target = first + (has_star ? item_in_group() : 0);
     const int star = star_of_source(buffers, buffers->targets[batch + target]);
     Search search = buffers->searches[batch + target];
-    const int count = buffers->found_counts[target];
+    int count = buffers->found_counts[target];
 
     const bool warp_is_busy = first + warp_in_group() < end;
     const int warp_target = warp_is_busy ? first + warp_in_group() : first;
     const int warp_star = star_of_source(buffers, buffers->targets[batch + warp_target]);
     const int warp_found = buffers->found_counts[warp_target];
-    const int warp_count = warp_is_busy && warp_found <= longest_list ? warp_found : 0;
+    int warp_count = warp_is_busy && warp_found <= longest_list ? warp_found : 0;
     global int* found = buffers->found_members + warp_target * capacity;
     global int* list = plan->kind != sampling_block ? buffers->neighbours + (size_t)warp_star * capacity
                        : buffers->p.keeps_sample ? buffers->sampled_neighbours + (size_t)warp_star * capacity
                                                  : found;
     if (first + 1 < end) fetch_for_far_step(buffers, batch, first + 1);
     total_partials(buffers, w, warp_target);
-    sort_list(buffers, w, found, warp_count, list);
+    warp_count = name_neighbours(buffers, w->warp[warp_in_group()].list, warp_star, found, warp_count);
+    if (BODY_SOURCES && count <= longest_list) count = warp_count;
+    if (BODY_SOURCES && count > longest_list) warp_count = 0;
+    sort_list(w, warp_count, list);
     sum_distant_tide(buffers, w, warp_target, warp_is_busy);
     const NearSums sums =
         sum_neighbours(buffers, w, warp_star, list, warp_count, true, close_volume(buffers, plan, warp_star));

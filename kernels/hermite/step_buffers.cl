@@ -129,8 +129,9 @@ INLINE bool is_far_step_due(const local Plan* plan, int far_exponent) {
 /// By active index.
 INLINE global int* active_stars(const StepBuffers* buffers) { return buffers->order + buffers->p.off_clock; }
 
-/// INDEXED_SOURCES, from the host, is 1 if any star has no mass or may lose it. Otherwise a star's place is
-/// its row.
+/// INDEXED_SOURCES, from the host, is 1 if any star has no mass or may lose it. It is also 1 with
+/// BODY_SOURCES, where the first star of a subsystem is a source for all its members. Otherwise a star's
+/// place is its row.
 INLINE int source_index_of(const StepBuffers* buffers, int star) {
   return INDEXED_SOURCES ? buffers->source_indices[star] : star;
 }
@@ -185,19 +186,21 @@ INLINE void predict_stars(const StepBuffers* buffers, const local Plan* plan, in
     }
     const int star = star_of_source(buffers, place);
     const Motion m = predict(load_motion(buffers->motion + star), plan->now);
-    if (NEIGHBOURS) {
-      global Prediction* to = buffers->predictions + star;
+    double mass = NEIGHBOURS ? 0 : m.mass;
+    for (int member = star; NEIGHBOURS && member >= 0;
+         member = BODY_SOURCES ? buffers->links[member].next_member : -1) {
+      global Prediction* to = buffers->predictions + member;
       STORE_VECTOR(to->x, m.x);
       STORE_VECTOR(to->v, m.v);
       STORE_VECTOR(to->a, m.a);
-      to->mass = m.mass;
+      mass += to->mass = member == star ? m.mass : buffers->motion[member].mass;
     }
     // A heavy star is a neighbour from as far as it pulls like an average one, and a fast one from as far as
     // it takes a usual one to come; both within limits. The orbits about a dominant body need its whole
     // force.
-    const float heavy = m.mass * buffers->p.inverse_mean_mass, fast = fastness(&buffers->p, m.x, m.v);
+    const float heavy = mass * buffers->p.inverse_mean_mass, fast = fastness(&buffers->p, m.x, m.v);
     const float weight =
-        m.mass > buffers->p.dominant_mass ? 1e12f : clamp(max(min(heavy, 8.0f), fast), 1.0f, 1e4f);
-    if (plan->far_targets > 0) store_source(buffers->sources, place, m.mass, weight, m.x, m.v, m.a);
+        mass > buffers->p.dominant_mass ? 1e12f : clamp(max(min(heavy, 8.0f), fast), 1.0f, 1e4f);
+    if (plan->far_targets > 0) store_source(buffers->sources, place, mass, weight, m.x, m.v, m.a);
   }
 }

@@ -48,6 +48,7 @@ bool is_felt(const Node& node, const Node& other, const SubsystemRules& rules) {
 
 InterruptHandler::InterruptHandler(StepLoop& loop, const StepDesign& design)
     : loop_(loop),
+      has_body_sources_(design.body_sources),
       neighbour_fetch_(loop, design),
       edit_(loop.program(), "edit"),
       edits_(loop.buffers.device, "edits", 0, HostMemory::pinned) {
@@ -58,7 +59,7 @@ InterruptHandler::InterruptHandler(StepLoop& loop, const StepDesign& design)
 void InterruptHandler::begin() {
   settled_.clear();
   new_levels_.clear();
-  masses_changed_ = false;
+  sources_changed_ = false;
 }
 
 void InterruptHandler::run(Job& job) {
@@ -88,7 +89,7 @@ void InterruptHandler::remove(Job& job) {
 
 /// The stars that wait for new levels are on `level` or deeper, if on any.
 void InterruptHandler::send_order(const Job& job, int level) {
-  if (std::exchange(masses_changed_, false)) loop_.buffers.index_sources(job.table);
+  if (std::exchange(sources_changed_, false)) loop_.buffers.index_sources(job.table);
   loop_.buffers.reorder(std::exchange(new_levels_, {}), level);
 }
 
@@ -224,7 +225,7 @@ void InterruptHandler::write_back(Job& job, const Neighbourhood& neighbourhood, 
     moves.push_back({.mass = table.masses()[row], .giver = row});
     new_levels_[row] = StepBuffers::off_the_clock;
     settled_.push_back(row);
-    masses_changed_ = true;
+    sources_changed_ = true;
   }
   table.replace(neighbourhood.nodes, result);
 
@@ -252,6 +253,7 @@ void InterruptHandler::write_back(Job& job, const Neighbourhood& neighbourhood, 
       const bool stepped = edit.former_first == rows[k], steps = k == 0;
       edit.kind = stepped == steps ? shared::move_star : steps ? shared::release_star : shared::attach_star;
       new_levels_[rows[k]] = StepBuffers::off_the_clock;
+      sources_changed_ |= has_body_sources_ && stepped != steps;
     }
     if (!node.changed) continue;
     double step = job.parameters.eta / 32 * time_scale(node, neighbourhood, job.rules.softening);

@@ -40,12 +40,13 @@ class InterruptHandler {
   void recompute_forces(const Job& job, int level);
 
   StepLoop& loop_;
+  bool has_body_sources_;
   NeighbourFetch neighbour_fetch_;
   Kernel<shared::Interrupt, Mirror<shared::Edit>, shared::Parameters, StepBuffers> edit_;
   std::optional<Kernel<shared::Interrupt, shared::MassMove, shared::Parameters, StepBuffers>> move_mass_;
   Mirror<shared::Edit> edits_;
   std::map<int, int> new_levels_;  ///< by star; not yet on the device
-  bool masses_changed_ = false;
+  bool sources_changed_ = false;
   std::vector<int> settled_;  ///< stars that this run of interrupts has dealt with
 };
 

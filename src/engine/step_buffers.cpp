@@ -108,7 +108,9 @@ std::vector<shared::FarForce> StepBuffers::first_searches(const StarTable& stars
   if (forces.empty()) return forces;
   const std::vector<std::size_t> rows = table.present();
   const double speed = median_distance(select<Vec3>(stars.velocity, rows), {});
-  const std::size_t wanted = design_.parameters(1).wanted_neighbours * rows.size() / std::max(sources_, 1);
+  const auto with_mass = std::ranges::count_if(table.masses(), [](double mass) { return mass > 0; });
+  const std::size_t wanted =
+      design_.parameters(1).wanted_neighbours * rows.size() / std::max<std::size_t>(with_mass, 1);
   const std::vector<double> guesses = guess_neighbour_radii(select<Vec3>(stars.position, rows),
                                                             static_cast<int>(std::min(wanted, rows.size())));
   for (std::size_t k = 0; k < rows.size(); ++k) {
@@ -122,9 +124,14 @@ std::vector<shared::FarForce> StepBuffers::first_searches(const StarTable& stars
 void StepBuffers::index_sources(const SubsystemTable& table) {
   if (!design_.indexed_sources) return;
   std::vector<int> by_star(source_indices.size()), by_place;
+  std::vector<double> masses = table.masses();
+  for (int star = 0; design_.body_sources && star < std::ssize(masses); ++star) {
+    const double mass = std::exchange(masses[star], 0);
+    masses[table.first_star_of(star)] += mass;
+  }
   const auto add = [&](bool with_mass) {
     for (int star = 0; star < std::ssize(by_star); ++star) {
-      if (table.is_gone(star) || (table.masses()[star] > 0) != with_mass) continue;
+      if (table.is_gone(star) || (masses[star] > 0) != with_mass) continue;
       by_star[star] = static_cast<int>(by_place.size());
       by_place.push_back(star);
     }

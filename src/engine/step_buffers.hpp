@@ -63,7 +63,7 @@ struct StepBuffers {
   /// Puts the stars there, with no forces yet, at the start of a longest step. The counts of steps go on.
   void start(const StarTable& stars, const SubsystemTable& table, double longest_step, KeptSteps kept = {});
   void forget_shortest_steps();
-  /// After masses have changed: see kernels/hermite/step_buffers.cl.
+  /// After masses or subsystems have changed: see kernels/hermite/step_buffers.cl.
   void index_sources(const SubsystemTable& table);
 
   static constexpr int off_the_clock = -1;

@@ -112,8 +112,9 @@ StepDesign::StepDesign(const Device& device, const StarTable& stars, const Engin
       subsystems(settings.subsystems),
       tracers(count_sources(stars) < stars.size()),
       contacts(settings.mergers != Mergers::none),
-      indexed_sources(tracers || contacts || settings.encounter_distance > 0 || settings.relativity.any() ||
-                      settings.frequent_checks),
+      body_sources(shape.vectors && shape.sum.neighbours && subsystems),
+      indexed_sources(body_sources || tracers || contacts || settings.encounter_distance > 0 ||
+                      settings.relativity.any() || settings.frequent_checks),
       relativity(settings.relativity.any()),
       field(!settings.field.empty()),
       changing_field(!settings.field.is_plain()),
@@ -297,6 +298,7 @@ Defines StepDesign::defines(const KernelShape& program, bool tides) const {
                   {"DISRUPTIONS", contacts && rules_.relativity.disruptions},
                   {"ENCOUNTERS", parameters_.encounter_distance > 0},
                   {"RELATIVITY", relativity},
+                  {"BODY_SOURCES", body_sources},
                   {"INDEXED_SOURCES", indexed_sources},
                   {"FIELD", field},
                   {"CHANGING_FIELD", changing_field},

@@ -34,9 +34,12 @@ struct StepDesign {
   KernelShape shape, wide_shape, near_shape, tree_shape;
   int order;
   bool subsystems;
-  bool tracers;          ///< whether any star has no mass
-  bool contacts;         ///< whether the stars have radii
-  bool indexed_sources;  ///< whether there are tracers, or stars may go: see kernels/hermite/step_buffers.cl
+  bool tracers;   ///< whether any star has no mass
+  bool contacts;  ///< whether the stars have radii
+  /// Whether a subsystem is one source of the far force. That force is most of a CPU's work, but a GPU would
+  /// lose more by indexing the sources anew at each interrupt.
+  bool body_sources;
+  bool indexed_sources;  ///< whether a source's place may not be its row: see kernels/hermite/step_buffers.cl
   bool relativity;       ///< whether there are post-Newtonian terms
   bool field, changing_field, guided, field_is_far;
   std::size_t table_slots;  ///< as in Field::table_slots()
