@@ -214,7 +214,7 @@ INLINE void sum_job(const Batch* batch, uint job, local Scratch* scratch) {
   for (int t = 0; t < BUNDLE; ++t) {
     if (!SUM_POTENTIAL) targets[t].sum.potential = targets[t].sum.encounter_rate;
     post_sums(scratch, &targets[t].sum, SUM_ORDER, SUM_EXTRA);
-    store_totals(scratch, batch->partials + ((first_target + t) * pass.chunks + chunk) * SUM_TERMS,
+    store_totals(scratch, 1, batch->partials + ((first_target + t) * pass.chunks + chunk) * SUM_TERMS,
                  t < real_targets ? SUM_TERMS : 0);
 #ifdef PROBES
     end_nearest_search(&targets[t].nearest_search, batch->probes, (first_target + t) * pass.chunks + chunk,

@@ -75,11 +75,16 @@ INLINE scalar warp_total(const local Scratch* scratch, int term) {
 #endif
 }
 
-/// Writes the totals of the first `terms` that the warp has posted.
-INLINE void store_totals(const local Scratch* scratch, global scalar* totals, int terms) {
-  warp_barrier();
-  for (int term = item_in_warp(); term < terms; term += WARP_SIZE) totals[term] = warp_total(scratch, term);
-  warp_barrier();
+/// Writes the totals of the first `terms` that so many `warps` have posted, each on its own scratch. They are
+/// this warp alone, or the whole group.
+INLINE void store_totals(const local Scratch* scratch, int warps, global scalar* totals, int terms) {
+  barrier_among(warps);
+  for (int term = item_in_warp(); (warps == 1 || warp_in_group() == 0) && term < terms; term += WARP_SIZE) {
+    scalar total = warp_total(scratch, term);
+    for (int other = 1; other < warps; ++other) total += warp_total(scratch + other, term);
+    totals[term] = total;
+  }
+  barrier_among(warps);
 }
 
 /// The tide of the sources in each lane, as tide_from() has it, with m / r^3 kept apart.

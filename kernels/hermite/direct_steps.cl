@@ -32,7 +32,7 @@ INLINE void finish_direct_steps(const StepBuffers* buffers, local Workspace* w, 
       level = check_for_interrupt(buffers, w, active_index, star, link, m1, force,
                                   max(level, level_of(plan, field_step(buffers, plan, m1))));
       mirror_at_cusp(buffers, plan, star, &m1);
-      arrive(buffers, plan, active_index, star, m1, level, wanted_level);
+      arrive(buffers, plan, active_index, arrival_of(star, m1, level, wanted_level));
     }
     group_barrier();
   }

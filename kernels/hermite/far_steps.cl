@@ -116,7 +116,8 @@ INLINE void finish_far_step(const StepBuffers* buffers, const local Workspace* w
     far = (Force){-far.a, far.j, -far.s};
   int level = outcome->level;
   if (plan->kind == first_forces) level = clamp(level_of(plan, first_step(p, m)), level, (int)last_level);
-  arrive(buffers, plan, search.active_index, star, m, max(level, far_level), outcome->wanted_level);
+  arrive(buffers, plan, search.active_index,
+         arrival_of(star, m, max(level, far_level), outcome->wanted_level));
   if (plan->kind == sampling_block) {
     if (!p->keeps_sample) return;
     stored = buffers->sampled_far + star;

@@ -38,22 +38,28 @@ INLINE Motion take_step(const StepBuffers* buffers, const local Plan* plan, Moti
   return m1;
 }
 
-/// Returns the level on which a star arrives with this motion.
-INLINE int checked_level(Motion m, int level) {
-  return square(m.x) + square(m.v) + square(m.a) < INFINITY ? level : not_finite_level;
+/// An Outcome in an item's registers.
+typedef struct {
+  Motion motion;
+  int star, subsystem, rank, level, wanted_level;
+} Arrival;
+
+/// A star whose motion is not finite arrives on a level that stops the clock.
+INLINE Arrival arrival_of(int star, Motion m, int level, int wanted_level) {
+  const bool is_finite = square(m.x) + square(m.v) + square(m.a) < INFINITY;
+  return (Arrival){m, star, .level = is_finite ? level : not_finite_level, .wanted_level = wanted_level};
 }
 
 /// Records the outcome of a star's step, and counts it on its level.
-INLINE void arrive(const StepBuffers* buffers, const local Plan* plan, int active_index, int star, Motion m,
-                   int level, int wanted_level) {
+INLINE void arrive(const StepBuffers* buffers, const local Plan* plan, int active_index, Arrival arrival) {
   global Outcome* outcome = buffers->outcomes + active_index;
-  level = checked_level(m, level);
-  const int rank = keeps_levels(plan) ? active_index : atomic_inc(buffers->counters->arrivals + level);
-  store_motion(&outcome->motion, m);
-  outcome->star = star;
-  outcome->level = level;
+  const int rank =
+      keeps_levels(plan) ? active_index : atomic_inc(buffers->counters->arrivals + arrival.level);
+  store_motion(&outcome->motion, arrival.motion);
+  outcome->star = arrival.star;
+  outcome->level = arrival.level;
   outcome->rank = rank;
-  outcome->wanted_level = wanted_level;
+  outcome->wanted_level = arrival.wanted_level;
 }
 
 /// Brings the counts by level into the group's workspace.
@@ -125,12 +131,6 @@ typedef struct {
 } BlockTime;
 
 INLINE BlockTime time_of(const local Plan* plan) { return (BlockTime){plan->now, plan->longest_exponent}; }
-
-/// An Outcome in an item's registers.
-typedef struct {
-  Motion motion;
-  int star, subsystem, rank, level, wanted_level;
-} Arrival;
 
 INLINE Arrival load_arrival(const global Outcome* from) {
   return (Arrival){load_motion(&from->motion), from->star, from->subsystem, from->rank, from->level,

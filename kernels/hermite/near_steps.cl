@@ -99,7 +99,8 @@ INLINE bool take_near_step(const StepBuffers* buffers, const local Workspace* w,
   const int far_level = level_of(plan, far_exponent);
   set_far_level(buffers, plan, star, far_level, max(far_level, sooner));
   if (!FIELD_IS_FAR) mirror_at_cusp(buffers, plan, star, &m1);
-  *arrival = (Arrival){m1, star, link.subsystem, 0, checked_level(m1, max(level, far_level)), wanted_level};
+  *arrival = arrival_of(star, m1, max(level, far_level), wanted_level);
+  arrival->subsystem = link.subsystem;
   return true;
 }
 
@@ -124,7 +125,7 @@ INLINE void near_steps(const StepBuffers* buffers, local Workspace* w, int first
     const BlockTime time = time_of(plan);
     Arrival arrival = {.level = -1};
     if (has_star && take_near_step(buffers, w, active_index, star, &arrival) && !is_small)
-      arrive(buffers, plan, active_index, star, arrival.motion, arrival.level, arrival.wanted_level);
+      arrive(buffers, plan, active_index, arrival);
     if (is_small && item_in_group() < WARPS) w->small_block_levels[item_in_group()] = arrival.level;
     group_barrier();
     if (is_small) {

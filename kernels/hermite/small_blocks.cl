@@ -51,9 +51,7 @@ INLINE int end_small_block(const StepBuffers* buffers, local Workspace* w, Block
                            Arrival arrival) {
   const local Plan* plan = &w->clock.plan;
   if (w->has_news) {
-    if (has_star)
-      arrive(buffers, plan, item_in_group(), arrival.star, arrival.motion, arrival.level,
-             arrival.wanted_level);
+    if (has_star) arrive(buffers, plan, item_in_group(), arrival);
     if (is_scheduling_item()) w->is_planned = 0;
     return 0;
   }

@@ -59,6 +59,15 @@ INLINE double error_weight_of(const Parameters* p, double mass, double speed2) {
          speed2 * (mass * p->inverse_energy_scale + p->keplerian_weight);
 }
 
+/// A force has small jumps, as where a quadrupole begins to be felt. To a fit they look sharper the shorter
+/// the step is, so that a series of them could collapse it. Hence no step is cut far below the time in which
+/// the force truly changes.
+INLINE int clear_of_jumps(double eta, double error_weight, Motion m, double encounter_rate) {
+  const double share = eta * (ORDER == 6 ? 1.0 / 64 : 1.0 / 1024), a2 = square(m.a), j2 = square(m.j);
+  const double time4 = quick_ratio(a2 * a2, j2 * j2 + (ORDER == 6 ? encounter_rate * a2 * a2 : 0) + DBL_MIN);
+  return root_exponent(share * share * share * share * time4, 4) - root_exponent(error_weight, ORDER);
+}
+
 /// The next step of a star in motion `m`. `rough` is the part of its force that changes fast, `d` the fit to
 /// its last step, and `encounter_rate` is as in pair.cl.
 INLINE int wanted_step(const Parameters* p, Motion m, Force rough, Derivatives d, double encounter_rate) {
@@ -67,9 +76,11 @@ INLINE int wanted_step(const Parameters* p, Motion m, Force rough, Derivatives d
   const Force changing = {m.a, rough.j, rough.s};
 
   const double noise = noise2(p, m.x, m.a, snap);
-  if (ORDER == 4) return max(aarseth_step(p->eta, error_weight, changing, d), clear_of_noise(noise, d));
+  const int shortest = clear_of_jumps(p->eta, error_weight, m, encounter_rate);
+  if (ORDER == 4)
+    return max(max(aarseth_step(p->eta, error_weight, changing, d), shortest), clear_of_noise(noise, d));
   // As clear_of_noise(), for the quintic.
-  const int smooth = max(sixth_order_step(p->eta, error_weight, changing, d),
+  const int smooth = max(max(sixth_order_step(p->eta, error_weight, changing, d), shortest),
                          root_exponent(quick_ratio(2e9 * noise, square(d.q)), 10));
   // The derivatives of a force give little warning of a light body that comes fast.
   return min(smooth, root_exponent(quick_ratio(p->eta * p->eta * p->eta * p->eta, encounter_rate), 4));

@@ -41,6 +41,15 @@ INLINE void warp_barrier(void) {
 #endif
 }
 
+/// For one warp, or for all of the group.
+INLINE void barrier_among(int warps) {
+  if (WARPS > 1 && warps > 1) {
+    group_barrier();
+  } else {
+    warp_barrier();
+  }
+}
+
 /// Orders this item's memory accesses as other groups see them.
 INLINE void device_fence(void) {
 #if RESIDENT && NVIDIA

@@ -1,8 +1,8 @@
 // The tree of the sources, as its kernels are told of it. Shared by host and device.
 //
-// The sources are sorted along a Hilbert curve. A leaf is 32 successive sources, and a cell on any higher
-// tier is 32 successive cells of the tier below. So the tree has no pointers, and a warp takes all children
-// of a cell at once.
+// The sources are sorted along a Hilbert curve. A leaf is 32 successive sources, a twig is a few successive
+// leaves, and a cell on any higher tier is 32 successive cells of the tier below. So the tree has no
+// pointers, and a warp takes all children of a cell, or of several twigs, at once.
 #pragma once
 #include "shared/pass.h"
 
@@ -12,6 +12,7 @@ namespace tucana::shared {
 
 enum {
   cell_children = 32,
+  least_twig_leaves = 8,  ///< there are as many as a CPU's vector has lanes, if that is more
   most_tiers = 5,
   quads_per_cell = 5,
   key_bits = 54,
@@ -27,7 +28,7 @@ typedef struct {
   double size;           ///< of the stars
   double energy_error;   ///< if above 0, it limits the share of the energy by which one cell may err
   int sources;
-  int tiers;  ///< the leaves are tier 0, and the last has at most 32 cells
+  int tiers;  ///< the leaves are tier 0, the twigs tier 1, and the last has at most 32 cells
   int first_cell[most_tiers + 1];
   int heavy_groups;  ///< of a walk, which take its heavy targets
 } TreeShape;

@@ -25,18 +25,13 @@ INLINE Ellipse predict_ellipse(const global SubsystemRecord* subsystem, double n
 typedef struct {
   Ellipse orbit;
   double e, size;
-  /// The reduced mass times the squared size, rounded up to five bits. It decides who feels the quadrupole.
-  /// A perturbed pair's size lags a step behind. With all its bits, a growing orbit and a receding body would
-  /// overtake each other at that limit, and each switch of the force would shorten the steps further.
-  double inertia;
+  double inertia;  ///< the reduced mass times the squared size
 } Shape;
-
-INLINE double rounded_up_to_five_bits(double x) { return as_double(as_long(x) | ((1L << 48) - 1)); }
 
 INLINE Shape shape_of(const global SubsystemRecord* subsystem, double now) {
   const Ellipse orbit = predict_ellipse(subsystem, now);
   const double e = quick_sqrt(square(orbit.e)), size = subsystem->a * (1 + e);
-  return (Shape){orbit, e, size, rounded_up_to_five_bits(subsystem->reduced_mass * size * size)};
+  return (Shape){orbit, e, size, subsystem->reduced_mass * size * size};
 }
 
 INLINE Tolerance averaging_tolerance_of(const Parameters* p, const global SubsystemRecord* subsystem,

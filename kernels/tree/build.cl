@@ -124,9 +124,11 @@ INLINE void reduce_lanes(local Scratch* scratch, const real* values, scalar* res
 /// A cell stands for its sources beyond this distance. The octupole that it leaves out pulls as m θ^5 / b^2,
 /// where b is its root mean square radius. At equal density, that error is the same for all cells if
 /// θ ∝ m^(-1/15) (Dehnen 2002). The series must also converge for the outermost source.
-INLINE scalar opening_radius(const TreeShape* shape, scalar mass, scalar inertia, scalar radius) {
+INLINE scalar opening_radius(const TreeShape* shape, int tier, scalar mass, scalar inertia, scalar radius) {
   if (!(mass > 0)) return 1.25f * radius;
-  const scalar angle = (scalar)shape->opening_angle * powr((float)(mass * shape->inverse_mass), -1.0f / 15);
+  // With these factors, all tiers together err as much as leaves alone would at the plain angle.
+  const scalar angle = (scalar)shape->opening_angle * (tier == 1 ? 0.74f : 0.92f) *
+                       powr((float)(mass * shape->inverse_mass), -1.0f / 15);
   const scalar b = sqrt(inertia / mass);
   const scalar for_force = max(b / angle + (radius - b) / 2, 1.25f * radius);
   if (shape->energy_error == 0) return for_force;
@@ -135,20 +137,31 @@ INLINE scalar opening_radius(const TreeShape* shape, scalar mass, scalar inertia
   return max(for_force, (scalar)(shape->size * sqrt(max(sqrt(octupole / shape->energy_error) - 1, 0.0))));
 }
 
+/// Of each cell on a tier.
+INLINE int children_on(int tier) { return tier == 1 ? TWIG_LEAVES : cell_children; }
+
+/// Which of this item's cells in a tile lie from `first` to `end`.
+INLINE Mask lies_within(int tile, int first, int end) {
+  const Mask place = tile * TILE + item_in_warp() * LANES + lane_numbers();
+  return place >= first & place < end;
+}
+
 /// A warp for each cell of a tier. One that only fills the last 32 has no children, and lies far away.
 KERNEL void sum_cells(TreeShape shape, int tier, TREE_PARAMETERS) {
   local Scratch all_scratch[WARPS];
   local Scratch* scratch = all_scratch + warp_in_group();
-  int children = shape.sources;
-  for (int below = 0; below < tier; ++below) children = divide_up(children, cell_children);
-  const int cell = warp_in_launch(), first_tile = cell * TILES_PER_CELL;
-  const int end_tile = first_tile * TILE < children ? first_tile + TILES_PER_CELL : first_tile;
+  int below = shape.sources;
+  for (int lower = 0; lower < tier; ++lower) below = divide_up(below, children_on(lower));
+  const int cell = warp_in_launch(), first_child = cell * children_on(tier),
+            end_child = min(first_child + children_on(tier), below);
+  const int first_tile = first_child / TILE,
+            end_tile = first_child < below ? divide_up(end_child, TILE) : first_tile;
 
   real first_moments[7] = {0};
   for (int tile = first_tile; tile < end_tile; ++tile) {
     const Cell c = load_children(&shape, ranked, cells, tier, tile);
     // A cell of massless sources has its centre among them.
-    const Mask exists = tile * TILE + item_in_warp() * LANES + lane_numbers() < children;
+    const Mask exists = lies_within(tile, first_child, end_child);
     const real m = exists ? c.mass + (scalar)(1e-20 / shape.inverse_mass) : 0;
     const real terms[7] = {m * c.x.x, m * c.x.y, m * c.x.z, m * c.v.x, m * c.v.y, m * c.v.z, m};
     UNROLLED
@@ -164,7 +177,7 @@ KERNEL void sum_cells(TreeShape shape, int tier, TREE_PARAMETERS) {
   real moments[9] = {0}, extents[3] = {0};
   for (int tile = first_tile; tile < end_tile; ++tile) {
     const Cell c = load_children(&shape, ranked, cells, tier, tile);
-    const Mask exists = tile * TILE + item_in_warp() * LANES + lane_numbers() < children;
+    const Mask exists = lies_within(tile, first_child, end_child);
     const Vector d = plus(minus(c.x, in_every_lane(rough)), 1, c.remainder), u = minus(c.v, in_every_lane(v));
     const Vector md = {c.mass * d.x, c.mass * d.y, c.mass * d.z};
     const real terms[9] = {md.x * d.x + c.diagonal.x,
@@ -177,7 +190,7 @@ KERNEL void sum_cells(TreeShape shape, int tier, TREE_PARAMETERS) {
                            md.y,
                            md.z};
     UNROLLED
-    for (int k = 0; k < 9; ++k) moments[k] += terms[k];
+    for (int k = 0; k < 9; ++k) moments[k] += exists ? terms[k] : 0;
     const real reaches[3] = {sqrt(inner(d, d, 0)) + c.radius, sqrt(inner(u, u, 0)) + c.spread, c.weight};
     UNROLLED
     for (int k = 0; k < 3; ++k) extents[k] = exists ? max(extents[k], reaches[k]) : extents[k];
@@ -190,7 +203,7 @@ KERNEL void sum_cells(TreeShape shape, int tier, TREE_PARAMETERS) {
   const scalar inverse_mass = SPLIT_POSITIONS && mass > 0 ? 1 / mass : 0;
   const scalar4 remainder = (scalar4)(second[6], second[7], second[8], 0) * inverse_mass;
   const scalar radius = extent[0] + length(remainder);
-  const scalar opening = opening_radius(&shape, mass, second[0] + second[1] + second[2], radius);
+  const scalar opening = opening_radius(&shape, tier, mass, second[0] + second[1] + second[2], radius);
   const scalar numbers[4 * quads_per_cell] = {
       rough.x,     rough.y,     rough.z,     mass,               // as load_cell() reads them
       v.x,         v.y,         v.z,         extent[2],          //

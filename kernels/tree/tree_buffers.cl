@@ -11,6 +11,7 @@
       global int *found_counts, global int *found_members TREE_BUFFERS(AS_PARAMETER)
 
 #define TILES_PER_CELL (cell_children / TILE)
+#define TWIG_LEAVES (LANES > least_twig_leaves ? LANES : least_twig_leaves)
 #define PIECES_PER_TILE_OF_CELLS (quads_per_cell * 4 / NUMBERS_PER_PIECE * WARP_SIZE)
 
 INLINE int warp_in_launch(void) { return get_group_id(0) * WARPS + warp_in_group(); }

@@ -38,26 +38,6 @@ KERNEL void gather_targets(BatchJob job, TREE_PARAMETERS) {
   }
 }
 
-INLINE void walk_barrier(int parts) {
-  if (WARPS > 1 && parts > 1) {
-    group_barrier();
-  } else {
-    warp_barrier();
-  }
-}
-
-/// As store_totals(), for the sums that the warps of a walk have posted, each on its own scratch.
-INLINE void store_walk_totals(const local Scratch* scratch, int part, int parts, global scalar* totals,
-                              int terms) {
-  walk_barrier(parts);
-  for (int term = item_in_warp(); part == 0 && term < terms; term += WARP_SIZE) {
-    scalar total = warp_total(scratch, term);
-    for (int other = 1; other < parts; ++other) total += warp_total(scratch + other, term);
-    totals[term] = total;
-  }
-  walk_barrier(parts);
-}
-
 /// The first `shape.heavy_groups` work-groups take the heavy targets in turn, and each warp of the others one
 /// target.
 KERNEL void walk_tree(TreeShape shape, BatchJob job, TREE_PARAMETERS) {
@@ -90,13 +70,13 @@ KERNEL void walk_tree(TreeShape shape, BatchJob job, TREE_PARAMETERS) {
 
     if (NEIGHBOURS && part == 0 && item_in_warp() == 0) found_counts[index] = walk.found;
     post_sums(scratch, &walk.target.sum, SUM_ORDER, SUM_EXTRA);
-    store_walk_totals(scratch, part, parts, partials + index * SUM_TERMS, SUM_TERMS);
+    store_totals(scratch, parts, partials + index * SUM_TERMS, SUM_TERMS);
     if (walk.wants_tide) {
       // The tides follow the sums of the batch.
       const real trace = walk.tide.strength;
       const Sums tide = {plus(walk.tide.diagonal, 1, (Vector){trace, trace, trace}), walk.tide.others};
       post_sums(scratch, &tide, 4, false);
-      store_walk_totals(scratch, part, parts, partials + (job.pass.count + index) * SUM_TERMS, 6);
+      store_totals(scratch, parts, partials + (job.pass.count + index) * SUM_TERMS, 6);
     }
     if (!walks_together) return;
     index += shape.heavy_groups;

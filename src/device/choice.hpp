@@ -31,7 +31,7 @@ std::vector<int> like_devices(std::span<const DeviceInfo> devices, const std::st
 /// stands for the default device and those like it; no selector, for the default device.
 std::vector<int> choose_devices(std::span<const DeviceInfo> devices, std::span<const std::string> selectors);
 
-/// Below so many stars a CPU is faster than a GPU, on which even the smallest block takes ten microseconds.
+/// Below so many stars a CPU is faster than a GPU, on which even the smallest block takes five microseconds.
 constexpr std::size_t least_stars_for_gpu = 200;
 /// As choose_devices(), but with no selector it takes a CPU, if one is usable.
 std::vector<int> choose_cpu_by_default(std::span<const DeviceInfo> devices,

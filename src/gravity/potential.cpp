@@ -132,8 +132,7 @@ std::vector<double> Potentials::after_change(const StarTable& before, std::span<
   sum_->load(bodies, sources);
   sum_->enqueue(bodies.size(), softening);
   results = sum_->terms();
-  for (std::size_t k = 0; k < unchanged.size(); ++k)
-    potential[unchanged[k]] += results[sources + k];
+  for (std::size_t k = 0; k < unchanged.size(); ++k) potential[unchanged[k]] += results[sources + k];
   return potential;
 }
 

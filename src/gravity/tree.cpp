@@ -13,15 +13,14 @@ using shared::cell_children;
 using shared::divide_up;
 
 /// With its tiers, and nothing else.
-shared::TreeShape shape_for(int sources) {
+shared::TreeShape shape_for(int sources, const KernelShape& kernel) {
+  const int twig_leaves = std::max<int>(shared::least_twig_leaves, kernel.tile / kernel.warp_size);
   shared::TreeShape shape{.sources = sources};
-  int cells = sources;
-  do {
-    cells = divide_up(cells, cell_children);
+  for (int cells = sources; shape.tiers < 2 || cells > cell_children; shape.tiers += 1) {
+    cells = divide_up(cells, shape.tiers == 1 ? twig_leaves : int{cell_children});
     shape.first_cell[shape.tiers + 1] =
         shape.first_cell[shape.tiers] + cell_children * divide_up(cells, cell_children);
-    shape.tiers += 1;
-  } while (cells > cell_children);
+  }
   return shape;
 }
 
@@ -33,7 +32,7 @@ Tree::Tree(Device& device, PairSum sum, const PassBuffers& buffers, std::size_t 
       program_(device, "tree/walk.cl", kernel_shape_.defines()) {
   const int n = static_cast<int>(most_bodies);
   const std::size_t places = most_bodies + cell_children;
-  const shared::TreeShape largest = shape_for(n);
+  const shared::TreeShape largest = shape_for(n, kernel_shape_);
   for (RawMirror* each :
        std::initializer_list<RawMirror*>{&buffers_.keys, &buffers_.next_keys, &buffers_.items,
                                          &buffers_.next_items, &buffers_.ranked_sources, &buffers_.ranks})
@@ -75,7 +74,7 @@ void Tree::sort(int keys, int bits) {
 }
 
 void Tree::build(const Setting& setting) {
-  shape_ = shape_for(setting.sources);
+  shape_ = shape_for(setting.sources, kernel_shape_);
   shape_.inverse_mass = 1 / setting.mass;
   shape_.opening_angle = setting.opening_angle;
   Random random = Random::of_stars(setting.seed, 0, 0);

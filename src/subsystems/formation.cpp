@@ -38,13 +38,8 @@ void allow_perturbations(shared::SubsystemRecord& record, const Hierarchy& pair,
       j2 < 1e-8)
     return;
   shared::Tolerance& tolerance = record.tolerance;
-  // The impulses err less for a pair whose mass is mostly in one star. On the block clock, a fast one would
-  // lose more than that, and hold up all other stars.
-  const double leeway = std::clamp(
-      std::min(rules.longest_period / orbit.period(), pair.mass / (4 * pair.reduced_mass())), 1.0, 10.0);
-  const double strongest =
-      std::min(pair.mass / 2 * rules.usual.perturbed_tide,
-               leeway * leeway * rules.perturbed_energy * orbit.apocentre() / pair.reduced_mass());
+  const double strongest = std::min(pair.mass / 2 * rules.usual.perturbed_tide,
+                                    rules.perturbed_energy * orbit.apocentre() / pair.reduced_mass());
   if (strongest <= tolerance.sudden ||
       shared::is_too_crowded(rules.averaging_limits(rules.usual), distant, pair.mass, pair.reduced_mass(),
                              orbit.apocentre()))

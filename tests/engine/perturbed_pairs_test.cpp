@@ -91,23 +91,50 @@ TEST_P(PerturbedPair, TakesNoStepsForItsPericentres) {
   EXPECT_LT(3 * engine->counts().blocks, direct->counts().blocks);
 }
 
-/// The tide of the passing star holds 1e-4 of the cluster's energy.
+/// The tide of the passing star holds 1e-4 to 1e-3 of the cluster's energy.
 TEST_P(PerturbedPair, StaysOffTheClockIfItIsHeavyButFast) {
-  const Kepler pair{0.05, 5e-4, 0.9};
-  const double apocentre = pair.a * (1 + pair.e), speed = 0.7 * std::sqrt(pair.mass / pair.a);
-  StarTable stars = model({.n = 64});
-  stars.add(pair.mass + 0.01, {0.3, 0.2, 0.1}, {});
-  split_star(stars, Flyby::first, {apocentre * Vec3{6, 4, 0}, {-speed, 0, 0}}, 0.01 / (pair.mass + 0.01));
-  split_star(stars, Flyby::first, tilted(pair.at(), 0.7), 0.02);
-  const double duration = 12 * apocentre / speed;
-  const auto engine = method.start(stars);
-  const Sample last = advance_to(*engine, duration);
-  const Elements found = orbit_in(moved(stars, last)),
-                 expected = orbit_in(moved(stars, evolve(true_motion, stars, duration)));
-  EXPECT_LT(engine->counts().blocks, 200);
-  EXPECT_LT(norm(found.e - expected.e), 1e-3 * norm(expected.e - orbit_in(stars).e));
-  EXPECT_NEAR(found.a, expected.a, 1e-6 * pair.a);
-  EXPECT_LT(energy_error(stars, last), 1e-6);
+  for (const auto& [mass, share] : {std::pair{0.05, 0.02}, {0.02, 0.5}}) {
+    const Kepler pair{mass, 5e-4, 0.9};
+    const double apocentre = pair.a * (1 + pair.e), speed = 0.7 * std::sqrt(mass / pair.a), third = mass / 5;
+    SCOPED_TRACE(fmt::format("share {}", share));
+    StarTable stars = model({.n = 64});
+    stars.add(pair.mass + third, {0.3, 0.2, 0.1}, {});
+    split_star(stars, Flyby::first, {apocentre * Vec3{6, 4, 0}, {-speed, 0, 0}}, third / (pair.mass + third));
+    split_star(stars, Flyby::first, tilted(pair.at(), 0.7), share);
+    const double duration = 12 * apocentre / speed;
+    const auto engine = method.start(stars);
+    const Sample last = advance_to(*engine, duration);
+    const Elements found = orbit_in(moved(stars, last)),
+                   expected = orbit_in(moved(stars, evolve(true_motion, stars, duration)));
+    EXPECT_LT(engine->counts().blocks, 200);
+    EXPECT_LT(norm(found.e - expected.e), 1e-3 * norm(expected.e - orbit_in(stars).e));
+    EXPECT_NEAR(found.a, expected.a, 1e-6 * pair.a);
+    EXPECT_LT(energy_error(stars, last), 1e-6);
+  }
+}
+
+/// A passage changes the pair's size, and with it the distance within which stars feel its quadrupole. That
+/// limit sweeps over the stars of a clump, and each makes the force jump. The steps are those of a fourth
+/// redo.
+TEST_P(PerturbedPair, KeepsItsStepsThroughJumpsOfTheForce) {
+  const Kepler pair{2e-3, 4e-4, 0.6};
+  const double apocentre = pair.a * (1 + pair.e), speed = std::sqrt(pair.mass / pair.a);
+  for (int trial = 0; trial < 3; ++trial) {
+    StarTable stars = model({.n = 64});
+    const Vec3 place{3, 0, 0};
+    stars.add(2 * pair.mass, place, {});
+    split_star(stars, Flyby::first, {apocentre * Vec3{4, 4, 0}, {-speed, 0, 0}});
+    split_star(stars, Flyby::first, tilted(pair.at(pair.period() * random.uniform()), random.angle()));
+    for (int k = 0; k < 20; ++k) {
+      const Vec3 outward = random.direction();
+      stars.add(1e-2, place + (0.125 + 0.01 * random.uniform()) * outward, 3 * random.uniform() * outward);
+    }
+    const auto engine = method.start(stars);
+    engine->set_step_factor(1.0 / 16);
+    const double duration = 8 * apocentre / speed;
+    EXPECT_LT(energy_error(stars, advance_to(*engine, duration)), 1e-6);
+    EXPECT_GT(engine->shortest_steps(1).front().step, 1e-5 * duration);
+  }
 }
 
 TEST_P(PerturbedPair, HasTheSameBitsHoweverItIsWatchedAndRestored) {
