@@ -63,7 +63,7 @@ INLINE double error_weight_of(const Parameters* p, double mass, double speed2) {
 /// the step is, so that a series of them could collapse it. Hence no step is cut far below the time in which
 /// the force truly changes.
 INLINE int clear_of_jumps(double eta, double error_weight, Motion m, double encounter_rate) {
-  const double share = eta * (ORDER == 6 ? 1.0 / 64 : 1.0 / 1024), a2 = square(m.a), j2 = square(m.j);
+  const double share = eta * (ORDER == 6 ? 1.0 / 256 : 1.0 / 1024), a2 = square(m.a), j2 = square(m.j);
   const double time4 = quick_ratio(a2 * a2, j2 * j2 + (ORDER == 6 ? encounter_rate * a2 * a2 : 0) + DBL_MIN);
   return root_exponent(share * share * share * share * time4, 4) - root_exponent(error_weight, ORDER);
 }

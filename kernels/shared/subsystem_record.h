@@ -21,7 +21,7 @@ typedef struct {
   double clearance;         ///< it must keep this many of the subsystem's sizes away
   double tracer_clearance;  ///< the same, if it has no mass
   double strongest;         ///< limit of m (size / d)^3
-  double sudden;            ///< a lower one, for a body that passes within two orbits
+  double sudden;            ///< a lower one, for a body that passes within 2.4 orbits
   double field;             ///< the limit of size^3 times the strength of a field's tide
 } Tolerance;
 
@@ -175,6 +175,13 @@ static inline Tolerance averaging_tolerance(AveragingLimits limits, double mass,
   return tolerance;
 }
 
+/// About a pair's binding energy over kT, from 1 to `most`. On the block clock it would err in proportion,
+/// and hold up all other stars. So the limits of a perturbed pair's energies grow by this factor.
+static inline double hardness_of(AveragingLimits limits, double mass, double reduced_mass, double size,
+                                 double most) {
+  return fmin(fmax(quick_ratio(mass * reduced_mass, size * limits.hard_energy), 1.0), most);
+}
+
 /// Whether a distant tide of this strength is too much for a perturbed pair of this size. The faster its
 /// orbit beside that tide, the more it would lose on the block clock, so it may have up to 100 times the
 /// energy.
@@ -182,14 +189,15 @@ static inline bool is_too_crowded(AveragingLimits limits, double strength, doubl
                                   double size) {
   const double share_of_limit = quick_ratio(2 * strength * size * size * size, limits.distant_tide * mass);
   const double weight = fmin(fmax(10 * share_of_limit, 0.01), 1.0);
-  return share_of_limit > 1 || weight * reduced_mass * size * size * strength > limits.distant_energy;
+  return share_of_limit > 1 || weight * reduced_mass * size * size * strength >
+                                   hardness_of(limits, mass, reduced_mass, size, 100) * limits.distant_energy;
 }
 
 /// For a body at squared distance d2, with m / d^3 = `strength`, that covers a squared distance `stride2`
 /// while the subsystem's orbit turns by a radian.
 static inline bool disturbs(Tolerance tolerance, double size, double strength, double d2, double stride2) {
   const double clearance = (strength > 0 ? tolerance.clearance : tolerance.tracer_clearance) * size,
-               radians = 12;
+               radians = 15;
   const double limit = d2 > radians * radians * stride2 ? tolerance.strongest : tolerance.sudden;
   return d2 < clearance * clearance || strength * size * size * size > limit;
 }

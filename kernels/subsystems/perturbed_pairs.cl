@@ -48,8 +48,8 @@ INLINE Perturbation find_perturbers(const StepBuffers* buffers, const global int
     const double d2 = square(r), v2 = square(other.v - here.v), inverse_d = quick_rsqrt(d2);
     if (d2 <= coincident2(here.x) || other.mass == 0) continue;
     const double inverse_d3 = inverse_d * inverse_d * inverse_d, strength = other.mass * inverse_d3;
-    const bool disturbs_now =
-        disturbs(averaging, FORMING_MARGIN * shape.size, strength, d2, stride2_of(perturbers->record, v2));
+    const bool disturbs_now = disturbs(averaging, FORMING_MARGIN * shape.size, strength, d2,
+                                       FORMING_MARGIN * FORMING_MARGIN * stride2_of(perturbers->record, v2));
     if (!disturbs_now && !feels_quadrupole(&buffers->p, shape, strength, inverse_d3) &&
         strength * size3 < STRONG_SHARE * averaging.sudden)
       continue;

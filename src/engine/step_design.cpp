@@ -199,7 +199,7 @@ void StepDesign::choose_accuracy(const StarTable& stars, const EngineSettings& s
             .perturbed_energy = shape.sum.neighbours && settings.softening == 0
                                     ? blended(tuning::perturbed_energy) * finer * energy
                                     : 0,
-            .distant_energy = blended(tuning::distant_energy) * finer * energy,
+            .distant_energy = blended(tuning::negligible_energy) * finer * energy,
             .encounter_distance = settings.encounter_distance,
             .relativity = settings.relativity,
             .contacts = contacts || settings.relativity.any()};

@@ -39,9 +39,9 @@ constexpr double least_quadrupole_energy = 2e-9;
 constexpr ByFineness negligible_energy{2e-8, 1e-12};
 /// The greatest energy of an averaged orbit in a field's tide.
 constexpr double field_energy = 2e-7;
-/// The greatest energy of a perturbed pair in the tide of one body, and in that of the distant stars. It errs
-/// by a small share of these. Only a heavy, hard pair reaches them, which errs more on the block clock.
-constexpr ByFineness perturbed_energy{1e-3, 1e-12}, distant_energy{2e-6, 1e-12};
+/// The greatest energy of a soft perturbed pair in the tide of one body. The impulses err by a small share of
+/// it.
+constexpr ByFineness perturbed_energy{2e-5, 1e-12};
 /// A perturbed pair gets four kicks in this many radians of its eccentric anomaly, and more where gamma
 /// passes `kick_tide`.
 constexpr double kick_arc = 1.5, kick_tide = 0.01;

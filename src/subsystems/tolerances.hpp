@@ -10,7 +10,7 @@ struct Tolerances {
   double clearance = 0;  ///< other bodies must keep this many apocentres away
   /// The greatest gamma under which the tide on a hard orbit is averaged over that orbit.
   double slow_tide = 0;
-  double sudden_tide = 0;     ///< the same for a body that passes within two orbits
+  double sudden_tide = 0;     ///< the same for a body that passes within 2.4 orbits
   double soft_tide = 0;       ///< the same for a soft orbit, whatever the speed of the body
   double circular_share = 0;  ///< of the slow tide, for an orbit that is nearly circular
   /// These replace the first three for the outermost orbit of a hard, fast hierarchy.
