@@ -175,11 +175,10 @@ static inline Tolerance averaging_tolerance(AveragingLimits limits, double mass,
   return tolerance;
 }
 
-/// About a pair's binding energy over kT, from 1 to `most`. On the block clock it would err in proportion,
+/// About a pair's binding energy over kT, from 1 to 100. On the block clock it would err in proportion,
 /// and hold up all other stars. So the limits of a perturbed pair's energies grow by this factor.
-static inline double hardness_of(AveragingLimits limits, double mass, double reduced_mass, double size,
-                                 double most) {
-  return fmin(fmax(quick_ratio(mass * reduced_mass, size * limits.hard_energy), 1.0), most);
+static inline double hardness_of(AveragingLimits limits, double mass, double reduced_mass, double size) {
+  return fmin(fmax(quick_ratio(mass * reduced_mass, size * limits.hard_energy), 1.0), 100.0);
 }
 
 /// Whether a distant tide of this strength is too much for a perturbed pair of this size. The faster its
@@ -190,7 +189,7 @@ static inline bool is_too_crowded(AveragingLimits limits, double strength, doubl
   const double share_of_limit = quick_ratio(2 * strength * size * size * size, limits.distant_tide * mass);
   const double weight = fmin(fmax(10 * share_of_limit, 0.01), 1.0);
   return share_of_limit > 1 || weight * reduced_mass * size * size * strength >
-                                   hardness_of(limits, mass, reduced_mass, size, 100) * limits.distant_energy;
+                                   hardness_of(limits, mass, reduced_mass, size) * limits.distant_energy;
 }
 
 /// For a body at squared distance d2, with m / d^3 = `strength`, that covers a squared distance `stride2`

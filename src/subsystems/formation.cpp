@@ -40,12 +40,12 @@ void allow_perturbations(shared::SubsystemRecord& record, const Hierarchy& pair,
   shared::Tolerance& tolerance = record.tolerance;
   const shared::AveragingLimits limits = rules.averaging_limits(rules.usual);
   const double size = orbit.apocentre(), mu = pair.reduced_mass();
-  // The impulses err less for a pair whose mass is mostly in one star. On the block clock, a fast one would
-  // lose more than that.
-  const double lopsided = std::min({rules.longest_period / orbit.period(), pair.mass / (4 * mu), 10.0});
-  const double leeway = std::max(lopsided * lopsided, hardness_of(limits, pair.mass, mu, size, 10));
-  const double strongest =
-      std::min(pair.mass / 2 * rules.usual.perturbed_tide, leeway * rules.perturbed_energy * size / mu);
+  // The impulses err less for a pair whose mass is mostly in one star. On the block clock, a fast or a hard
+  // one would lose more than that.
+  const double lopsided = std::min(rules.longest_period / orbit.period(), pair.mass / (4 * mu));
+  const double leeway = std::min(std::max(lopsided, hardness_of(limits, pair.mass, mu, size)), 10.0);
+  const double strongest = std::min(pair.mass / 2 * rules.usual.perturbed_tide,
+                                    leeway * leeway * rules.perturbed_energy * size / mu);
   if (strongest <= tolerance.sudden || is_too_crowded(limits, distant, pair.mass, mu, size)) return;
   tolerance.strongest = std::max(tolerance.strongest, strongest);
   tolerance.sudden = strongest;

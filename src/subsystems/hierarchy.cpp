@@ -25,17 +25,27 @@ std::array<double, 2> shares_of(const Hierarchy& both) {
   return {-both.parts[1].mass / both.mass, both.parts[0].mass / both.mass};
 }
 
+/// The energy of a body's inside in the tide of a mass from which it lies at r.
+double inner_energy(const Placed& body, double mass, Vec3 r) {
+  const Hierarchy& pair = *body.hierarchy;
+  if (!body.is_perturbed) return quadrupole_energy(pair, mass, r);
+  const auto [first, second] = shares_of(pair);
+  return pair.reduced_mass() * mass *
+         shared::tidal_potential(pair.orbit.separation().r, first, second, -r, 0);
+}
+
 /// The specific energy that an `other` body at R adds if the two parts of `both` are r apart, beyond that of
 /// their mean quadrupole.
-double excess_tidal_potential(const Hierarchy& both, Vec3 r, const Hierarchy& other, Vec3 R) {
+double excess_tidal_potential(const Hierarchy& both, Vec3 r, const Placed& other, Vec3 R) {
   const auto [first, second] = shares_of(both);
+  const double mass = other.hierarchy->mass;
   const double potential =
-      other.mass * shared::tidal_potential(r, first, second, R, both.softening * both.softening) -
-      mean_potential(both, tide_of_mass(other.mass, R));
-  if (other.is_star()) return potential;
-  const double quadrupoles = quadrupole_energy(other, both.parts[0].mass, R - first * r) +
-                             quadrupole_energy(other, both.parts[1].mass, R - second * r) -
-                             quadrupole_energy(other, both.mass, R);
+      mass * shared::tidal_potential(r, first, second, R, both.softening * both.softening) -
+      mean_potential(both, tide_of_mass(mass, R));
+  if (other.hierarchy->is_star()) return potential;
+  const double quadrupoles = inner_energy(other, both.parts[0].mass, R - first * r) +
+                             inner_energy(other, both.parts[1].mass, R - second * r) -
+                             inner_energy(other, both.mass, R);
   // For a lighter part, the difference would be all rounding.
   return potential + quadrupoles / std::max(both.reduced_mass(), 1e-8 * both.mass);
 }
@@ -52,7 +62,7 @@ double specific_energy_at(const Placed& whole, Separation state, std::span<const
   }
   for (const Placed& other : others) {
     if (other.hierarchy->mass > 0)
-      energy += excess_tidal_potential(both, r, *other.hierarchy, other.position - whole.position);
+      energy += excess_tidal_potential(both, r, other, other.position - whole.position);
   }
   return energy;
 }

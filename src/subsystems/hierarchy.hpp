@@ -61,6 +61,7 @@ inline double room_of(const Hierarchy& hierarchy) { return 1.5 * hierarchy.orbit
 struct Placed {
   const Hierarchy* hierarchy = nullptr;
   Vec3 position, velocity;
+  bool is_perturbed = false;  ///< whether it is a pair that others feel at its true phase
 
   Body body() const { return {hierarchy->mass, position, velocity}; }
 };

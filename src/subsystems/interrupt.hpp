@@ -16,7 +16,7 @@ struct Node {
   bool changed = false;
   bool paired = false;  ///< bound to the node next to it
 
-  Placed placed() const { return {&subsystem.hierarchy, position, velocity}; }
+  Placed placed() const { return {&subsystem.hierarchy, position, velocity, subsystem.is_perturbed()}; }
 };
 
 /// Some stars and all that is near them, at one time. Every subsystem that is not passive has caught up.

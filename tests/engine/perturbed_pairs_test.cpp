@@ -91,16 +91,15 @@ TEST_P(PerturbedPair, TakesNoStepsForItsPericentres) {
   EXPECT_LT(3 * engine->counts().blocks, direct->counts().blocks);
 }
 
-/// The tide of the passing star holds about 1e-4 of the cluster's energy.
+/// The tide of the passing star holds 1e-4 to 1e-3 of the cluster's energy.
 TEST_P(PerturbedPair, StaysOffTheClockIfItIsHeavyButFast) {
-  for (const auto& [mass, share, miss] : {std::tuple{0.05, 0.02, 4.0}, {0.01, 0.5, 5.0}}) {
+  for (const auto& [mass, share] : {std::pair{0.05, 0.02}, {0.02, 0.5}}) {
     const Kepler pair{mass, 5e-4, 0.9};
     const double apocentre = pair.a * (1 + pair.e), speed = 0.7 * std::sqrt(mass / pair.a), third = mass / 5;
     SCOPED_TRACE(fmt::format("share {}", share));
     StarTable stars = model({.n = 64});
     stars.add(pair.mass + third, {0.3, 0.2, 0.1}, {});
-    split_star(stars, Flyby::first, {apocentre * Vec3{6, miss, 0}, {-speed, 0, 0}},
-               third / (pair.mass + third));
+    split_star(stars, Flyby::first, {apocentre * Vec3{6, 4, 0}, {-speed, 0, 0}}, third / (pair.mass + third));
     split_star(stars, Flyby::first, tilted(pair.at(), 0.7), share);
     const double duration = 12 * apocentre / speed;
     const auto engine = method.start(stars);
