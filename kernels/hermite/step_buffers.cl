@@ -187,20 +187,25 @@ INLINE void predict_stars(const StepBuffers* buffers, const local Plan* plan, in
     const int star = star_of_source(buffers, place);
     const Motion m = predict(load_motion(buffers->motion + star), plan->now);
     double mass = NEIGHBOURS ? 0 : m.mass;
+    int members = 0;
     for (int member = star; NEIGHBOURS && member >= 0;
          member = BODY_SOURCES ? buffers->links[member].next_member : -1) {
       global Prediction* to = buffers->predictions + member;
       STORE_VECTOR(to->x, m.x);
       STORE_VECTOR(to->v, m.v);
       STORE_VECTOR(to->a, m.a);
-      mass += to->mass = member == star ? m.mass : buffers->motion[member].mass;
+      const double own_mass = member == star ? m.mass : buffers->motion[member].mass;
+      to->mass = own_mass;
+      mass += own_mass;
+      members += 1;
     }
     // A heavy star is a neighbour from as far as it pulls like an average one, and a fast one from as far as
     // it takes a usual one to come; both within limits. The orbits about a dominant body need its whole
-    // force.
+    // force, but its members must not fill the lists.
     const float heavy = mass * buffers->p.inverse_mean_mass, fast = fastness(&buffers->p, m.x, m.v);
-    const float weight =
-        mass > buffers->p.dominant_mass ? 1e12f : clamp(max(min(heavy, 8.0f), fast), 1.0f, 1e4f);
+    const float weight = 4 * mass > max(members, 4) * buffers->p.dominant_mass
+                             ? 1e12f
+                             : clamp(max(min(heavy, 8.0f), fast), 1.0f, 1e4f);
     if (plan->far_targets > 0) store_source(buffers->sources, place, mass, weight, m.x, m.v, m.a);
   }
 }
