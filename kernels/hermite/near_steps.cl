@@ -15,10 +15,10 @@ INLINE Force extrapolate(const global FarForce* far, double now) {
 INLINE void set_far_level(const StepBuffers* buffers, const local Plan* plan, int star, int old_level,
                           int level) {
   if (level == old_level) return;
-  report_news(buffers);
+  global Counters* counters = news_for_clock(buffers);
   buffers->far[star].step_exponent = plan->longest_exponent - level;
-  atomic_dec(buffers->counters->far_population + old_level);
-  atomic_inc(buffers->counters->far_population + level);
+  atomic_dec(counters->far_population + old_level);
+  atomic_inc(counters->far_population + level);
 }
 
 INLINE void add_target(const StepBuffers* buffers, int list, int star, Search search, double3 x) {
@@ -78,10 +78,8 @@ INLINE bool take_near_step(const StepBuffers* buffers, const local Workspace* w,
   book_relativistic_work(buffers, w, star, m1, plan->now - m0.time);
   if (FIELD && !FIELD_IS_FAR) level = max(level, level_of(plan, field_step(buffers, plan, m1)));
   level = check_for_interrupt(buffers, w, active_index, star, link, m1, near, level);
-  if (plan->kind == ordinary_block && is_ejected(&buffers->p, m1, near, v_at_far_step, search.radius)) {
-    report_news(buffers);
-    buffers->counters->far_step_for_all = 1;
-  }
+  if (plan->kind == ordinary_block && is_ejected(&buffers->p, m1, near, v_at_far_step, search.radius))
+    news_for_clock(buffers)->far_step_for_all = 1;
   if (is_far_step_due(plan, far_exponent)) {
     global Outcome* outcome = buffers->outcomes + active_index;
     store_motion(&outcome->motion, m1);

@@ -21,8 +21,11 @@ typedef struct {
   local int* has_news;  ///< that of the work-group's Workspace
 } StepBuffers;
 
-/// For a step that changes any of the Counters but the arrivals.
-INLINE void report_news(const StepBuffers* buffers) { *buffers->has_news = 1; }
+/// A step changes what the clock reads of the Counters through this, so that a small block notices.
+INLINE global Counters* news_for_clock(const StepBuffers* buffers) {
+  *buffers->has_news = 1;
+  return buffers->counters;
+}
 
 INLINE bool has_subsystems(const StepBuffers* buffers) { return TIDES && buffers->p.subsystem_count > 0; }
 

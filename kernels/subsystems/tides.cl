@@ -6,9 +6,8 @@
 
 /// The host will look at this star and those around it when the block is over.
 INLINE void ask_for_interrupt(const StepBuffers* buffers, int star, int level) {
-  report_news(buffers);
   if (atomic_max(&buffers->links[star].asked, level + 1)) return;
-  buffers->interrupts[atomic_inc(&buffers->counters->interrupts)] = star;
+  buffers->interrupts[atomic_inc(&news_for_clock(buffers)->interrupts)] = star;
 }
 
 INLINE Ellipse rates_of(const global SubsystemRecord* subsystem) {

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <atomic>
 #include <map>
 #include <mutex>
 #include <utility>
@@ -14,7 +15,7 @@ namespace {
 
 std::mutex mutex;
 std::vector<std::string> messages;
-pid_t opener = 0;
+std::atomic<pid_t> opener = 0;
 
 }  // namespace
 
@@ -28,8 +29,10 @@ std::vector<std::string> take_messages() {
   return std::exchange(messages, {});
 }
 
+bool is_forked_child() { return opener != 0 && opener != getpid(); }
+
 void refuse_forked_child() {
-  if (opener == 0 || opener == getpid()) return;
+  if (!is_forked_child()) return;
   throw Error(
       "this process was forked after tucana had opened a device, which does not survive that. Start workers "
       "with multiprocessing.get_context(\"spawn\")");

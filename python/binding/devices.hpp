@@ -12,8 +12,10 @@ namespace tucana::python {
 void tell(const std::string& message);
 std::vector<std::string> take_messages();
 
-/// Throws Error in a child that was forked after its parent had opened a device. The driver's threads are
-/// gone there, so any call would hang.
+/// Whether this process was forked after its parent had opened a device. The driver's threads are gone
+/// then, so any call to it would hang.
+bool is_forked_child();
+/// Throws Error in such a process.
 void refuse_forked_child();
 /// The same, for code that is about to open devices of its own.
 void note_use_of_devices();

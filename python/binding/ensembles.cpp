@@ -8,6 +8,7 @@
 
 #include "devices.hpp"
 #include "ensemble/runs.hpp"
+#include "ensemble/system_runner.hpp"
 #include "ensemble/systems.hpp"
 #include "tables.hpp"
 
@@ -48,7 +49,7 @@ class Watcher {
 };
 
 /// Returns the columns of the stars at the end, and the time of each.
-nb::tuple run_systems(const Input& input, const OptionValues& options, int threads,
+nb::tuple run_systems(const Input& input, const OptionValues& options, int threads, std::string device,
                       const Progress& progress) {
   SystemSettings settings;
   set_options(settings.options(), options, "ensemble");
@@ -56,10 +57,11 @@ nb::tuple run_systems(const Input& input, const OptionValues& options, int threa
 
   std::mutex mutex;
   std::map<std::uint64_t, StarTable> early;
-  const auto run = [&](std::uint64_t system, const std::stop_token& stop) {
-    SystemEnd end = systems.run(system, stop);
+  const auto stars_of = [&systems](std::uint64_t system) { return systems.stars_of(system); };
+  const auto keep = [&](std::uint64_t system, SystemEnd end) {
+    StarTable stars = with_own_ids(std::move(end.stars));
     const std::lock_guard lock(mutex);
-    early.emplace(system, std::move(end.stars));
+    early.emplace(system, std::move(stars));
     return Report();
   };
   StarTable all{.time = input.stars.time, .units = input.stars.units};
@@ -73,9 +75,14 @@ nb::tuple run_systems(const Input& input, const OptionValues& options, int threa
     times.resize(all.size(), stars.time);
   };
   Watcher watcher(progress, systems.size());
+  // A forked worker can still use the cores.
+  if (device.empty() && is_forked_child()) device = "cpu";
   {
     const nb::gil_scoped_release release;
-    deal({.run = run, .threads = threads > 0 ? threads : usable_cores()},
+    SystemRunner runner({systems.settings(), stars_of, keep}, {.selector = device, .notify = tell}, 0,
+                        note_use_of_devices);
+    deal({.threads = threads > 0 ? threads : usable_cores(),
+          .work = [&runner](const Desk& desk) { runner.work(desk); }},
          {.end = [&] { return systems.size(); },
           .take = take,
           .goes_on = [&] { return watcher.goes_on(taken); }},

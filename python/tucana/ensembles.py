@@ -36,12 +36,14 @@ def ensemble(
     *,
     stop_at: Any = None,
     threads: int = 0,
+    device: str | int | None = None,
     progress: bool | None = None,
     **options: Any,
 ) -> QTable:
     """Run each system of the stars by itself, and return the table that `tucana ensemble` writes.
 
     The column `system` says which stars belong together. `stop_at` is "settled", "merger" or a list of both.
+    A GPU joins a large job, unless `device` is "cpu" or names another device.
     The keywords are `units`, `radius`, `pn`, `light_speed`, `seed`, `tolerance` and `max_steps`.
     """
     _options.refuse_unknown(options, _OF_SYSTEMS + _options.READ)
@@ -52,7 +54,7 @@ def ensemble(
     }
     given = to_core(stars, {name: texts.pop(name) for name in _options.READ if name in texts})
     with _with_progress(progress) as bar:
-        columns, times = _core.run_systems(given, texts, threads, bar)
+        columns, times = _core.run_systems(given, texts, threads, "" if device is None else str(device), bar)
     table = to_table(columns)
     del table.meta["time"]
     system = system_named(table.meta["units"])

@@ -402,10 +402,4 @@ std::unique_ptr<SmallSystem> SmallSystem::start(StarTable stars, const SystemSet
   return std::make_unique<CoastingSystem>(std::move(stars), settings);
 }
 
-SystemEnd run_small_system(StarTable stars, const SystemSettings& settings, const std::stop_token& stop) {
-  CoastingSystem system(std::move(stars), settings);
-  while (!system.result && !stop.stop_requested()) system.run_stint();
-  return std::move(system.result).value_or(SystemEnd());
-}
-
 }  // namespace tucana

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <stop_token>
 
 #include "ensemble/settings.hpp"
 #include "subsystems/regularised.hpp"
@@ -46,8 +45,5 @@ class SmallSystem {
   shared::Stint stint{};
   std::optional<SystemEnd> result;
 };
-
-/// Runs one to its end on the host. After a request to `stop`, the result means nothing.
-SystemEnd run_small_system(StarTable stars, const SystemSettings& settings, const std::stop_token& stop = {});
 
 }  // namespace tucana

@@ -51,10 +51,12 @@ std::uint64_t run_round(std::span<const Running> pool, StintQueue& queue) {
 
 }  // namespace
 
-SystemRunner::SystemRunner(SmallSystems systems, DeviceOptions options, int turn)
+SystemRunner::SystemRunner(SmallSystems systems, DeviceOptions options, int turn,
+                           std::function<void()> before_driver)
     : systems_(std::move(systems)),
       options_(std::move(options)),
       turn_(turn),
+      before_driver_(std::move(before_driver)),
       may_look_for_gpu_(options_.selector.empty()) {
   if (lower_case(options_.selector) == "cpu") return;
   if (!StintQueue::can_take(systems_.settings.physics().relativity)) {
@@ -67,6 +69,7 @@ SystemRunner::SystemRunner(SmallSystems systems, DeviceOptions options, int turn
 }
 
 void SystemRunner::open_device() {
+  before_driver_();
   options_.selector =
       std::to_string(choose_device_in_turn(list_devices(), std::array{options_.selector}, turn_));
   check_stints(device_.emplace(options_));

@@ -23,7 +23,9 @@ class SystemRunner {
  public:
   /// A device that the `options` name is opened at once, and "cpu" means none. If they name nothing, a GPU
   /// joins in once the job has proved large. The ranks of a machine take like devices by their `turn`.
-  SystemRunner(SmallSystems systems, DeviceOptions options, int turn = 0);
+  /// `before_driver` is called, on any thread, before the first call to OpenCL.
+  SystemRunner(
+      SmallSystems systems, DeviceOptions options, int turn = 0, std::function<void()> before_driver = [] {});
 
   /// This is the `work` of Members.
   void work(const Desk& desk);
@@ -36,6 +38,7 @@ class SystemRunner {
   SmallSystems systems_;
   DeviceOptions options_;
   int turn_;
+  std::function<void()> before_driver_;
   Stopwatch clock_;
   std::atomic<bool> may_look_for_gpu_;
   std::optional<Device> device_;

@@ -78,12 +78,6 @@ StarTable SystemTable::stars_of(std::size_t system) const {
   return select(stars_, std::span(rows_).subspan(starts_[system], starts_[system + 1] - starts_[system]));
 }
 
-SystemEnd SystemTable::run(std::size_t system, const std::stop_token& stop) const {
-  SystemEnd end = run_small_system(stars_of(system), settings_, stop);
-  end.stars = with_own_ids(std::move(end.stars));
-  return end;
-}
-
 StarTable SystemTable::columns() const {
   return with_result_columns(with_own_ids(select(stars_, std::span(rows_).first(1))));
 }

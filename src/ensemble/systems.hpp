@@ -16,10 +16,8 @@ class SystemTable {
 
   std::size_t size() const { return starts_.size() - 1; }
   const SystemSettings& settings() const { return settings_; }
-  /// Systems are numbered in the order of their first rows. Any threads may call these at once.
+  /// Systems are numbered in the order of their first rows. Any threads may call this at once.
   StarTable stars_of(std::size_t system) const;
-  /// Runs a system on the host.
-  SystemEnd run(std::size_t system, const std::stop_token& stop = {}) const;
   /// Stars that have the columns of the results.
   StarTable columns() const;
   /// It differs between any two ensembles whose results might.

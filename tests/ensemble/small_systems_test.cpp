@@ -26,6 +26,12 @@ SystemSettings settings_of(const OptionValues& values) {
   return settings;
 }
 
+SystemEnd run_small_system(StarTable stars, const SystemSettings& settings) {
+  const auto system = SmallSystem::start(std::move(stars), settings);
+  while (!system->result) system->run_stint();
+  return std::move(system->result).value_or(SystemEnd());
+}
+
 SystemEnd run(StarTable stars, const OptionValues& values) {
   SystemSettings settings = settings_of(values);
   settings.resolve(stars, ignore_message);

@@ -26,6 +26,18 @@ def test_pairs_from_rest_merge_after_their_times_of_fall():
         tucana.ensemble(stars)
 
 
+def test_a_device_gives_the_bits_of_the_cores():
+    draw = np.random.default_rng(1)
+    stars = {"system": np.repeat(np.arange(200), 3), "mass": np.ones(600)}
+    stars |= {name: draw.normal(size=600) for name in ("x", "y", "z", "vx", "vy", "vz")}
+    alone = tucana.ensemble(stars, 5, units="nbody", threads=1, device="cpu")
+    helped = tucana.ensemble(stars, 5, units="nbody", threads=1, device=0)
+    assert np.array_equal(alone["x"], helped["x"])
+    assert not np.array_equal(alone["x"], stars["x"])
+    with pytest.raises(tucana.Error, match="nowhere"):
+        tucana.ensemble(stars, 5, units="nbody", device="nowhere")
+
+
 def test_members_differ_in_any_setting_and_resume_together(tmp_path):
     members = [{"n": 64, "seed": 2}, {"n": 80, "virial_ratio": 0.3}]
     runs = tucana.run_many(members, out=tmp_path / "all", model="plummer", until=0.25, device="cpu")
