@@ -11,10 +11,11 @@ namespace {
 
 /// In radians of the binary's eccentric anomaly. With shorter steps, a regularised system is as fast.
 constexpr double longest_arc = 2, shortest_arc = 0.2;
-/// The third star must keep this many of the binary's semi-major axes away.
+/// The third star must keep this many of the binary's semi-major axes away. One that outweighs the binary
+/// must keep farther, so that its tide is no stronger.
 constexpr double clearance = 4;
-/// One whose pericentre is closer than that gains from the map only if it goes out to so many.
-constexpr double least_excursion = 16;
+/// One whose pericentre is closer than that gains from the map only if it goes out so many times as far.
+constexpr double least_excursion = 4;
 /// The third star may turn by so many radians for each radian of a slowed binary.
 constexpr double slowed_frequency_ratio = 0.03;
 /// In semi-major axes, with a margin. It bounds the time that a step takes.
@@ -45,6 +46,7 @@ HierarchicalTriple::HierarchicalTriple(const Hierarchy& hierarchy, std::span<con
       mass_(hierarchy.mass),
       first_share_(-stars[first_ + 1].mass / inner_mass_),
       second_share_(stars[first_].mass / inner_mass_),
+      clearance_(clearance * std::cbrt(std::max(stars[third_].mass / inner_mass_, 1.0))),
       error_(tolerances.triple_error),
       slowed_tide_(tolerances.slowed_tide),
       room_(room_of(hierarchy)),
@@ -70,9 +72,9 @@ HierarchicalTriple::Pace HierarchicalTriple::fastest_pace() const {
   const double a = inner_axis(), speed = std::sqrt(2 * binding_);
   const double outer_a = semi_major_axis(norm(outer_.r), outer_.v, mass_);
   const double outer_e = norm(eccentricity_vector(outer_.r, outer_.v, mass_));
-  const double q = std::max(outer_a * (1 - outer_e), clearance * a), Q = outer_a * (1 + outer_e);
-  const bool stops_short = q == clearance * a;
-  if (!(a > 0 && outer_a > 0 && Q < room_) || (stops_short && Q < least_excursion * a)) return {};
+  const double q = std::max(outer_a * (1 - outer_e), clearance_ * a), Q = outer_a * (1 + outer_e);
+  const bool stops_short = q == clearance_ * a;
+  if (!(a > 0 && outer_a > 0 && Q < room_) || (stops_short && Q < least_excursion * q)) return {};
   const double gamma = std::max(inner_gamma(q), outer_gamma(q));
   // The binary turns by this angle while the third star turns by a radian.
   const double passage = speed / a * q / std::sqrt(mass_ * (1 + outer_e) / q);
@@ -84,10 +86,12 @@ HierarchicalTriple::Pace HierarchicalTriple::fastest_pace() const {
 bool HierarchicalTriple::can_step() const { return can_step(fastest_pace()); }
 
 bool HierarchicalTriple::can_step(Pace pace) const {
-  if (pace.step == 0 || may_touch(pace.step)) return false;
+  // A tide that is tearing the binary can make its energy, and so its axis, that of a tight one.
+  const bool is_torn = !(norm(inner_.r) < longest_radius * inner_axis());
+  if (pace.step == 0 || is_torn || may_touch(pace.step)) return false;
   const double longest_time = longest_radius * inner_axis() * kappa_ * pace.step;
   const double approach = dot(outer_.r, outer_.v) < 0 ? norm(outer_.v) * longest_time : 0;
-  return !pace.stops_short || norm(outer_.r) - approach > clearance * inner_axis();
+  return !pace.stops_short || norm(outer_.r) - approach > clearance_ * inner_axis();
 }
 
 /// Within the next step, in which the torque changes j by less than gamma for each radian.

@@ -48,6 +48,7 @@ class HierarchicalTriple {
   std::size_t first_, third_;  ///< places in `given_`; the binary's second star follows its first
   double inner_mass_, mass_;
   double first_share_, second_share_;  ///< where the binary's stars lie, as multiples of their separation
+  double clearance_;                   ///< in semi-major axes of the binary
   double error_, slowed_tide_, room_;
   Separation inner_, outer_;  ///< the third star is seen from the binary's centre of mass
   double binding_;  ///< minus the binary's specific energy, with kappa times the tide: the momentum of time

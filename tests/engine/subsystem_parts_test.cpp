@@ -265,6 +265,22 @@ TEST_F(SubsystemParts, SlowedBinaryComesThroughAnEccentricOuterOrbitAsATrueOneDo
   }
 }
 
+TEST_F(SubsystemParts, TripleKeepsItsEnergyWhileAThirdStarOfAnyMassTearsItsBinary) {
+  for (int trial = 0; trial < 2000; ++trial) {
+    const double third_mass = std::pow(10, 8 * random.uniform() - 5),
+                 share = std::pow(10, -5 * random.uniform()) / 2;
+    const Hierarchy pair =
+        joined(star(0, 1 - share), star(1, share), anywhere_on({1, 1, 0.97 * random.uniform()}));
+    const double q = 0.5 + 10 * random.uniform(), Q = q + 40 * random.uniform();
+    const Hierarchy triple =
+        joined(pair, star(2, third_mass), anywhere_on({1 + third_mass, (Q + q) / 2, (Q - q) / (Q + q)}));
+    const DirectRun run =
+        integrate(triple, 2 * triple.orbit.period(), Stopping::at_a_change, Tolerances::of(1, 0), {});
+    const double energy = energy_of(resolve(triple, {}), 0);
+    ASSERT_NEAR(energy_of(run.stars, 0) / energy, 1, 1e-5) << trial;
+  }
+}
+
 TEST_F(SubsystemParts, TripleMapStopsBeforeAKozaiCycleBringsStarsIntoContact) {
   const Hierarchy pair = joined(star(0, 0.5), star(1, 0.5), {{1.1, 0, 0}, {0, 0, 0.9}});
   const Hierarchy triple = joined(pair, star(2, 1), {{0, 10, 0}, {std::sqrt(0.2), 0, 0}});
