@@ -77,15 +77,17 @@ class BreakUp {
   void dissolve(std::size_t k) {
     const Node whole = nodes_[k];
     std::vector<Node> parts;
-    for (const Member& member : whole.subsystem.members) {
-      const Hierarchy star{
-          .star = member.star, .mass = member.mass, .radius = member.radius, .softening = rules_.softening};
-      const Placed placed{&star, whole.position + member.position, whole.velocity + member.velocity};
-      parts.push_back(hierarchy_node(placed, {}, neighbourhood_, rules_));
-    }
-    if (!whole.subsystem.is_isolated()) {
-      std::vector<Placed> others = neighbourhood_.all_but({k});
-      const Hierarchy hierarchy = whole.subsystem.settled(tide_from(others, whole.position));
+    std::vector<Placed> others = neighbourhood_.all_but({k});
+    const shared::Tide tide = tide_from(others, whole.position);
+    if (whole.subsystem.is_isolated()) {
+      for (const Member& member : whole.subsystem.members_under(tide)) {
+        const Hierarchy star{
+            .star = member.star, .mass = member.mass, .radius = member.radius, .softening = rules_.softening};
+        const Placed placed{&star, whole.position + member.position, whole.velocity + member.velocity};
+        parts.push_back(hierarchy_node(placed, {}, neighbourhood_, rules_));
+      }
+    } else {
+      const Hierarchy hierarchy = whole.subsystem.settled(tide);
       const std::array<Part, 2> halves = split({&hierarchy, whole.position, whole.velocity}, others);
       for (const int side : {0, 1}) {
         others.push_back(halves[1 - side].placed());

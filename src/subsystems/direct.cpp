@@ -1,8 +1,10 @@
 #include "subsystems/direct.hpp"
 
 #include "core/kepler.hpp"
+#include "shared/contact.h"
 #include "subsystems/planetary.hpp"
 #include "subsystems/regularised.hpp"
+#include "subsystems/relativity.hpp"
 #include "subsystems/triple.hpp"
 
 namespace tucana {
@@ -33,6 +35,38 @@ bool is_intact(const Hierarchy& former, std::span<const Member> stars) {
   return intact;
 }
 
+/// A single star may have no mass.
+Body body_of(std::span<const Member> stars) {
+  return stars.size() == 1 ? Body(stars.front())
+                           : centre_of_mass(std::vector<Body>(stars.begin(), stars.end()));
+}
+
+/// No star of an intact hierarchy gets farther from its centre of mass.
+double extent_of(const Hierarchy& hierarchy) {
+  if (hierarchy.is_star()) return 0;
+  return room_of(hierarchy) + std::max(extent_of(hierarchy.parts[0]), extent_of(hierarchy.parts[1]));
+}
+
+/// Whether any orbit brings its two parts within reach of each other. Otherwise a star of one part that heads
+/// for a star of the other will be turned back by its own partner.
+bool may_collide(const Hierarchy& former, std::span<const Member> stars, const Relativity& relativity) {
+  if (former.is_star()) return false;
+  const std::size_t count = former.parts[0].star_count();
+  const std::array parts{stars.first(count), stars.subspan(count)};
+  double contact = 0;
+  for (const Member& one : parts[0]) {
+    for (const Member& other : parts[1])
+      contact =
+          std::max(contact, contact_distance(one.mass, one.radius, other.mass, other.radius, relativity));
+  }
+  const Body first = body_of(parts[0]), second = body_of(parts[1]);
+  const double reach = contact + extent_of(former.parts[0]) + extent_of(former.parts[1]);
+  return shared::on_collision_course(second.position - first.position, second.velocity - first.velocity,
+                                     former.mass, reach) ||
+         may_collide(former.parts[0], parts[0], relativity) ||
+         may_collide(former.parts[1], parts[1], relativity);
+}
+
 }  // namespace
 
 DirectRun integrate(const Hierarchy& hierarchy, double duration, Stopping stopping,
@@ -58,7 +92,8 @@ DirectRun integrate(const Hierarchy& hierarchy, double duration, Stopping stoppi
       const bool may_stop = stopping == Stopping::at_a_change, may_hand_back = has_map && system.time() > 0;
       if (!may_stop && !may_hand_back) return true;
       const std::vector<Member> stars = system.stars();
-      stops = may_stop && (system.is_on_collision_course() || !is_intact(hierarchy, stars));
+      stops = may_stop && (!is_intact(hierarchy, stars) ||
+                           (system.is_on_collision_course() && may_collide(hierarchy, stars, relativity)));
       return !stops && !(may_hand_back && HierarchicalTriple(hierarchy, stars, tolerances).can_step());
     };
     const bool arrived = system.advance(duration - run.duration, goes_on);

@@ -108,10 +108,11 @@ shared::Tolerance averaging_tolerance(const Hierarchy& pair, const SubsystemRule
   }
   shared::Tolerance tolerance =
       shared::averaging_tolerance(limits, pair.mass, pair.reduced_mass(), orbit.a, orbit.eccentricity());
-  // A fast orbit would lose more than that energy on the block clock.
+  // That energy is lost once, where a fast or a hard orbit would lose more on the block clock.
   const double haste = std::clamp(std::sqrt(rules.longest_period / orbit.period()), 1.0, 30.0);
-  tolerance.field =
-      std::min(tolerance.strongest, haste * rules.field_energy * orbit.apocentre() / pair.reduced_mass());
+  const double size = orbit.apocentre(), mu = pair.reduced_mass();
+  const double leeway = std::max(haste, hardness_of(limits, pair.mass, mu, size));
+  tolerance.field = std::min(tolerance.strongest, leeway * rules.field_energy * size / mu);
   return tolerance;
 }
 

@@ -24,17 +24,27 @@ std::vector<Member> stars_at(const Hierarchy& pair, Separation state) {
           star(pair.parts[1], pair.parts[0].mass / pair.mass)};
 }
 
-/// A hard hierarchy can hold thousands of times the energy of its cluster, beside which the rounding of many
-/// orbits would pass for an accident. So the orbit with the most energy makes up for it. A greater error
-/// stays, for the guard to see.
+/// A hard hierarchy can hold thousands of times the energy of its cluster, beside which the small errors of
+/// many orbits would pass for an accident. So it makes up for them, up to this share of its energy. A greater
+/// error stays, for the guard to see.
+constexpr double greatest_restored_share = 1e-5;
+
+/// The orbit with the most energy takes the change.
 void restore_energy(Hierarchy& hierarchy, double energy) {
-  constexpr double greatest_share = 1e-5;
   Hierarchy* hardest = &hierarchy;
   hierarchy.for_each_orbit([&](Hierarchy& pair) {
     if (pair.binding_energy() > hardest->binding_energy()) hardest = &pair;
   });
   const double share = (hierarchy.total_energy() - energy) / hardest->binding_energy();
-  if (std::abs(share) < greatest_share) hardest->specific_energy *= 1 + share;
+  if (std::abs(share) < greatest_restored_share) hardest->specific_energy *= 1 + share;
+}
+
+/// Divides the energy of some stars by `stretch`.
+void stretch_all(std::span<Member> stars, double stretch) {
+  for (Member& star : stars) {
+    star.position = stretch * star.position;
+    star.velocity = star.velocity / std::sqrt(stretch);
+  }
 }
 
 }  // namespace
@@ -119,14 +129,17 @@ double Subsystem::move_directly(double duration, const TidalState& tides, const 
     const Vec3 before = angular_momentum_of(resolve(hierarchy, {}));
     loss = loss + Loss{run.lost_energy, before - angular_momentum_of(run.stars)};
   }
+  const bool restores = !run.planetary && hierarchy.shortest_period() < countless_period;
+  const double energy = hierarchy.total_energy() - run.lost_energy;
   if (std::optional<Hierarchy> moved = rejoin(hierarchy, run.stars)) {
-    if (!run.planetary && hierarchy.shortest_period() < countless_period)
-      restore_energy(*moved, hierarchy.total_energy() - run.lost_energy);
+    if (restores) restore_energy(*moved, energy);
     hierarchy = std::move(*moved);
     apply_tidal_impulse(hierarchy, shared::add_tide(tides.impulse, -1, load_tide(record.impulse)));
   } else {
     // An orbit is unbound for the moment, which the steps of the look ahead did not see.
     isolate(run.stars);
+    const double stretch = energy_of(members, hierarchy.softening) / energy;
+    if (restores && std::abs(stretch - 1) < greatest_restored_share) stretch_all(members, stretch);
   }
   return run.pair_forces;
 }
@@ -165,14 +178,28 @@ Hierarchy Subsystem::settled(const shared::Tide& tide) const {
   return whole;
 }
 
+std::vector<Member> Subsystem::members_under(const shared::Tide& tide) const {
+  std::vector<Member> stars = members;
+  if (record.nested == 0) return stars;
+  const double own = energy_of(stars, hierarchy.softening);
+  double wanted = own + record.reduced_mass * tidal_potential(tide);
+  for (const Member& star : stars) wanted -= star.mass * dot(star.position, times(tide, star.position)) / 2;
+  if (own * wanted > 0) stretch_all(stars, std::clamp(own / wanted, 0.9, 1.1));
+  return stars;
+}
+
 std::vector<Member> Subsystem::stars() const {
-  if (is_isolated()) return members;
+  if (is_isolated()) return members_under(load_tide(record.tide));
   if (is_perturbed()) return stars_at(hierarchy, hierarchy.orbit.separation());
   return resolve(settled(load_tide(record.tide)), load_tide(record.tide));
 }
 
 double Subsystem::energy() const {
-  if (is_isolated()) return energy_of(members, hierarchy.softening);
+  if (is_isolated()) {
+    const double tidal =
+        record.nested != 0 ? record.reduced_mass * tidal_potential(load_tide(record.tide)) : 0;
+    return energy_of(members, hierarchy.softening) + tidal;
+  }
   return hierarchy.total_energy() + hierarchy.reduced_mass() * tidal_potential(load_tide(record.tide));
 }
 

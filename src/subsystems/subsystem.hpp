@@ -125,6 +125,9 @@ struct Subsystem {
   /// The hierarchy with osculating elements, and the energy that it takes into a split or a join under
   /// `tide`.
   Hierarchy settled(const shared::Tide& tide) const;
+  /// The members of an isolated subsystem. If it has just ceased to be a hierarchy, they take over the mean
+  /// energy of the `tide` on that.
+  std::vector<Member> members_under(const shared::Tide& tide) const;
   /// Its stars about the centre of mass, under the tide in `record`.
   std::vector<Member> stars() const;
   /// Its own energy, and the mean energy of the tide in `record`.

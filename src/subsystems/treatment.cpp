@@ -40,10 +40,11 @@ bool can_average(const Hierarchy& pair, const SubsystemRules& rules) {
 }
 
 /// Whether a part of the `outer` orbit is so tight that it can be averaged on its own. Far out on a nearly
-/// radial orbit it is, however close the next passage will be.
+/// radial orbit it is, however close the next passage will be. One with very many orbits to each outer one
+/// has a weak octupole, and may come closer.
 bool is_tight(const Hierarchy& part, const Hierarchy& outer, const SubsystemRules& rules) {
-  constexpr double tight = 0.03;
   if (part.is_star()) return false;
+  const double tight = outer.orbit.period() > 1000 * part.orbit.period() ? 0.1 : 0.03;
   const double distance = std::max(outer.orbit.pericentre(), norm(outer.orbit.separation().r) / 16);
   const double closeness = forming_margin * part.orbit.apocentre() / distance;
   return closeness < tight &&

@@ -281,6 +281,45 @@ TEST_F(SubsystemParts, TripleKeepsItsEnergyWhileAThirdStarOfAnyMassTearsItsBinar
   }
 }
 
+TEST_F(SubsystemParts, StarsThatOnlyHeadForEachOtherDoNotStopADirectRun) {
+  const auto large = [](int row) { return Hierarchy{.star = row, .mass = 0.5, .radius = 0.2}; };
+  const Hierarchy pair = joined(large(0), large(1), {{1, 0, 0}, {0, 1, 0}});
+  const auto lasts = [&](Hierarchy third, double e) {
+    const Kepler outer{1 + third.mass, 12, e};
+    const auto [r, v] = outer.at();
+    return integrate(joined(pair, third, {r, v}), outer.period(), Stopping::at_a_change, Tolerances::of(1, 1),
+                     {})
+               .duration /
+           outer.period();
+  };
+  EXPECT_EQ(lasts(large(2), 0), 1);
+  EXPECT_LT(lasts(large(2), 0.97), 0.5);
+  EXPECT_LT(lasts(star(2, 0), 0.97), 0.5);
+}
+
+TEST_F(SubsystemParts, HierarchyThatIsUnboundForAMomentKeepsTheEnergyOfItsTide) {
+  const shared::Tide tide = shared::tide_from(1e-12, {1, 2, 3});
+  int isolated = 0;
+  for (int trial = 0; trial < 40; ++trial) {
+    const Kepler outer{1.2, 500, 0.993};
+    const Hierarchy triple = joined(joined(star(0, 0.5), star(1, 0.5), anywhere_on({1, 1, 0.6})),
+                                    star(2, 0.2), random_turn()(outer.at(outer.period() / 2 - 300)));
+    Subsystem subsystem{.hierarchy = triple,
+                        .record = {.a = triple.orbit.a, .reduced_mass = triple.reduced_mass(), .nested = 1},
+                        .treatment = Treatment::direct};
+    store_vec3(subsystem.record.e, triple.orbit.ellipse.e);
+    store_vec3(subsystem.record.j, triple.orbit.ellipse.j);
+    store_tide(subsystem.record.tide, tide);
+    const double energy = subsystem.energy(), tidal = std::abs(energy - triple.total_energy());
+    subsystem.catch_up({0, 300}, tides_in(subsystem.record), {.usual = Tolerances::of(1, 1)});
+    if (!subsystem.is_isolated()) continue;
+    ++isolated;
+    EXPECT_NEAR(subsystem.energy(), energy, 0.01 * tidal) << trial;
+    EXPECT_NEAR(energy_of(subsystem.members_under(tide), 0), energy, 0.01 * tidal) << trial;
+  }
+  EXPECT_GT(isolated, 5);
+}
+
 TEST_F(SubsystemParts, TripleMapStopsBeforeAKozaiCycleBringsStarsIntoContact) {
   const Hierarchy pair = joined(star(0, 0.5), star(1, 0.5), {{1.1, 0, 0}, {0, 0, 0.9}});
   const Hierarchy triple = joined(pair, star(2, 1), {{0, 10, 0}, {std::sqrt(0.2), 0, 0}});
