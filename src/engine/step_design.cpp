@@ -119,7 +119,8 @@ StepDesign::StepDesign(const Device& device, const StarTable& stars, const Engin
       field(!settings.field.empty()),
       changing_field(!settings.field.is_plain()),
       guided(guided_frame),
-      field_is_far(shape.sum.neighbours && (guided || (changing_field && is_smooth(settings.field)))),
+      field_is_far(shape.sum.neighbours && settings.followed.empty() && !settings.follow_all &&
+                   (guided || (changing_field && is_smooth(settings.field)))),
       table_slots(settings.field.table_slots()),
       first_longest_step(settings.scheme == Scheme::leapfrog ? settings.dt : 0.25) {
   parameters_.field_components = static_cast<int>(settings.field.components().size());

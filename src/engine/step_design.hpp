@@ -41,7 +41,10 @@ struct StepDesign {
   bool body_sources;
   bool indexed_sources;  ///< whether a source's place may not be its row: see kernels/hermite/step_buffers.cl
   bool relativity;       ///< whether there are post-Newtonian terms
-  bool field, changing_field, guided, field_is_far;
+  bool field, changing_field, guided;
+  /// Far steps do not resolve the tide on a fast orbit, so a run with followed stars has its field in the
+  /// near force.
+  bool field_is_far;
   std::size_t table_slots;  ///< as in Field::table_slots()
   double first_longest_step;
   double source_mass = 0;  ///< if there is a tree

@@ -111,16 +111,21 @@ TEST_P(InOrbit, BooksTheWorkOfAStrongTide) {
 }
 
 /// On the block clock, the errors of its orbits would add up to far more than the energy of that tide.
-TEST(InField, HeavyHardPairIsAveragedInAStrongTide) {
+TEST(InField, HeavyHardPairInAStrongTideIsAveragedUnlessItIsFollowed) {
   StarTable stars = model({.n = 200});
   const Kepler pair{0.1, 4e-3, 0.7};
   stars.mass[0] = pair.mass;
   stars.position[0] = {0, 0, 8};
   split_star(stars, 0, tilted(pair.at(), 0.5));
   stars = shifted(stars, {20, 0, 0}, {0, 18.9, 0});
-  const History run(with_field(method::split6, small_galaxy), stars, 2);
-  EXPECT_LT(run.counts.blocks, 10 * 2 / pair.period());
-  EXPECT_NEAR(elements(stars_of(run.last), 0, 200).a / pair.a, 1, 1e-4);
+  Method method = with_field(method::split6, small_galaxy);
+  const History averaged(method, stars, 2);
+  method.settings.followed = {stars.id[0]};
+  const History followed(method, stars, 2);
+  EXPECT_LT(averaged.counts.blocks, 10 * 2 / pair.period());
+  EXPECT_GT(followed.counts.blocks, 10 * 2 / pair.period());
+  for (const History* run : {&averaged, &followed})
+    EXPECT_NEAR(elements(stars_of(run->last), 0, 200).a / pair.a, 1, 1e-4);
 }
 
 TEST(InField, ClusterFarOutMovesAsItWouldAlone) {
