@@ -44,8 +44,11 @@ void allow_perturbations(shared::SubsystemRecord& record, const Hierarchy& pair,
   // one would lose more than that.
   const double lopsided = std::min(rules.longest_period / orbit.period(), pair.mass / (4 * mu));
   const double leeway = std::min(std::max(lopsided, hardness_of(limits, pair.mass, mu, size)), 10.0);
-  const double strongest = std::min(pair.mass / 2 * rules.usual.perturbed_tide,
-                                    leeway * leeway * rules.perturbed_energy * size / mu);
+  // The last pair of a small cluster can be far harder than hardness_of() counts.
+  const double growth =
+      std::max(leeway * leeway, std::min(pair.mass * mu / (size * rules.hard_energy), 3000.0));
+  const double strongest =
+      std::min(pair.mass / 2 * rules.usual.perturbed_tide, growth * rules.perturbed_energy * size / mu);
   if (strongest <= tolerance.sudden || is_too_crowded(limits, distant, pair.mass, mu, size)) return;
   tolerance.strongest = std::max(tolerance.strongest, strongest);
   tolerance.sudden = strongest;
