@@ -4,6 +4,7 @@
 #include "shared/vec3.h"
 
 #ifdef __cplusplus
+#include <subsystems/averaged_pair.hpp>
 #include <subsystems/relativity_terms.hpp>
 #define MOST_CHAIN_STARS 32
 namespace tucana::shared {
@@ -33,6 +34,7 @@ typedef struct {
   ChainStar stars[MOST_CHAIN_STARS];
 #ifdef __cplusplus
   Relativity relativity;
+  std::span<AveragedPair> averaged;  ///< those of its stars that are pairs
 #endif
 } Chain;
 

@@ -21,6 +21,9 @@ struct LaneVec3 {
   LaneVec3& operator-=(const LaneVec3& b) { return *this = *this - b; }
   friend LaneVec3 operator*(const auto& s, const LaneVec3& a) { return {s * a.x, s * a.y, s * a.z}; }
   friend Lanes dot(const LaneVec3& a, const LaneVec3& b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+  friend LaneVec3 cross(const LaneVec3& a, const LaneVec3& b) {
+    return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+  }
 };
 
 #define IN_LANE(lanes, lane) ((lanes)[lane])

@@ -135,6 +135,12 @@ static inline void accept_step(Chain* chain, const ChainChange* change) {
     store_vec3(chain->stars[k].r, link_position(chain, k) + link_change(change, k));
     store_vec3(chain->stars[k].v, link_velocity(chain, k) + link_change(change, chain->links + k));
   }
+#ifdef __cplusplus
+  for (int p = 0, k = 2 * chain->links; p < averaged_count(chain); ++p, k += 2) {
+    Orbit& orbit = chain->averaged[p].pair.orbit;
+    orbit.reshape({orbit.ellipse.e + link_change(change, k), orbit.ellipse.j + link_change(change, k + 1)});
+  }
+#endif
   if (is_tangled(chain)) rechain(chain, true);
   trim_ballast(chain);
 }

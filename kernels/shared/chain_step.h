@@ -8,6 +8,7 @@
 #include "shared/loops.h"
 
 #ifdef __cplusplus
+#include <subsystems/averaged_lanes.hpp>
 #define CHAIN_INLINE static inline
 #define CHAIN_TABLE constexpr
 namespace tucana::shared {
@@ -25,7 +26,8 @@ typedef struct {
   LaneVec3 accelerations[most_links + 1];  ///< of each star, by those that it is not linked to
 } ChainCopies;
 
-/// The places in a ChainChange. The positions of all links come before their velocities.
+/// The places in a ChainChange. The positions of all links come before their velocities, and those
+/// before the e and j of averaged pairs.
 enum { change_of_time, change_of_binding, change_of_lost, change_unused, change_of_links };
 
 /// What a step adds to a chain, as a plain list of numbers.
@@ -37,6 +39,10 @@ typedef struct {
 /// Only the host has post-Newtonian terms. This sets their accelerations for a kick, and returns their power.
 static Lanes find_relativistic(Chain* chain, int n, const ChainCopies* copies, const Lanes& dt,
                                LaneVec3* relativistic);
+/// Only the host averages pairs.
+static inline int averaged_count(const Chain* chain) { return static_cast<int>(chain->averaged.size()); }
+#else
+static inline int averaged_count(const Chain* chain) { return 0; }
 #endif
 
 // Unlike fmin() and fmax(), these are one instruction on the host.
@@ -121,7 +127,7 @@ CHAIN_INLINE LaneVec3 perturbation(const Chain* chain, int n, const ChainCopies*
 
 /// Fills a row of the table for each lane. A copy that has taken its substeps stands still. Only the change
 /// is summed, which the extrapolation can magnify without harm.
-CHAIN_INLINE void leapfrog(Chain* chain, int n, bool is_newtonian, double sigma, int first_row,
+CHAIN_INLINE void leapfrog(Chain* chain, int n, bool is_plain, double sigma, int first_row,
                            ChainChange* table) {
   const LaneVec3 none = in_all_lanes(VEC3(0, 0, 0));
   const Lanes substeps = LANE_NUMBERS + (first_row + 1.0), h = sigma / substeps, zero = none.x;
@@ -132,6 +138,9 @@ CHAIN_INLINE void leapfrog(Chain* chain, int n, bool is_newtonian, double sigma,
   UNROLLED
   for (int k = 0; k < n; ++k) dr[k] = dv[k] = relativistic[k] = none;
   Lanes elapsed = zero, gained_binding = zero, lost_energy = zero, last_kick = zero;
+#ifdef __cplusplus
+  AveragedLanes averaged(*chain);
+#endif
   for (int substep = 0;; ++substep) {
     const Lanes kick = substeps > (double)substep ? h : zero;
     const Lanes drift =
@@ -143,9 +152,13 @@ CHAIN_INLINE void leapfrog(Chain* chain, int n, bool is_newtonian, double sigma,
     for (int k = 0; k < n; ++k) copies.r[k] = start.r[k] + (dr[k] += drift * copies.v[k]);
     if (substep == first_row + lane_count) break;
 
-    const Lanes dt = kick / (find_forces(chain, n, &copies) + chain->offset);
+    Lanes potential = find_forces(chain, n, &copies);
 #ifdef __cplusplus
-    if (!is_newtonian) {
+    if (!is_plain && !chain->averaged.empty()) averaged.kick(copies.r, kick, potential, copies.accelerations);
+#endif
+    const Lanes dt = kick / (potential + chain->offset);
+#ifdef __cplusplus
+    if (!is_plain && chain->relativity.any()) {
       const Lanes work = dt * find_relativistic(chain, n, &copies, dt, relativistic);
       gained_binding -= work;
       lost_energy -= work;
@@ -170,6 +183,9 @@ CHAIN_INLINE void leapfrog(Chain* chain, int n, bool is_newtonian, double sigma,
       store_vec3(&row[change_of_links + 3 * k], in_lane(dr[k], lane));
       store_vec3(&row[change_of_links + 3 * (n + k)], in_lane(dv[k], lane));
     }
+#ifdef __cplusplus
+    averaged.store_changes(lane, &row[change_of_links + 6 * n]);
+#endif
   }
 }
 
@@ -181,6 +197,10 @@ CHAIN_INLINE bool agree(const Chain* chain, int n, const ChainChange* best, cons
     const Vec3 start = k < n ? link_position(chain, k) : link_velocity(chain, k - n);
     const Vec3 end = start + link_change(best, k), error = link_change(best, k) - link_change(next_best, k);
     all = dot(error, error) <= tolerance * tolerance * greater_of(dot(start, start), dot(end, end));
+  }
+  for (int k = 2 * n; all && k < 2 * (n + averaged_count(chain)); ++k) {
+    const Vec3 error = link_change(best, k) - link_change(next_best, k);
+    all = dot(error, error) <= tolerance * tolerance;
   }
   return all;
 }
@@ -198,11 +218,11 @@ CHAIN_TABLE double neville_weights[most_rows][most_rows - 1] = {
 
 /// Extrapolates until two estimates agree, and sets `change`. Returns the last row that it needed, or
 /// `most_rows` if none was enough.
-CHAIN_INLINE int extrapolate(Chain* chain, int n, bool is_newtonian, double sigma, ChainChange* change) {
-  const int width = change_of_links + 6 * n;
+CHAIN_INLINE int extrapolate(Chain* chain, int n, bool is_plain, double sigma, ChainChange* change) {
+  const int width = change_of_links + 6 * (is_plain ? n : n + averaged_count(chain));
   ChainChange table[most_rows];
   for (int row = 0; row < most_rows; ++row) {
-    if (row % lane_count == 0) leapfrog(chain, n, is_newtonian, sigma, row, table);
+    if (row % lane_count == 0) leapfrog(chain, n, is_plain, sigma, row, table);
     count_forces(chain, row + 1);
     for (int k = row - 1; k >= 0; --k) {
       for (int i = 0; i < width; ++i)
@@ -227,11 +247,12 @@ CHAIN_INLINE int extrapolate(Chain* chain, int n, bool is_newtonian, double sigm
 CHAIN_HOT bool try_step(Chain* chain, double sigma, ChainChange* change) {
   const int n = chain->links;
 #ifdef __cplusplus
-  const bool is_newtonian = !chain->relativity.any();
-  const int row = !is_newtonian || n > 3 ? extrapolate(chain, n, is_newtonian, sigma, change)
-                  : n == 1               ? extrapolate(chain, 1, true, sigma, change)
-                  : n == 2               ? extrapolate(chain, 2, true, sigma, change)
-                                         : extrapolate(chain, 3, true, sigma, change);
+  // A plain chain has neither post-Newtonian terms nor averaged pairs.
+  const bool is_plain = !chain->relativity.any() && chain->averaged.empty();
+  const int row = !is_plain || n > 3 ? extrapolate(chain, n, is_plain, sigma, change)
+                  : n == 1           ? extrapolate(chain, 1, true, sigma, change)
+                  : n == 2           ? extrapolate(chain, 2, true, sigma, change)
+                                     : extrapolate(chain, 3, true, sigma, change);
 #else
   // A device gets only chains of three or four stars.
   const int row =

@@ -2,8 +2,8 @@
 
 #include "core/kepler.hpp"
 #include "shared/contact.h"
+#include "subsystems/partly_averaged.hpp"
 #include "subsystems/planetary.hpp"
-#include "subsystems/regularised.hpp"
 #include "subsystems/relativity.hpp"
 #include "subsystems/triple.hpp"
 
@@ -21,9 +21,11 @@ Body compare(const Hierarchy& former, const Member*& stars, double room, bool& i
       former.orbit.a / semi_major_axis(distance, second.velocity - first.velocity, former.mass);
   intact = intact && binding > 0.5 && binding < 2 && distance < room;
   // The parts must stay outside each other, unless their quadrupoles are as slight as a planetary system's.
+  // The tide on each must be weaker than its own force, or its mean energy in that tide would mean nothing.
   for (const Hierarchy& part : former.parts) {
     const double size = part.is_star() ? 0 : part.orbit.apocentre();
-    intact = intact && 4 * part.reduced_mass() * size * size <= part.mass * distance * distance;
+    intact = intact && 4 * part.reduced_mass() * size * size <= part.mass * distance * distance &&
+             2 * (former.mass - part.mass) * cube(size) <= part.mass * cube(distance);
   }
   return centre_of_mass(std::array{first, second});
 }
@@ -83,25 +85,36 @@ DirectRun integrate(const Hierarchy& hierarchy, double duration, Stopping stoppi
   run.planetary = is_newtonian && gets_there(PlanetarySystem(run.stars, tolerances.planetary_step));
   if (run.planetary) return run;
 
-  // A triple takes regularised steps only while its third star is too close for the map.
+  // A triple takes regularised steps only while its third star is too near for the map, or far enough to
+  // average the binary.
   const bool has_map = is_newtonian && run.stars.size() == 3;
   while (!(has_map && gets_there(HierarchicalTriple(hierarchy, run.stars, tolerances)))) {
-    RegularisedSystem system(run.stars, hierarchy.softening, tolerances.regularised_step, relativity);
-    bool stops = false;
-    const auto goes_on = [&] {
-      const bool may_stop = stopping == Stopping::at_a_change, may_hand_back = has_map && system.time() > 0;
-      if (!may_stop && !may_hand_back) return true;
-      const std::vector<Member> stars = system.stars();
-      stops = may_stop && (!is_intact(hierarchy, stars) ||
-                           (system.is_on_collision_course() && may_collide(hierarchy, stars, relativity)));
-      return !stops && !(may_hand_back && HierarchicalTriple(hierarchy, stars, tolerances).can_step());
+    PartlyAveraged system(hierarchy, run.stars, tolerances, relativity);
+    const RegularisedSystem& steps = system.regularised();
+    const auto has_changed = [&] {
+      const std::vector<Member> stars = system.mean_stars();
+      return !is_intact(hierarchy, stars) ||
+             (steps.is_on_collision_course() && may_collide(hierarchy, stars, relativity));
     };
-    const bool arrived = system.advance(duration - run.duration, goes_on);
-    run.stars = system.stars();
-    run.duration = arrived ? duration : run.duration + system.time();
+    const auto suits_the_map = [&] {
+      return has_map && !system.averages_any() &&
+             HierarchicalTriple(hierarchy, system.mean_stars(), tolerances).can_step();
+    };
+    const double left = duration - run.duration;
+    double last_look = 0;
+    bool stops = false;
+    for (bool goes_on = true; goes_on && !steps.has_reached(left);) {
+      stops = stopping == Stopping::at_a_change && has_changed();
+      if (stops) break;
+      last_look = steps.time();
+      system.step(left);
+      goes_on = !system.is_outdated() && !suits_the_map();
+    }
+    run.stars = system.finish();
     run.lost_energy += system.lost_energy();
-    run.pair_forces += system.pair_forces();
-    if (arrived || stops) break;
+    run.pair_forces += steps.pair_forces();
+    run.duration = steps.has_reached(left) ? duration : run.duration + (stops ? last_look : steps.time());
+    if (stops || run.duration == duration) break;
   }
   return run;
 }

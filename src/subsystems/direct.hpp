@@ -18,7 +18,8 @@ struct DirectRun {
 enum class Stopping {
   never,
   /// As soon as two stars are on course to touch, or an orbit has changed so much that the hierarchy may be
-  /// breaking up. Until then the run has the same bits as one that never stops.
+  /// breaking up. Until then the run has the same bits as one that never stops. Its duration leaves out the
+  /// step that brought the change.
   at_a_change
 };
 

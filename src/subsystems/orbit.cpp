@@ -55,6 +55,11 @@ double Orbit::period() const { return 2 * pi / mean_motion(); }
 
 void Orbit::advance(double duration) { anomaly = std::remainder(anomaly + mean_motion() * duration, 2 * pi); }
 
+void Orbit::precess(double angle) {
+  axis = turned(axis, unit(ellipse.j), angle);
+  ellipse.e = eccentricity() * axis;
+}
+
 void Orbit::reshape(shared::Ellipse next) {
   if (next.e == ellipse.e && next.j == ellipse.j) return;
   ellipse = next;

@@ -38,6 +38,8 @@ struct Orbit {
   double period() const;
 
   void advance(double duration);
+  /// Turns the pericentre within the plane, which a radial orbit lacks.
+  void precess(double angle);
   /// Takes a new shape, and keeps the mean longitude.
   void reshape(shared::Ellipse next);
 };

@@ -51,7 +51,7 @@ double diameter(std::span<const Member> stars) {
 }
 
 RegularisedSystem::RegularisedSystem(std::span<const Member> stars, double softening, double tolerance,
-                                     const Relativity& relativity)
+                                     const Relativity& relativity, std::span<AveragedPair> averaged)
     : given_(stars.begin(), stars.end()) {
   if (stars.size() > most_stars) throw Error("a regularised system has room for {} stars", most_stars);
   const int n = static_cast<int>(stars.size()) - 1;
@@ -59,6 +59,7 @@ RegularisedSystem::RegularisedSystem(std::span<const Member> stars, double softe
   chain_.softening2 = softening * softening;
   chain_.tolerance = tolerance;
   chain_.relativity = relativity;
+  chain_.averaged = averaged;
   chain_.can_touch = static_cast<int>(
       relativity.any() || std::ranges::any_of(stars, [](const Member& s) { return s.radius > 0; }));
   for (int k = 0; k <= n; ++k) {
@@ -76,7 +77,7 @@ RegularisedSystem::RegularisedSystem(std::span<const Member> stars, double softe
   start_copies(&chain_, n, &copies);
   const double potential = find_forces(&chain_, n, &copies)[0];
   count_forces(&chain_, 1);
-  chain_.binding = potential - kinetic_energy(&chain_, n, &copies)[0];
+  chain_.binding = potential - kinetic_energy(&chain_, n, &copies)[0] - tidal_energy(averaged, stars);
   chain_.offset = std::max(0.0, -chain_.binding / 1024);
   double shortest = INFINITY;
   for (int k = 0; k < n; ++k) {
@@ -95,14 +96,14 @@ StalledSubsystem RegularisedSystem::stall() const {
   return {given_[shortest[0].place].star, given_[shortest[1].place].star};
 }
 
-bool RegularisedSystem::advance(double duration, const std::function<bool()>& goes_on) {
-  for (const double end = chain_.time + duration; !has_reached(end);) {
-    if (goes_on && !goes_on()) return false;
-    for (shared::StepAttempts attempts{}; !attempt_step(&chain_, &attempts, end, INFINITY);) {
-      if (has_stalled(&attempts)) throw stall();
-    }
+void RegularisedSystem::advance(double duration) {
+  for (const double end = chain_.time + duration; !has_reached(end);) step(end, INFINITY);
+}
+
+void RegularisedSystem::step(double end, double longest) {
+  for (shared::StepAttempts attempts{}; !attempt_step(&chain_, &attempts, end, longest);) {
+    if (has_stalled(&attempts)) throw stall();
   }
-  return true;
 }
 
 void RegularisedSystem::run(shared::Stint& stint) { run_stint(&chain_, &stint); }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cmath>
-#include <functional>
 #include <span>
 #include <vector>
 
@@ -37,13 +36,17 @@ class RegularisedSystem {
  public:
   static constexpr std::size_t most_stars = MOST_CHAIN_STARS;
 
-  /// `tolerance` is the relative error of a step.
+  /// `tolerance` is the relative error of a step. Some stars may be `averaged` pairs, whose orbits it changes
+  /// in place.
   RegularisedSystem(std::span<const Member> stars, double softening, double tolerance,
-                    const Relativity& relativity = {});
+                    const Relativity& relativity = {}, std::span<AveragedPair> averaged = {});
 
-  /// Goes forwards by `duration`, unless `goes_on` says no before some step. Returns whether it got there.
-  /// Throws StalledSubsystem.
-  bool advance(double duration, const std::function<bool()>& goes_on = {});
+  /// Goes forwards by `duration`. Throws StalledSubsystem.
+  void advance(double duration);
+  /// Takes one step towards the time `end`, which lasts about `longest` at most. Throws StalledSubsystem.
+  void step(double end, double longest);
+  /// Takes note of a change in the tidal energy of its averaged pairs, which others have made.
+  void add_energy(double energy) { chain_.binding -= energy; }
   /// Takes the steps of a stint, and notes in it how they went.
   void run(shared::Stint& stint);
   bool has_reached(double end) const { return shared::has_reached(&chain_, end); }

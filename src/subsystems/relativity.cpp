@@ -129,8 +129,8 @@ void advance_orbit(Hierarchy& pair, double duration, const Relativity& terms) {
   const Vec3 normal = orbit.ellipse.j / norm(orbit.ellipse.j);
   pair.specific_energy *= orbit.a / end.size.a;
   orbit.a = end.size.a;
-  orbit.axis = turned(orbit.axis, normal, turn);
   orbit.ellipse = {std::sqrt(end.size.e2()) * orbit.axis, std::sqrt(end.size.j2()) * normal};
+  orbit.precess(turn);
   orbit.anomaly += std::remainder(end.anomaly, 2 * pi);
   orbit.advance(duration - end.time);
 }

@@ -4,6 +4,7 @@
 #include <numbers>
 #include <utility>
 
+#include "subsystems/averaging.hpp"
 #include "subsystems/regularised.hpp"
 #include "subsystems/relativity.hpp"
 
@@ -16,12 +17,9 @@ Vec3 angular_momentum_of(std::span<const Member> stars) {
   return sum;
 }
 
-std::vector<Member> stars_at(const Hierarchy& pair, Separation state) {
-  const auto star = [&](const Hierarchy& part, double share) {
-    return Member{{part.mass, share * state.r, share * state.v}, part.star, part.radius};
-  };
-  return {star(pair.parts[0], -pair.parts[1].mass / pair.mass),
-          star(pair.parts[1], pair.parts[0].mass / pair.mass)};
+std::vector<Member> members_at(const Hierarchy& pair, Separation state) {
+  const auto [first, second] = stars_at(pair, state);
+  return {first, second};
 }
 
 /// A hard hierarchy can hold thousands of times the energy of its cluster, beside which the small errors of
@@ -89,7 +87,7 @@ void Subsystem::take_over(const TidalState& tides) {
   record.pair = tides.pair;
   const Separation state{load_vec3(tides.pair.r), load_vec3(tides.pair.v)};
   const std::optional<Orbit> orbit = Orbit::through(state, hierarchy.mass);
-  if (!orbit) return isolate(stars_at(hierarchy, state));
+  if (!orbit) return isolate(members_at(hierarchy, state));
   hierarchy.specific_energy = tides.pair.energy;
   hierarchy.orbit = *orbit;
   hierarchy.orbit.advance(time.total() - tides.pair.epoch);
@@ -190,7 +188,7 @@ std::vector<Member> Subsystem::members_under(const shared::Tide& tide) const {
 
 std::vector<Member> Subsystem::stars() const {
   if (is_isolated()) return members_under(load_tide(record.tide));
-  if (is_perturbed()) return stars_at(hierarchy, hierarchy.orbit.separation());
+  if (is_perturbed()) return members_at(hierarchy, hierarchy.orbit.separation());
   return resolve(settled(load_tide(record.tide)), load_tide(record.tide));
 }
 

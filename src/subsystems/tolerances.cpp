@@ -66,8 +66,8 @@ Tolerances Tolerances::of(double coarseness, double fineness) {
           std::clamp(between(1e-12, 1e-13) * std::pow(coarseness, 8), between(1e-13, 1e-14), 1e-2),
       // Among a few stars this leaves all triples to regularised steps.
       .triple_error = finer * finer * between(1e-8, 1e-20),
-      // Among a few stars no binary is slowed down, so each keeps its phase.
-      .slowed_tide = finer * between(1e-4, 1e-30),
+      // Among a few stars this is so little that each pair keeps its phase.
+      .averaged_tide = limit(1e-3, 1e-13),
       .planetary_step = finer * finer * between(1e-3, 1e-5)};
 }
 

@@ -26,7 +26,7 @@ struct Tolerances {
   double softening_lengths = 0;  ///< an averaged orbit keeps so many between its parts
   double regularised_step = 0;   ///< the relative error of a regularised step
   double triple_error = 0;       ///< the relative error of the energies within a HierarchicalTriple
-  double slowed_tide = 0;        ///< the greatest gamma that slowing its binary down may bring about
+  double averaged_tide = 0;      ///< the greatest gamma under which a direct integration averages a pair
   double planetary_step = 0;     ///< the relative force between planets above which their steps shorten
 
   /// `coarseness` is eta over its default, and `fineness` comes from fineness_of().

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "subsystems/averaging.hpp"
 #include "subsystems/formation.hpp"
 #include "subsystems/relativity.hpp"
 
@@ -21,6 +22,11 @@ constexpr int most_sharers = 20;
 constexpr double outer_orbits_of_proof = 1e4;
 /// A direct integration looks ahead by so many innermost orbits: few at first, and more while it lasts.
 constexpr double least_run = 2, first_run = 32, longest_run = 4096;
+/// A pair that a direct integration averages still takes about so many orbits in each passage of its
+/// companion.
+constexpr double resolved_orbits = 32;
+/// One that precesses so many times faster than its companion goes round would take too many steps.
+constexpr double fastest_direct_precession = 3;
 /// A secular forecast looks ahead by so many of the clock's longest steps.
 constexpr double forecast_steps = 16;
 /// The nominal cost of a forecast, in pair forces.
@@ -51,17 +57,49 @@ bool is_tight(const Hierarchy& part, const Hierarchy& outer, const SubsystemRule
          (outer.mass - part.mass) * cube(closeness) < averaging_tolerance(part, rules).strongest;
 }
 
-/// Whether the block clock would be cheaper than regularised steps: for many stars, or where a part is tight.
-bool suits_the_clock(const Hierarchy& hierarchy, const SubsystemRules& rules) {
+/// Whether a direct integration can average a part of the `outer` orbit while the other part is far enough.
+bool is_averaged_directly(const Hierarchy& part, const Hierarchy& outer, const SubsystemRules& rules) {
+  if (part.is_star() || part.is_nested() || rules.softening > 0) return false;
+  const Clearance clearance(part, rules.tolerances_for(outer).averaged_tide, rules.relativity);
+  return Clearance::to_average * clearance.least_distance(outer.mass - part.mass) < outer.orbit.a &&
+         precession_rate(part, rules.relativity) < fastest_direct_precession * outer.orbit.mean_motion();
+}
+
+bool any_part(const Hierarchy& hierarchy, const auto& test) {
+  bool any = false;
+  hierarchy.for_each_orbit([&](const Hierarchy& outer) {
+    for (const Hierarchy& part : outer.parts) any = any || test(part, outer);
+  });
+  return any;
+}
+
+bool has_many_stars(const Hierarchy& hierarchy) {
   constexpr std::size_t most_stars = 6;
   constexpr double planetary = 0.01;
+  return hierarchy.star_count() > most_stars && any_part(hierarchy, [&](auto&, const Hierarchy& outer) {
+           return outer.reduced_mass() >= planetary * hierarchy.mass;
+         });
+}
+
+/// Whether the block clock would be cheaper than a direct integration: for many stars, or where a part is
+/// tight and only the clock can average it.
+bool suits_the_clock(const Hierarchy& hierarchy, const SubsystemRules& rules) {
   if (hierarchy.star_count() == 3) return false;
-  bool has_tight_part = false, has_only_planets = true;
-  hierarchy.for_each_orbit([&](const Hierarchy& outer) {
-    has_only_planets = has_only_planets && outer.reduced_mass() < planetary * hierarchy.mass;
-    for (const Hierarchy& part : outer.parts) has_tight_part = has_tight_part || is_tight(part, outer, rules);
-  });
-  return has_tight_part || (hierarchy.star_count() > most_stars && !has_only_planets);
+  return has_many_stars(hierarchy) || any_part(hierarchy, [&](const Hierarchy& part, const Hierarchy& outer) {
+           return is_tight(part, outer, rules) && !is_averaged_directly(part, outer, rules);
+         });
+}
+
+/// The time for which a direct integration costs about as much as for one orbit of a pair.
+double direct_period(const Hierarchy& outer, const SubsystemRules& rules) {
+  double shortest = outer.orbit.period();
+  for (const Hierarchy& part : outer.parts) {
+    if (part.is_star()) continue;
+    const double averaged =
+        is_averaged_directly(part, outer, rules) ? outer.orbit.period() / resolved_orbits : 0;
+    shortest = std::min(shortest, std::max(direct_period(part, rules), averaged));
+  }
+  return shortest;
 }
 
 /// The shortest period of the orbits that the block clock would have to follow.
@@ -83,7 +121,10 @@ bool are_enough(double orbits, double full, const SubsystemRules& rules) {
 /// Whether a hierarchy has been followed orbit by orbit for as long as a run can afford.
 bool has_had_its_turn(const Subsystem& subsystem, bool too_many, double now, const SubsystemRules& rules) {
   const Hierarchy& hierarchy = subsystem.hierarchy;
-  if (suits_the_clock(hierarchy, rules)) {
+  const auto is_tight_part = [&](const Hierarchy& part, const Hierarchy& outer) {
+    return is_tight(part, outer, rules);
+  };
+  if (hierarchy.star_count() > 3 && (has_many_stars(hierarchy) || any_part(hierarchy, is_tight_part))) {
     const double period = period_on_the_clock(hierarchy, rules);
     return too_many && period < fast_orbit && are_enough(now / period, orbits_on_the_clock, rules);
   }
@@ -136,7 +177,7 @@ bool make_direct(Subsystem& subsystem, const Neighbourhood& neighbourhood, const
   Hierarchy hierarchy = subsystem.treatment == Treatment::secular
                             ? with_osculating_elements(subsystem.hierarchy)
                             : subsystem.hierarchy;
-  const double period = hierarchy.shortest_period(), now = neighbourhood.now.since_sync;
+  const double period = direct_period(hierarchy, rules), now = neighbourhood.now.since_sync;
   const double orbits = std::clamp(4 * subsystem.run_orbits, first_run, longest_run);
   double wake = wake_time_before_sync(neighbourhood, orbits * period);
   if (wake <= now) return false;

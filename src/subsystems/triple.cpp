@@ -1,9 +1,7 @@
 #include "subsystems/triple.hpp"
 
-#include <numbers>
-#include <utility>
-
 #include "core/kepler.hpp"
+#include "subsystems/averaging.hpp"
 #include "subsystems/composition.hpp"
 
 namespace tucana {
@@ -16,8 +14,6 @@ constexpr double longest_arc = 2, shortest_arc = 0.2;
 constexpr double clearance = 4;
 /// One whose pericentre is closer than that gains from the map only if it goes out so many times as far.
 constexpr double least_excursion = 4;
-/// The third star may turn by so many radians for each radian of a slowed binary.
-constexpr double slowed_frequency_ratio = 0.03;
 /// In semi-major axes, with a margin. It bounds the time that a step takes.
 constexpr double longest_radius = 2.1;
 
@@ -48,12 +44,15 @@ HierarchicalTriple::HierarchicalTriple(const Hierarchy& hierarchy, std::span<con
       second_share_(stars[first_].mass / inner_mass_),
       clearance_(clearance * std::cbrt(std::max(stars[third_].mass / inner_mass_, 1.0))),
       error_(tolerances.triple_error),
-      slowed_tide_(tolerances.slowed_tide),
       room_(room_of(hierarchy)),
       inner_(between(stars[first_], stars[first_ + 1])),
       outer_(between(centre_of_mass(std::array<Body, 2>{stars[first_], stars[first_ + 1]}), stars[third_])),
-      binding_(inner_mass_ / norm(inner_.r) - dot(inner_.v, inner_.v) / 2 - tidal_potential()),
-      true_binding_(binding_) {}
+      binding_(inner_mass_ / norm(inner_.r) - dot(inner_.v, inner_.v) / 2 - tidal_potential()) {
+  if (const std::optional<Hierarchy> pair = pair_of(stars[first_], stars[first_ + 1])) {
+    averaging_distance_ = Clearance::to_average *
+                          Clearance(*pair, tolerances.averaged_tide, {}).least_distance(stars[third_].mass);
+  }
+}
 
 double HierarchicalTriple::tidal_potential() const {
   return given_[third_].mass * shared::tidal_potential(inner_.r, first_share_, second_share_, outer_.r, 0);
@@ -88,8 +87,8 @@ bool HierarchicalTriple::can_step() const { return can_step(fastest_pace()); }
 bool HierarchicalTriple::can_step(Pace pace) const {
   // A tide that is tearing the binary can make its energy, and so its axis, that of a tight one.
   const bool is_torn = !(norm(inner_.r) < longest_radius * inner_axis());
-  if (pace.step == 0 || is_torn || may_touch(pace.step)) return false;
-  const double longest_time = longest_radius * inner_axis() * kappa_ * pace.step;
+  if (pace.step == 0 || is_torn || norm(outer_.r) > averaging_distance_ || may_touch(pace.step)) return false;
+  const double longest_time = longest_radius * inner_axis() * pace.step;
   const double approach = dot(outer_.r, outer_.v) < 0 ? norm(outer_.v) * longest_time : 0;
   return !pace.stops_short || norm(outer_.r) - approach > clearance_ * inner_axis();
 }
@@ -99,44 +98,9 @@ bool HierarchicalTriple::may_touch(double step) const {
   const double radii = given_[first_].radius + given_[first_ + 1].radius, a = inner_axis();
   if (norm(outer_.r) < 2 * (2 * a + radii + given_[third_].radius) && radii + given_[third_].radius > 0)
     return true;
-  const double gamma = kappa_ * inner_gamma(norm(outer_.r));
+  const double gamma = inner_gamma(norm(outer_.r));
   const double j = norm(cross(inner_.r, inner_.v)) / std::sqrt(inner_mass_ * a);
   return radii > 0 && j - 2 * gamma * step * std::sqrt(2 * binding_) < std::sqrt(2 * radii / a);
-}
-
-/// Kappa is a power of two, so that it seldom changes.
-double HierarchicalTriple::greatest_kappa(double step, double time_left) const {
-  const double a = inner_axis(), R = norm(outer_.r);
-  const double frequency_ratio = std::sqrt(inner_mass_ / mass_ * cube(R / a));
-  // The outer orbit's energy swings with the binary's phase, and the more so the slower that turns.
-  const double gamma = std::max(inner_gamma(R), 10 * outer_gamma(R) / frequency_ratio);
-  const double kappa = std::min({slowed_tide_ / gamma, slowed_frequency_ratio * frequency_ratio,
-                                 time_left / (longest_radius * a * step)});
-  return kappa >= 2 ? std::ldexp(1.0, std::ilogb(kappa)) : 1;
-}
-
-void HierarchicalTriple::slow_down(double kappa) {
-  if (kappa == kappa_) return;
-  binding_ -= (kappa - kappa_) * tidal_potential();
-  kappa_ = kappa;
-  if (kappa == 1) make_up_for_slowing();
-}
-
-/// Takes the binary through the time that it has skipped, and gives it the energy that the third star has
-/// left it. Each change of kappa has kept a part of the magnified swing of that energy.
-void HierarchicalTriple::make_up_for_slowing() {
-  binding_ = true_binding_;
-  const auto restore_energy = [this] {
-    const double kepler_energy = dot(inner_.v, inner_.v) / 2 - inner_mass_ / norm(inner_.r);
-    const double stretch = kepler_energy / (-binding_ - tidal_potential());
-    inner_ = {stretch * inner_.r, inner_.v / std::sqrt(stretch)};
-  };
-  const double period = 2 * std::numbers::pi * std::sqrt(cube(inner_axis()) / inner_mass_);
-  const double skipped = std::remainder(std::exchange(skipped_time_, 0), period);
-  inner_ = shared::drifted(inner_, shared::kepler_drift(inner_.r, inner_.v, inner_mass_, skipped));
-  // The stretch changes the tide a little.
-  restore_energy();
-  restore_energy();
 }
 
 /// The Hamiltonian is r (H - E). Its Kepler part moves the binary as if its mass were r (v^2 / 2 + binding).
@@ -145,21 +109,18 @@ void HierarchicalTriple::make_up_for_slowing() {
     const double mass = norm(inner_.r) * (dot(inner_.v, inner_.v) / 2 + binding_);
     const shared::Drift inner = shared::drift_by_anomaly(inner_.r, inner_.v, mass, X);
     inner_ = shared::drifted(inner_, inner);
-    outer_ = shared::drifted(outer_, shared::kepler_drift(outer_.r, outer_.v, mass_, kappa_ * inner.dt));
-    time_ += kappa_ * inner.dt;
-    skipped_time_ += (kappa_ - 1) * inner.dt;
+    outer_ = shared::drifted(outer_, shared::kepler_drift(outer_.r, outer_.v, mass_, inner.dt));
+    time_ += inner.dt;
   };
   const auto kick = [this](double X) {
-    const double r = norm(inner_.r), dt = kappa_ * r * X, third_mass = given_[third_].mass;
+    const double r = norm(inner_.r), dt = r * X, third_mass = given_[third_].mass;
     const Vec3 R = outer_.r, first = unit_pull(R - first_share_ * inner_.r),
                second = unit_pull(R - second_share_ * inner_.r);
     // The gradient along R of the potential of a unit mass.
     const Vec3 slope = pull_slope(inner_.r, second_share_, R) - pull_slope(inner_.r, first_share_, R);
     const Vec3 gradient = third_mass * slope, dV = dt * mass_ * first_share_ * second_share_ * slope;
-    inner_.v += dt * third_mass * (second - first) - kappa_ * X * tidal_potential() / r * inner_.r;
-    const double work = dt * dot(gradient, outer_.v + dV / 2);
-    binding_ -= kappa_ * work;
-    true_binding_ -= work;
+    inner_.v += dt * third_mass * (second - first) - X * tidal_potential() / r * inner_.r;
+    binding_ -= dt * dot(gradient, outer_.v + dV / 2);
     outer_.v += dV;
   };
   compose(step, 1, drift, kick);
@@ -175,18 +136,13 @@ double HierarchicalTriple::advance(double duration) {
       if (pace.step > fastest.step || pace.step < 0.6 * fastest.step) pace.step = 0.8 * fastest.step;
       pace.stops_short = fastest.stops_short;
     }
-    slow_down(pace.step > 0 ? greatest_kappa(pace.step, duration - time_) : 1);
-    if (!can_step(pace)) {
-      slow_down(1);
-      return time_;
-    }
+    if (!can_step(pace)) return time_;
     if (duration - time_ < longest_radius * inner_axis() * pace.step &&
         shared::kepler_drift(inner_.r, inner_.v, inner_mass_, duration - time_).X < pace.step) {
       break;
     }
     take_step(pace.step);
   }
-  slow_down(1);
   // Each round leaves about gamma times the time that it had to cover.
   for (int round = 0; round < 8 && std::abs(duration - time_) > 1e-15 * duration; ++round)
     take_step(shared::kepler_drift(inner_.r, inner_.v, inner_mass_, duration - time_).X);

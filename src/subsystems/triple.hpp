@@ -8,15 +8,12 @@ namespace tucana {
 /// A binary with a third star well outside it, with G = 1: Kepler drifts of both orbits, and kicks by the
 /// tide between them. The steps are equal in the binary's eccentric anomaly, and still symplectic (Mikkola
 /// 1997), so it may be of any eccentricity. It is ten times faster than a regularised system.
-///
-/// While the third star is far away, the binary is slowed down by a factor kappa, and feels kappa times the
-/// tide (Mikkola & Aarseth 1996). One of its orbits then stands for kappa.
 class HierarchicalTriple {
  public:
   /// `stars` are those of the `hierarchy`, in its order.
   HierarchicalTriple(const Hierarchy& hierarchy, std::span<const Member> stars, const Tolerances& tolerances);
 
-  /// Whether the tide is weak enough for a step, and no two stars might touch in it.
+  /// Whether the tide is weak enough for a step but too strong to average, and no two stars might touch.
   bool can_step() const;
   /// Goes on for `duration`, or for as long as it can step. Returns the time that has passed.
   double advance(double duration);
@@ -37,9 +34,6 @@ class HierarchicalTriple {
   Pace fastest_pace() const;
   bool can_step(Pace pace) const;
   bool may_touch(double step) const;
-  double greatest_kappa(double step, double time_left) const;
-  void slow_down(double kappa);
-  void make_up_for_slowing();
   /// The tide's potential for each unit of the binary's reduced mass.
   double tidal_potential() const;
   void take_step(double step);
@@ -49,12 +43,10 @@ class HierarchicalTriple {
   double inner_mass_, mass_;
   double first_share_, second_share_;  ///< where the binary's stars lie, as multiples of their separation
   double clearance_;                   ///< in semi-major axes of the binary
-  double error_, slowed_tide_, room_;
+  double error_, room_;
+  double averaging_distance_ = INFINITY;
   Separation inner_, outer_;  ///< the third star is seen from the binary's centre of mass
-  double binding_;  ///< minus the binary's specific energy, with kappa times the tide: the momentum of time
-  double true_binding_;  ///< the same at a kappa of 1
-  double kappa_ = 1;
-  double skipped_time_ = 0;  ///< by which the binary lags behind
+  double binding_;            ///< minus the binary's specific energy, with the tide: the momentum of time
   double time_ = 0;
   double pair_forces_ = 0;
 };

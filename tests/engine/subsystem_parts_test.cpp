@@ -2,44 +2,21 @@
 
 #include <gtest/gtest.h>
 
-#include "core/random.hpp"
 #include "subsystems/first_subsystems.hpp"
 #include "subsystems/planetary.hpp"
 #include "subsystems/regularised.hpp"
 #include "subsystems/secular.hpp"
 #include "subsystems/subsystem_table.hpp"
 #include "subsystems/triple.hpp"
+#include "support/hierarchies.hpp"
 #include "support/members.hpp"
-#include "support/multiples.hpp"
 
 namespace tucana::test {
 namespace {
 
 constexpr std::array eccentricities{0.0, 1e-15, 1e-12, 1e-7, 0.3, 0.5, 0.9, 0.999999, 1 - 1e-12, 1.0};
 
-class SubsystemParts : public testing::Test {
- protected:
-  /// Any rotation.
-  auto random_turn() {
-    const Vec3 x = random.direction(), across = cross(x, random.direction()), y = across / norm(across);
-    return [x, y](Relative state) {
-      const auto turn = [&](Vec3 u) { return u.x * x + u.y * y + u.z * cross(x, y); };
-      return Separation{turn(state.r), turn(state.v)};
-    };
-  }
-
-  Separation anywhere_on(const Kepler& orbit) {
-    return random_turn()(orbit.at(orbit.period() * random.uniform()));
-  }
-
-  Random random{1, Random::Stream::binaries};
-};
-
-Hierarchy star(int row, double mass) { return {.star = row, .mass = mass}; }
-
-Hierarchy joined(const Hierarchy& first, const Hierarchy& second, Separation state) {
-  return join({&first}, {&second, state.r, state.v}, {}).value();
-}
+using SubsystemParts = RandomOrbits;
 
 /// Of mean orbits.
 Vec3 angular_momentum(const Hierarchy& hierarchy) {
@@ -224,12 +201,14 @@ TEST_F(SubsystemParts, MasslessPlanetCirclesItsStarAndNotTheBarycentreWithADista
 }
 
 TEST_F(SubsystemParts, TripleMapAgreesWithRegularisedSteps) {
+  Tolerances never_averaging = Tolerances::of(1, 0);
+  never_averaging.averaged_tide = 0;
   for (const auto& [share, e] : {std::pair{0.4, 0.1}, {0.5, 0.999}, {0.0, 0.6}}) {
     const Hierarchy pair = joined(star(0, 1 - share), star(1, share), anywhere_on({1, 1, e}));
     const Separation outer = anywhere_on({1.5, 25, 0.6});
     for (const Hierarchy& triple : {joined(pair, star(2, 0.5), outer), joined(star(2, 0.5), pair, outer)}) {
       const std::vector<Member> stars = resolve(triple, {});
-      HierarchicalTriple map(triple, stars, Tolerances::of(1, 0));
+      HierarchicalTriple map(triple, stars, never_averaging);
       RegularisedSystem exact(stars, 0, 1e-13);
       ASSERT_EQ(map.advance(1000), 1000);
       exact.advance(1000);
@@ -237,31 +216,6 @@ TEST_F(SubsystemParts, TripleMapAgreesWithRegularisedSteps) {
         EXPECT_LT(norm(map.stars()[k].position - exact.stars()[k].position), 1e-4) << share << " " << k;
       EXPECT_NEAR(energy_of(map.stars(), 0) / energy_of(stars, 0), 1, 1e-8);
     }
-  }
-}
-
-/// The closer pericentre is too close for the map, which hands that stretch over to regularised steps.
-TEST_F(SubsystemParts, SlowedBinaryComesThroughAnEccentricOuterOrbitAsATrueOneDoes) {
-  for (const auto& [share, third_mass, q] :
-       {std::tuple{0.4, 0.2, 8.0}, {0.0, 0.2, 8.0}, {0.4, 0.02, 3.5}, {0.0, 0.02, 3.5}}) {
-    const Hierarchy pair = joined(star(0, 1 - share), star(1, share), anywhere_on({1, 1, 0.4}));
-    const Kepler outer{1 + third_mass, 150, 1 - q / 150};
-    const Hierarchy triple = joined(pair, star(2, third_mass), random_turn()(outer.at()));
-    const DirectRun run = integrate(triple, outer.period(), Stopping::never, Tolerances::of(1, 0), {});
-    RegularisedSystem exact(resolve(triple, {}), 0, 1e-13);
-    exact.advance(outer.period());
-
-    const Orbit found = rejoin(triple, run.stars).value().parts[0].orbit,
-                expected = rejoin(triple, exact.stars()).value().parts[0].orbit;
-    const auto distance = [](const Orbit& one, const Orbit& other) {
-      return norm(one.ellipse.e - other.ellipse.e) + norm(one.ellipse.j - other.ellipse.j);
-    };
-    SCOPED_TRACE(testing::Message() << share << " " << q);
-    EXPECT_LT(distance(found, expected), 0.01 * distance(expected, pair.orbit));
-    EXPECT_NEAR(found.a, expected.a, 1e-5);
-    EXPECT_LT(norm(found.separation().r - expected.separation().r), 0.1) << "after 1,700 orbits";
-    EXPECT_NEAR(energy_of(run.stars, 0) / triple.total_energy(), 1, 1e-8);
-    EXPECT_LT(run.pair_forces, 0.15 * exact.pair_forces());
   }
 }
 

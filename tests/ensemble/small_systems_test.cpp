@@ -136,7 +136,7 @@ TEST(SmallSystem, CoastsThroughAnExcursionAndComesBackAsTheChainAloneDoes) {
   const double duration = 2 * pi * std::sqrt(cube(300) / 2.2) + 100;
   RegularisedSystem chain(members_of(start), 0, 1e-13);
   int steps = 0;
-  chain.advance(duration, [&steps] { return ++steps > 0; });
+  for (; !chain.has_reached(duration); ++steps) chain.step(duration, INFINITY);
   const std::vector<Member> exact = chain.stars();
 
   const SystemEnd end = run(start, {{"until", fmt::format("{}", duration)},
