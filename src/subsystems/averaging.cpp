@@ -63,7 +63,10 @@ Separation without_periodic_terms(const AveragedPair& averaged, Separation state
       centre.velocity += dt * other.mass / pair.mass * tidal;
     }
   }
-  return shared::drifted(state, shared::kepler_drift(state.r, state.v, pair.mass, -time));
+  // Kepler's equation may not converge for a whole period, which changes nothing.
+  const double new_a = semi_major_axis(norm(state.r), state.v, pair.mass);
+  const double back = period * std::pow(new_a / a, 1.5) - time;
+  return shared::drifted(state, shared::kepler_drift(state.r, state.v, pair.mass, back));
 }
 
 /// The factor by which a pair must widen to take up the `missing` part of an `energy`. It is 1 for a pair

@@ -14,6 +14,8 @@ constexpr double longest_arc = 2, shortest_arc = 0.2;
 constexpr double clearance = 4;
 /// One whose pericentre is closer than that gains from the map only if it goes out so many times as far.
 constexpr double least_excursion = 4;
+/// One that goes out still farther leaves the map sooner, at up to this multiple of that distance.
+constexpr double widest_handover = 1.5;
 /// In semi-major axes, with a margin. It bounds the time that a step takes.
 constexpr double longest_radius = 2.1;
 
@@ -71,15 +73,18 @@ HierarchicalTriple::Pace HierarchicalTriple::fastest_pace() const {
   const double a = inner_axis(), speed = std::sqrt(2 * binding_);
   const double outer_a = semi_major_axis(norm(outer_.r), outer_.v, mass_);
   const double outer_e = norm(eccentricity_vector(outer_.r, outer_.v, mass_));
-  const double q = std::max(outer_a * (1 - outer_e), clearance_ * a), Q = outer_a * (1 + outer_e);
-  const bool stops_short = q == clearance_ * a;
-  if (!(a > 0 && outer_a > 0 && Q < room_) || (stops_short && Q < least_excursion * q)) return {};
-  const double gamma = std::max(inner_gamma(q), outer_gamma(q));
-  // The binary turns by this angle while the third star turns by a radian.
-  const double passage = speed / a * q / std::sqrt(mass_ * (1 + outer_e) / q);
+  const double pericentre = outer_a * (1 - outer_e), Q = outer_a * (1 + outer_e), least = clearance_ * a;
+  if (!(a > 0 && outer_a > 0 && Q < room_) || (pericentre < least && Q < least_excursion * least)) return {};
+  const double handover = std::min(Q / least_excursion, widest_handover * least),
+               q = std::max(pericentre, handover);
+  // The binary's lighter star may come so near to the third.
+  const double gap = q - 2 * a * std::max(-first_share_, second_share_);
+  const double gamma = std::max(inner_gamma(gap), outer_gamma(gap));
+  // The binary turns by this angle while the third star crosses that gap.
+  const double passage = speed / a * gap / std::sqrt(mass_ * (1 + outer_e) / q);
   const double arc =
-      std::min(longest_arc, passage / 2) * std::min(std::pow(error_ / (1e-6 * gamma), 1.0 / 8), 1.0);
-  return {arc > shortest_arc ? arc / speed : 0, stops_short};
+      std::min(longest_arc, passage / 3) * std::min(std::pow(error_ / (1e-5 * gamma), 1.0 / 8), 1.0);
+  return {arc > shortest_arc ? arc / speed : 0, pericentre < handover ? handover : 0};
 }
 
 bool HierarchicalTriple::can_step() const { return can_step(fastest_pace()); }
@@ -90,7 +95,7 @@ bool HierarchicalTriple::can_step(Pace pace) const {
   if (pace.step == 0 || is_torn || norm(outer_.r) > averaging_distance_ || may_touch(pace.step)) return false;
   const double longest_time = longest_radius * inner_axis() * pace.step;
   const double approach = dot(outer_.r, outer_.v) < 0 ? norm(outer_.v) * longest_time : 0;
-  return !pace.stops_short || norm(outer_.r) - approach > clearance_ * inner_axis();
+  return pace.handover == 0 || norm(outer_.r) - approach > pace.handover;
 }
 
 /// Within the next step, in which the torque changes j by less than gamma for each radian.
@@ -134,7 +139,7 @@ double HierarchicalTriple::advance(double duration) {
       const Pace fastest = fastest_pace();
       // The map is symplectic while the step stays as it is.
       if (pace.step > fastest.step || pace.step < 0.6 * fastest.step) pace.step = 0.8 * fastest.step;
-      pace.stops_short = fastest.stops_short;
+      pace.handover = fastest.handover;
     }
     if (!can_step(pace)) return time_;
     if (duration - time_ < longest_radius * inner_axis() * pace.step &&

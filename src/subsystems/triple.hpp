@@ -23,8 +23,8 @@ class HierarchicalTriple {
 
  private:
   struct Pace {
-    double step = 0;           ///< in the universal anomaly; 0 if the map cannot be used
-    bool stops_short = false;  ///< whether the third star's pericentre is too close for the map
+    double step = 0;      ///< in the universal anomaly; 0 if the map cannot be used
+    double handover = 0;  ///< within this distance of the third star, regularised steps take over
   };
 
   double inner_axis() const { return inner_mass_ / (2 * binding_); }

@@ -61,17 +61,19 @@ TEST_F(AveragedPairs, GradientsAreThoseOfTheMeanPotential) {
 }
 
 TEST_F(AveragedPairs, ResolvingUndoesItAndNeitherChangesTheEnergy) {
-  for (const double share : {0.5, 0.1, 1e-6, 0.0}) {
-    const Hierarchy triple = around(pair_at(0, 1, share, 1, 0.6), star(2, 1), 30, 0.1);
+  for (int trial = 0; trial < 20000; ++trial) {
+    const double share = std::array{0.5, 0.1, 1e-6, 0.0}[trial % 4], e = 1 - std::pow(1e-4, random.uniform());
+    const Hierarchy triple = around(pair_at(0, 1, share, 1, e), star(2, 1), 40, 0.1);
     const std::vector<Member> given = resolve(triple, {});
+    const double rounding = 1e-12 / std::pow(std::min(norm(given[1].position - given[0].position), 1.0), 2);
     AveragedBodies mean{.bodies = given};
     mean.average(0, {});
     ASSERT_EQ(mean.bodies.size(), 2);
-    EXPECT_NEAR(mean.energy() / energy_of(given, 0), 1, 1e-12) << share;
+    ASSERT_NEAR(mean.energy() / energy_of(given, 0), 1, rounding) << trial;
     mean.resolve_last({});
-    EXPECT_NEAR(energy_of(mean.bodies, 0) / energy_of(given, 0), 1, 1e-12) << share;
+    ASSERT_NEAR(energy_of(mean.bodies, 0) / energy_of(given, 0), 1, rounding) << trial;
     for (std::size_t k = 0; k < given.size(); ++k)
-      EXPECT_LT(norm(mean.bodies[k].position - given[k].position), 1e-4) << share;
+      ASSERT_LT(norm(mean.bodies[k].position - given[k].position), 1e-4) << trial;
   }
 }
 

@@ -219,6 +219,17 @@ TEST_F(SubsystemParts, TripleMapAgreesWithRegularisedSteps) {
   }
 }
 
+TEST_F(SubsystemParts, CloseTripleKeepsItsEnergyThroughManyPassagesBesideAnEccentricBinary) {
+  for (int trial = 0; trial < 24; ++trial) {
+    const Hierarchy pair = joined(star(0, 0.08), star(1, 0.92), anywhere_on({1, 1, 0.9}));
+    const Hierarchy triple =
+        joined(pair, star(2, 0.6), anywhere_on({1.6, 27, 0.7 + 0.15 * random.uniform()}));
+    const DirectRun run =
+        integrate(triple, 32 * triple.orbit.period(), Stopping::at_a_change, Tolerances::of(1, 0), {});
+    EXPECT_NEAR(energy_of(run.stars, 0) / triple.total_energy(), 1, 1e-6) << trial;
+  }
+}
+
 TEST_F(SubsystemParts, TripleKeepsItsEnergyWhileAThirdStarOfAnyMassTearsItsBinary) {
   for (int trial = 0; trial < 2000; ++trial) {
     const double third_mass = std::pow(10, 8 * random.uniform() - 5),
