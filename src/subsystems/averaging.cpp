@@ -13,8 +13,6 @@
 namespace tucana {
 namespace {
 
-/// In apocentres. The multipoles that are left out are then a thousandth of the tide.
-constexpr double least_clearance = 10;
 /// In M / c^2. Within this pericentre, mean elements of first order would lose the orbit's size.
 constexpr double least_relativistic_pericentre = 1000;
 
@@ -93,7 +91,7 @@ Clearance::Clearance(const Hierarchy& pair, double strongest, const Relativity& 
 double Clearance::least_distance(double other_mass) const {
   if (!(strongest_ > 0)) return INFINITY;
   const double cubed = 2 * other_mass / (pair_.mass * strongest_);
-  return pair_.orbit.apocentre() * (cubed > cube(least_clearance) ? std::cbrt(cubed) : least_clearance);
+  return pair_.orbit.apocentre() * (cubed > cube(least_apocentres) ? std::cbrt(cubed) : least_apocentres);
 }
 
 double Clearance::time_left(double other_mass, Separation other) const {

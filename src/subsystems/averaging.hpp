@@ -17,6 +17,9 @@ class Clearance {
   /// once any is within the second.
   static constexpr double to_average = 1.3, to_resolve = 1.15;
 
+  /// No least distance is below this. The multipoles that are left out are then a thousandth of the tide.
+  static constexpr double least_apocentres = 10;
+
   /// It is infinite if the pair cannot be averaged at all.
   double least_distance(double other_mass) const;
   /// How long the pair may stay averaged while another body is at `other`.

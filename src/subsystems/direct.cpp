@@ -91,14 +91,13 @@ DirectRun integrate(const Hierarchy& hierarchy, double duration, Stopping stoppi
   while (!(has_map && gets_there(HierarchicalTriple(hierarchy, run.stars, tolerances)))) {
     PartlyAveraged system(hierarchy, run.stars, tolerances, relativity);
     const RegularisedSystem& steps = system.regularised();
+    std::vector<Member> stars = system.mean_stars();
     const auto has_changed = [&] {
-      const std::vector<Member> stars = system.mean_stars();
       return !is_intact(hierarchy, stars) ||
              (steps.is_on_collision_course() && may_collide(hierarchy, stars, relativity));
     };
     const auto suits_the_map = [&] {
-      return has_map && !system.averages_any() &&
-             HierarchicalTriple(hierarchy, system.mean_stars(), tolerances).can_step();
+      return has_map && !system.averages_any() && HierarchicalTriple(hierarchy, stars, tolerances).can_step();
     };
     const double left = duration - run.duration;
     double last_look = 0;
@@ -108,6 +107,7 @@ DirectRun integrate(const Hierarchy& hierarchy, double duration, Stopping stoppi
       if (stops) break;
       last_look = steps.time();
       system.step(left);
+      stars = system.mean_stars();
       goes_on = !system.is_outdated() && !suits_the_map();
     }
     run.stars = system.finish();

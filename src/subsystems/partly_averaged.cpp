@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/kepler.hpp"
 #include "subsystems/relativity.hpp"
 
 namespace tucana {
@@ -49,9 +50,18 @@ bool PartlyAveraged::is_clear(const Hierarchy& pair, const Body& centre, std::sp
 /// Whether the stars at `place` and after it may be averaged.
 bool PartlyAveraged::can_average(std::span<const Member> bodies, std::size_t place) const {
   const Member &first = bodies[place], &second = bodies[place + 1];
+  const Body centre = centre_of_mass(std::array<Body, 2>{first, second});
+  // Most pairs fail this test, which needs no orbit. An apocentre is beyond both r and a.
+  const double r = norm(second.position - first.position);
+  const double size = std::max(r, semi_major_axis(r, second.velocity - first.velocity, centre.mass));
+  const auto is_near = [&](const Member& other) {
+    return &other != &first && &other != &second &&
+           norm(other.position - centre.position) <
+               Clearance::to_average * Clearance::least_apocentres * size;
+  };
+  if (std::ranges::any_of(bodies, is_near)) return false;
   const std::optional<Hierarchy> pair = pair_of(first, second);
-  return pair &&
-         is_clear(*pair, centre_of_mass(std::array<Body, 2>{first, second}), bodies, Clearance::to_average);
+  return pair && is_clear(*pair, centre, bodies, Clearance::to_average);
 }
 
 bool PartlyAveraged::is_outdated() const {

@@ -50,6 +50,8 @@ HierarchicalTriple::HierarchicalTriple(const Hierarchy& hierarchy, std::span<con
       inner_(between(stars[first_], stars[first_ + 1])),
       outer_(between(centre_of_mass(std::array<Body, 2>{stars[first_], stars[first_ + 1]}), stars[third_])),
       binding_(inner_mass_ / norm(inner_.r) - dot(inner_.v, inner_.v) / 2 - tidal_potential()) {
+  // Regularised steps ask after each of theirs whether the map can step, mostly in vain.
+  if (fastest_pace().step == 0) return;
   if (const std::optional<Hierarchy> pair = pair_of(stars[first_], stars[first_ + 1])) {
     averaging_distance_ = Clearance::to_average *
                           Clearance(*pair, tolerances.averaged_tide, {}).least_distance(stars[third_].mass);
