@@ -13,19 +13,6 @@
 namespace tucana {
 namespace {
 
-/// In M / c^2. Within this pericentre, mean elements of first order would lose the orbit's size.
-constexpr double least_relativistic_pericentre = 1000;
-
-/// What the first post-Newtonian order adds to a pair's Newtonian energy (Blanchet 2014).
-double relativistic_energy(const Hierarchy& pair, Separation state, const Relativity& relativity) {
-  if (!relativity.first) return 0;
-  const double nu = pair.reduced_mass() / pair.mass, r = norm(state.r), u = pair.mass / r;
-  const double v2 = dot(state.v, state.v), rdot = dot(state.r, state.v) / r;
-  return pair.reduced_mass() *
-         (3.0 / 8 * (1 - 3 * nu) * v2 * v2 + u / 2 * ((3 + nu) * v2 + nu * rdot * rdot + u)) /
-         (relativity.light_speed * relativity.light_speed);
-}
-
 /// Takes the terms that repeat with each orbit out of the `state` of a pair, and out of the velocities of the
 /// `bodies`, or puts them back if `sign` is -1. A mean over the next period P differs from the present value
 /// by the integral of its rate with the weight 1/2 - t/P. So the pair goes round once under a tide of that
@@ -77,11 +64,7 @@ double stretch_for(const Hierarchy& pair, double missing, double energy) {
 }  // namespace
 
 Clearance::Clearance(const Hierarchy& pair, double strongest, const Relativity& relativity) : pair_(pair) {
-  double closest = contact_distance(pair, relativity);
-  if (relativity.any()) {
-    closest =
-        std::max(closest, least_relativistic_pericentre * pair.mass / std::pow(relativity.light_speed, 2));
-  }
+  const double closest = least_mean_pericentre(pair, relativity);
   const double gap = std::min(closest / pair.orbit.a, 1.0);
   spare_j_ = closest > 0 ? norm(pair.orbit.ellipse.j) - std::sqrt(gap * (2 - gap)) : INFINITY;
   // One orbit changes j by up to 12 gamma.
@@ -111,7 +94,8 @@ void AveragedBodies::average(std::size_t place, const Relativity& relativity) {
   const Member first = bodies[place], second = bodies[place + 1];
   const Separation state{second.position - first.position, second.velocity - first.velocity};
   AveragedPair averaged{place, pair_of(first, second).value()};
-  const double relativistic = relativistic_energy(averaged.pair, state, relativity);
+  const double relativistic =
+      averaged.pair.reduced_mass() * specific_relativistic_energy(averaged.pair, state, relativity);
   const double wanted = energy() + relativistic;
   lost_energy -= relativistic;
 
@@ -129,7 +113,7 @@ void AveragedBodies::resolve_last(const Relativity& relativity) {
   pairs.pop_back();
   const Hierarchy& pair = averaged.pair;
   Separation state = without_periodic_terms(averaged, pair.orbit.separation(), bodies, -1);
-  const double relativistic = relativistic_energy(pair, state, relativity);
+  const double relativistic = pair.reduced_mass() * specific_relativistic_energy(pair, state, relativity);
   const double wanted = mean_energy - relativistic;
   lost_energy += relativistic;
 

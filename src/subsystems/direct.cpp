@@ -74,21 +74,30 @@ bool may_collide(const Hierarchy& former, std::span<const Member> stars, const R
 DirectRun integrate(const Hierarchy& hierarchy, double duration, Stopping stopping,
                     const Tolerances& tolerances, const Relativity& relativity) {
   DirectRun run{.stars = resolve(hierarchy, {})};
-  const auto gets_there = [&](auto map) {
+  const auto gets_there = [&](auto& map) {
     const double left = duration - run.duration, done = map.advance(left);
     if (done > 0) run.stars = map.stars();
     run.duration = done == left ? duration : run.duration + done;
     run.pair_forces += map.pair_forces();
     return done == left;
   };
-  const bool is_newtonian = !relativity.any() && hierarchy.softening == 0;
-  run.planetary = is_newtonian && gets_there(PlanetarySystem(run.stars, tolerances.planetary_step));
-  if (run.planetary) return run;
+  if (!relativity.any() && hierarchy.softening == 0) {
+    PlanetarySystem planets(run.stars, tolerances.planetary_step);
+    run.planetary = gets_there(planets);
+    if (run.planetary) return run;
+  }
 
   // A triple takes regularised steps only while its third star is too near for the map, or far enough to
   // average the binary.
-  const bool has_map = is_newtonian && run.stars.size() == 3;
-  while (!(has_map && gets_there(HierarchicalTriple(hierarchy, run.stars, tolerances)))) {
+  const bool has_map = hierarchy.softening == 0 && run.stars.size() == 3;
+  const auto map_gets_there = [&] {
+    HierarchicalTriple map(hierarchy, run.stars, tolerances, relativity);
+    const double start = run.duration;
+    const bool is_there = gets_there(map);
+    if (run.duration > start) run.lost_energy += map.lost_energy();
+    return is_there;
+  };
+  while (!(has_map && map_gets_there())) {
     PartlyAveraged system(hierarchy, run.stars, tolerances, relativity);
     const RegularisedSystem& steps = system.regularised();
     std::vector<Member> stars = system.mean_stars();
@@ -97,7 +106,8 @@ DirectRun integrate(const Hierarchy& hierarchy, double duration, Stopping stoppi
              (steps.is_on_collision_course() && may_collide(hierarchy, stars, relativity));
     };
     const auto suits_the_map = [&] {
-      return has_map && !system.averages_any() && HierarchicalTriple(hierarchy, stars, tolerances).can_step();
+      return has_map && !system.averages_any() &&
+             HierarchicalTriple(hierarchy, stars, tolerances, relativity).can_step();
     };
     const double left = duration - run.duration;
     double last_look = 0;

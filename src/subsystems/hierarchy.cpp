@@ -67,6 +67,36 @@ double specific_energy_at(const Placed& whole, Separation state, std::span<const
   return energy;
 }
 
+/// The two parts of `whole` near their place on its orbit, such that it has its specific energy.
+Separation state_with_its_energy(const Placed& whole, std::span<const Placed> others, const Tide& tide) {
+  const Hierarchy& both = *whole.hierarchy;
+  const auto missing_at = [&](Separation state) {
+    return both.specific_energy - specific_energy_at(whole, state, others, tide);
+  };
+  const Separation on_orbit = both.orbit.separation();
+  // Stretching r and v alike always raises a Kepler orbit's energy, at a pericentre as at an apocentre. The
+  // secant method allows for what the other bodies add to that slope.
+  const double kepler_slope = dot(on_orbit.v, on_orbit.v) + both.mass / norm(on_orbit.r);
+  Separation state = on_orbit;
+  double slope = kepler_slope, missing = missing_at(state);
+  for (int round = 0; round < 12 && std::abs(missing) > 1e-15 * std::abs(slope); ++round) {
+    const double stretch = std::clamp(missing / slope, -0.1, 0.1);
+    state.r += stretch * state.r;
+    state.v += stretch * state.v;
+    const double left = missing_at(state);
+    if (std::abs(stretch) > 1e-12 && left != missing) slope = (missing - left) / stretch;
+    missing = left;
+  }
+  if (std::abs(missing) < 1e-10 * kepler_slope) return state;
+
+  // Near the edge of the Roche lobe, no stretch may give enough energy. Then the speed takes up the rest.
+  state = on_orbit;
+  const double v2 = dot(state.v, state.v);
+  for (int round = 0; round < 50 && v2 + 2 * missing_at(state) < 0; ++round) state.r *= 0.95;
+  if (v2 > 0) state.v *= std::sqrt(std::max(1 + 2 * missing_at(state) / v2, 0.0));
+  return state;
+}
+
 /// Outsiders feel only the outermost orbit. An orbit within it holds the energy of their tide as its own.
 double outside_potential(const Placed& part, std::span<const Placed> others) {
   return part.hierarchy->is_star() ? 0 : mean_potential(*part.hierarchy, tide_from(others, part.position));
@@ -185,19 +215,7 @@ std::optional<Hierarchy> join(const Placed& first, const Placed& second, std::sp
 
 std::array<Part, 2> split(const Placed& whole, std::span<const Placed> others, const Tide& tide) {
   const Hierarchy& both = *whole.hierarchy;
-  Separation state = both.orbit.separation();
-  // Stretching r and v alike always raises a Kepler orbit's energy, at a pericentre as at an apocentre. The
-  // secant method allows for what the other bodies add to that slope.
-  double slope = dot(state.v, state.v) + both.mass / norm(state.r);
-  double missing = both.specific_energy - specific_energy_at(whole, state, others, tide);
-  for (int round = 0; round < 12 && std::abs(missing) > 1e-15 * std::abs(slope); ++round) {
-    const double stretch = std::clamp(missing / slope, -0.1, 0.1);
-    state.r += stretch * state.r;
-    state.v += stretch * state.v;
-    const double left = both.specific_energy - specific_energy_at(whole, state, others, tide);
-    if (std::abs(stretch) > 1e-12 && left != missing) slope = (missing - left) / stretch;
-    missing = left;
-  }
+  const Separation state = state_with_its_energy(whole, others, tide);
   const auto place = [&](int side) {
     const double share = shares_of(both)[side];
     Part part{both.parts[side], whole.position + share * state.r, whole.velocity + share * state.v};

@@ -180,7 +180,9 @@ class Interrupt {
 
     // Each half is joined with the other as it then is, so that no step changes the energy.
     const std::size_t outsiders = others.size();
-    for (const std::size_t k : second.nodes) others.push_back(nodes_[k].placed());
+    // A perturbed pair that joins gives up its true phase, and keeps the energy that it has on average.
+    for (const std::size_t k : second.nodes)
+      others.push_back({&nodes_[k].subsystem.hierarchy, nodes_[k].position, nodes_[k].velocity});
     const std::optional<Hierarchy> one = nest(first, others, period);
     if (!one) return std::nullopt;
     others.resize(outsiders);

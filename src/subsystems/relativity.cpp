@@ -101,6 +101,22 @@ double contact_distance(const Hierarchy& pair, const Relativity& terms) {
   return contact_distance(one.mass, one.radius, other.mass, other.radius, terms);
 }
 
+double specific_relativistic_energy(const Hierarchy& pair, Separation state, const Relativity& terms) {
+  if (!terms.first) return 0;
+  const double nu = pair.reduced_mass() / pair.mass, r = norm(state.r), u = pair.mass / r;
+  const double v2 = dot(state.v, state.v), rdot = dot(state.r, state.v) / r;
+  return (3.0 / 8 * (1 - 3 * nu) * v2 * v2 + u / 2 * ((3 + nu) * v2 + nu * rdot * rdot + u)) /
+         (terms.light_speed * terms.light_speed);
+}
+
+double least_mean_pericentre(const Hierarchy& pair, const Relativity& terms) {
+  const double contact = contact_distance(pair, terms);
+  if (!terms.any()) return contact;
+  // The last of these keeps the relativistic energy below a few hundredths of the orbit's.
+  const double R_g = pair.mass / (terms.light_speed * terms.light_speed);
+  return std::max({contact, 1000 * R_g, std::sqrt(300 * R_g * pair.orbit.a)});
+}
+
 MeanChange mean_change(const Hierarchy& pair, double a, shared::Ellipse ellipse, const Relativity& terms) {
   const MeanRates rates(pair, terms);
   const Size size{a, dot(ellipse.e, ellipse.e) / dot(ellipse.j, ellipse.j)}, decay = rates.decay(size);

@@ -11,12 +11,18 @@ namespace tucana {
 double contact_distance(double m1, double R1, double m2, double R2, const Relativity& terms);
 double contact_distance(const Hierarchy& pair, const Relativity& terms);
 
+/// What the first order adds to the Newtonian energy of a `pair` at `state`, over its reduced mass (Blanchet
+/// 2014).
+double specific_relativistic_energy(const Hierarchy& pair, Separation state, const Relativity& terms);
+
 // Of the outermost orbit of `pair`, on average.
 
 /// Whether nothing but tides changes it.
 inline bool is_keplerian(const Hierarchy& pair, const Relativity& terms) {
   return !terms.any() && pair.softening == 0;
 }
+/// Within this pericentre, its stars would touch, or mean elements of first order would lose its size.
+double least_mean_pericentre(const Hierarchy& pair, const Relativity& terms);
 struct MeanChange {
   double precession;     ///< the angular speed of the pericentre, with its sign
   double shrinking;      ///< -(da / dt) / a

@@ -1,8 +1,11 @@
 #include "subsystems/triple.hpp"
 
+#include <utility>
+
 #include "core/kepler.hpp"
 #include "subsystems/averaging.hpp"
 #include "subsystems/composition.hpp"
+#include "subsystems/relativity.hpp"
 
 namespace tucana {
 namespace {
@@ -29,6 +32,10 @@ Vec3 pull_slope(Vec3 r, double x, Vec3 R) {
          cube(part) * r;
 }
 
+double kepler_energy(Separation state, double mass) {
+  return dot(state.v, state.v) / 2 - mass / norm(state.r);
+}
+
 Separation between(const Body& one, const Body& other) {
   return {other.position - one.position, other.velocity - one.velocity};
 }
@@ -36,7 +43,7 @@ Separation between(const Body& one, const Body& other) {
 }  // namespace
 
 HierarchicalTriple::HierarchicalTriple(const Hierarchy& hierarchy, std::span<const Member> stars,
-                                       const Tolerances& tolerances)
+                                       const Tolerances& tolerances, const Relativity& relativity)
     : given_(stars.begin(), stars.end()),
       first_(hierarchy.parts[0].is_star() ? 1 : 0),
       third_(first_ == 0 ? 2 : 0),
@@ -47,15 +54,27 @@ HierarchicalTriple::HierarchicalTriple(const Hierarchy& hierarchy, std::span<con
       clearance_(clearance * std::cbrt(std::max(stars[third_].mass / inner_mass_, 1.0))),
       error_(tolerances.triple_error),
       room_(room_of(hierarchy)),
+      relativity_(relativity),
       inner_(between(stars[first_], stars[first_ + 1])),
       outer_(between(centre_of_mass(std::array<Body, 2>{stars[first_], stars[first_ + 1]}), stars[third_])),
-      binding_(inner_mass_ / norm(inner_.r) - dot(inner_.v, inner_.v) / 2 - tidal_potential()) {
+      binding_(-kepler_energy(inner_, inner_mass_) - tidal_potential()) {
   // Regularised steps ask after each of theirs whether the map can step, mostly in vain.
   if (fastest_pace().step == 0) return;
-  if (const std::optional<Hierarchy> pair = pair_of(stars[first_], stars[first_ + 1])) {
-    averaging_distance_ = Clearance::to_average *
-                          Clearance(*pair, tolerances.averaged_tide, {}).least_distance(stars[third_].mass);
-  }
+  std::optional<Hierarchy> pair = pair_of(stars[first_], stars[first_ + 1]);
+  if (!pair) return;
+  binary_ = std::move(*pair);
+  if (relativity.any()) whole_ = hierarchy;
+  const double averaged_beyond =
+      Clearance(binary_, tolerances.averaged_tide, relativity).least_distance(stars[third_].mass);
+  averaging_distance_ = Clearance::to_average * averaged_beyond;
+  least_pericentre_ = least_mean_pericentre(binary_, relativity);
+}
+
+double HierarchicalTriple::energy() const {
+  const double inner_mu = -first_share_ * second_share_ * inner_mass_,
+               outer_mu = inner_mass_ * given_[third_].mass / mass_;
+  return inner_mu * (kepler_energy(inner_, inner_mass_) + tidal_potential()) +
+         outer_mu * kepler_energy(outer_, mass_);
 }
 
 double HierarchicalTriple::tidal_potential() const {
@@ -107,7 +126,8 @@ bool HierarchicalTriple::may_touch(double step) const {
     return true;
   const double gamma = inner_gamma(norm(outer_.r));
   const double j = norm(cross(inner_.r, inner_.v)) / std::sqrt(inner_mass_ * a);
-  return radii > 0 && j - 2 * gamma * step * std::sqrt(2 * binding_) < std::sqrt(2 * radii / a);
+  return least_pericentre_ > 0 &&
+         j - 2 * gamma * step * std::sqrt(2 * binding_) < std::sqrt(2 * least_pericentre_ / a);
 }
 
 /// The Hamiltonian is r (H - E). Its Kepler part moves the binary as if its mass were r (v^2 / 2 + binding).
@@ -134,16 +154,63 @@ bool HierarchicalTriple::may_touch(double step) const {
   pair_forces_ += 8 * 24;  // a stage costs about as much as 24 pair forces
 }
 
+/// Books the change of energy as relativity's.
+void HierarchicalTriple::move_orbits_to(Separation inner, Separation outer) {
+  lost_energy_ += energy();
+  binding_ += kepler_energy(inner_, inner_mass_) + tidal_potential();
+  inner_ = inner;
+  outer_ = outer;
+  binding_ -= kepler_energy(inner_, inner_mass_) + tidal_potential();
+  lost_energy_ -= energy();
+}
+
+/// Gives both orbits their mean energies, or their true ones again if `sign` is -1.
+void HierarchicalTriple::add_relativistic_energy(double sign) {
+  if (!relativity_.first) return;
+  const auto changed = [&](const Hierarchy& pair, Separation state) {
+    const double gain = sign * specific_relativistic_energy(pair, state, relativity_);
+    return Separation{state.r, std::sqrt(1 + 2 * gain / dot(state.v, state.v)) * state.v};
+  };
+  move_orbits_to(changed(binary_, inner_), changed(whole_, outer_));
+}
+
+/// Each orbit turns and shrinks, and keeps its mean anomaly.
+void HierarchicalTriple::follow_relativity(double duration) {
+  if (!relativity_.any() || duration == 0) return;
+  const auto changed = [&](Hierarchy& pair, Separation state) {
+    const std::optional<Orbit> orbit = Orbit::through(state, pair.mass);
+    if (!orbit) return state;
+    pair.orbit = *orbit;
+    advance_orbit(pair, duration, relativity_);
+    pair.orbit.anomaly = orbit->anomaly;
+    return pair.orbit.separation();
+  };
+  move_orbits_to(changed(binary_, inner_), changed(whole_, outer_));
+}
+
 double HierarchicalTriple::advance(double duration) {
+  if (!can_step()) return 0;
+  add_relativistic_energy(1);
+  const double done = take_steps(duration);
+  add_relativistic_energy(-1);
+  return done;
+}
+
+double HierarchicalTriple::take_steps(double duration) {
   Pace pace;
+  double followed = 0;
   for (int count = 0; time_ < duration; ++count) {
     if (count % 8 == 0) {
+      follow_relativity(time_ - std::exchange(followed, time_));
       const Pace fastest = fastest_pace();
       // The map is symplectic while the step stays as it is.
       if (pace.step > fastest.step || pace.step < 0.6 * fastest.step) pace.step = 0.8 * fastest.step;
       pace.handover = fastest.handover;
     }
-    if (!can_step(pace)) return time_;
+    if (!can_step(pace)) {
+      follow_relativity(time_ - followed);
+      return time_;
+    }
     if (duration - time_ < longest_radius * inner_axis() * pace.step &&
         shared::kepler_drift(inner_.r, inner_.v, inner_mass_, duration - time_).X < pace.step) {
       break;
@@ -153,6 +220,7 @@ double HierarchicalTriple::advance(double duration) {
   // Each round leaves about gamma times the time that it had to cover.
   for (int round = 0; round < 8 && std::abs(duration - time_) > 1e-15 * duration; ++round)
     take_step(shared::kepler_drift(inner_.r, inner_.v, inner_mass_, duration - time_).X);
+  follow_relativity(duration - followed);
   return duration;
 }
 

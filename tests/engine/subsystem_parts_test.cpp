@@ -64,6 +64,19 @@ TEST_F(SubsystemParts, SplitUndoesJoinBesideAnotherStar) {
   }
 }
 
+TEST_F(SubsystemParts, SplitKeepsTheEnergyOfAPairThatFillsItsRocheLobe) {
+  const Hierarchy first = star(0, 0.9), second = star(1, 0.1), third = star(2, 1);
+  for (int trial = 0; trial < 300; ++trial) {
+    const std::array others{Placed{&third, 2.5 * random.direction()}};
+    const Hierarchy both = joined(first, second, anywhere_on({.e = 0.9}));
+    const auto [one, other] = split({&both}, others);
+    const std::vector<Member> stars{{one.placed().body()}, {other.placed().body()}, {others[0].body()}};
+    EXPECT_NEAR(energy_of(stars, 0), both.total_energy() + mutual_energy(both, third, others[0].position),
+                1e-9)
+        << trial;
+  }
+}
+
 TEST_F(SubsystemParts, StarsOfAHierarchyAlwaysHaveItsEnergyAndItKeepsItsAngularMomentum) {
   for (int trial = 0; trial < 60; ++trial) {
     const auto pair = [&](int row) {
@@ -216,6 +229,31 @@ TEST_F(SubsystemParts, TripleMapAgreesWithRegularisedSteps) {
         EXPECT_LT(norm(map.stars()[k].position - exact.stars()[k].position), 1e-4) << share << " " << k;
       EXPECT_NEAR(energy_of(map.stars(), 0) / energy_of(stars, 0), 1, 1e-8);
     }
+  }
+}
+
+TEST_F(SubsystemParts, TripleMapFollowsPrecessionAndRadiationAsRegularisedStepsDo) {
+  for (const Relativity& terms : {Relativity{.radiation = true, .light_speed = 50},
+                                  Relativity{.first = true, .second = true, .light_speed = 300}}) {
+    const Relative inner = tilted(Kepler{.e = 0.4}.at(), 0.4), outer = Kepler{1.1, 9, 0.1}.at();
+    const Hierarchy pair = joined(star(0, 0.6), star(1, 0.4), {inner.r, inner.v});
+    const Hierarchy triple = joined(pair, star(2, 0.1), {outer.r, outer.v});
+    const double time = 3e4;
+    const DirectRun run = integrate(triple, time, Stopping::never, Tolerances::of(1, 0), terms);
+    RegularisedSystem exact(resolve(triple, {}), 0, 1e-13, terms), newtonian(resolve(triple, {}), 0, 1e-13);
+    exact.advance(time);
+    newtonian.advance(time);
+
+    const auto distance = [&](const std::vector<Member>& stars) {
+      const Hierarchy one = rejoin(triple, stars).value().parts[0],
+                      other = rejoin(triple, exact.stars()).value().parts[0];
+      return terms.radiation ? std::abs(one.specific_energy - other.specific_energy)
+                             : norm(one.orbit.ellipse.e - other.orbit.ellipse.e);
+    };
+    SCOPED_TRACE(terms.light_speed);
+    EXPECT_LT(distance(run.stars), 0.03 * distance(newtonian.stars()));
+    EXPECT_NEAR((energy_of(run.stars, 0) + run.lost_energy) / triple.total_energy(), 1, 1e-6);
+    EXPECT_LT(run.pair_forces, 0.5 * exact.pair_forces());
   }
 }
 
