@@ -52,8 +52,9 @@ endif()
 
 tucana_layer(physics/stellar tucana_core)
 tucana_layer(subsystems tucana_core)
-# This works on short vectors, whose roots are one instruction only without errno. No such vector leaves its file.
-set_property(SOURCE src/subsystems/regularised.cpp PROPERTY COMPILE_OPTIONS -fno-math-errno -Wno-psabi)
+# These work on short vectors, whose roots are one instruction only without errno. No such vector leaves its file.
+set_property(SOURCE src/subsystems/regularised.cpp src/subsystems/relativity.cpp
+  PROPERTY COMPILE_OPTIONS -fno-math-errno -Wno-psabi)
 # Without errno, a root that several formulas share is taken once.
 set_property(SOURCE src/subsystems/triple.cpp PROPERTY COMPILE_OPTIONS -fno-math-errno)
 tucana_layer(engine tucana_gravity tucana_subsystems)

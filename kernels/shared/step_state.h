@@ -7,7 +7,7 @@
 #include "shared/field.h"
 #include "shared/impulse.h"
 #include "shared/pass.h"
-#include "shared/post_newtonian.h"
+#include "shared/post_newtonian_terms.h"
 #include "shared/search.h"
 #include "shared/subsystem_record.h"
 

@@ -1,6 +1,7 @@
 // Post-Newtonian terms between bodies on the block clock. RELATIVITY, from the host, says whether there are
 // any.
 #pragma once
+#include "shared/post_newtonian.h"
 #include "subsystems/contacts.cl"
 
 /// The terms for two bodies whose relative motion is `m`, with their first two time derivatives. Those come

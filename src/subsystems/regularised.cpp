@@ -4,31 +4,9 @@
 
 #include "shared/chain_motion.h"
 #include "subsystems/encounters.hpp"
-#include "subsystems/regularised_physics.hpp"
+#include "subsystems/relativistic_lanes.hpp"
 
 namespace tucana {
-
-/// It takes copy after copy.
-shared::Lanes shared::find_relativistic(Chain* chain, int n, const ChainCopies* copies, const Lanes& dt,
-                                        LaneVec3* relativistic) {
-  Lanes power{};
-  thread_local KickedLinks links;  // to clear a new array would take as long as the forces of a pair
-  for (int lane = 0; lane < lane_count; ++lane) {
-    if (dt[lane] == 0) continue;
-    for (int k = 0; k < n; ++k) {
-      const Vec3 own = in_lane(own_acceleration(chain, copies, k), lane);
-      links[k] = {in_lane(copies->r[k], lane), in_lane(copies->v[k], lane), own,
-                  own + in_lane(perturbation(chain, n, copies, k), lane)};
-    }
-    power[lane] = find_relativistic_forces(*chain, links, dt[lane]);
-    for (int k = 0; k < n; ++k) {
-      relativistic[k].x[lane] = links[k].relativistic.x;
-      relativistic[k].y[lane] = links[k].relativistic.y;
-      relativistic[k].z[lane] = links[k].relativistic.z;
-    }
-  }
-  return power;
-}
 
 double energy_of(std::span<const Member> stars, double softening) {
   double energy = 0;

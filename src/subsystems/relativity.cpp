@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <numbers>
-#include <valarray>
 
 #include "shared/contact.h"
 
@@ -66,7 +65,7 @@ struct Inspiral {
 
 /// For `duration` or until contact, by classical Runge-Kutta.
 Inspiral spiral_in(const Hierarchy& pair, double duration, const Relativity& terms) {
-  using Values = std::valarray<double>;
+  using Values = double __attribute__((vector_size(4 * sizeof(double))));
   const MeanRates rates(pair, terms);
   const auto slope = [&rates](const Values& y) {
     const Size size{y[0], y[1]}, decay = rates.decay(size);

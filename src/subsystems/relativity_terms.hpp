@@ -1,6 +1,6 @@
 #pragma once
 
-#include "shared/post_newtonian.h"
+#include "shared/post_newtonian_terms.h"
 
 namespace tucana {
 

@@ -239,7 +239,8 @@ TEST_F(SubsystemParts, TripleMapFollowsPrecessionAndRadiationAsRegularisedStepsD
     const Hierarchy pair = joined(star(0, 0.6), star(1, 0.4), {inner.r, inner.v});
     const Hierarchy triple = joined(pair, star(2, 0.1), {outer.r, outer.v});
     const double time = 3e4;
-    const DirectRun run = integrate(triple, time, Stopping::never, Tolerances::of(1, 0), terms);
+    HierarchicalTriple map(triple, resolve(triple, {}), Tolerances::of(1, 0), terms);
+    ASSERT_EQ(map.advance(time), time);
     RegularisedSystem exact(resolve(triple, {}), 0, 1e-13, terms), newtonian(resolve(triple, {}), 0, 1e-13);
     exact.advance(time);
     newtonian.advance(time);
@@ -251,9 +252,8 @@ TEST_F(SubsystemParts, TripleMapFollowsPrecessionAndRadiationAsRegularisedStepsD
                              : norm(one.orbit.ellipse.e - other.orbit.ellipse.e);
     };
     SCOPED_TRACE(terms.light_speed);
-    EXPECT_LT(distance(run.stars), 0.03 * distance(newtonian.stars()));
-    EXPECT_NEAR((energy_of(run.stars, 0) + run.lost_energy) / triple.total_energy(), 1, 1e-6);
-    EXPECT_LT(run.pair_forces, 0.5 * exact.pair_forces());
+    EXPECT_LT(distance(map.stars()), 0.003 * distance(newtonian.stars()));
+    EXPECT_NEAR((energy_of(map.stars(), 0) + map.lost_energy()) / triple.total_energy(), 1, 1e-6);
   }
 }
 
