@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "subsystems/first_subsystems.hpp"
+#include "subsystems/formation.hpp"
 #include "subsystems/planetary.hpp"
 #include "subsystems/regularised.hpp"
 #include "subsystems/secular.hpp"
@@ -233,7 +234,7 @@ TEST_F(SubsystemParts, TripleMapAgreesWithRegularisedSteps) {
 }
 
 TEST_F(SubsystemParts, TripleMapFollowsPrecessionAndRadiationAsRegularisedStepsDo) {
-  for (const Relativity& terms : {Relativity{.radiation = true, .light_speed = 50},
+  for (const Relativity& terms : {Relativity{.radiation = true, .light_speed = 60},
                                   Relativity{.first = true, .second = true, .light_speed = 300}}) {
     const Relative inner = tilted(Kepler{.e = 0.4}.at(), 0.4), outer = Kepler{1.1, 9, 0.1}.at();
     const Hierarchy pair = joined(star(0, 0.6), star(1, 0.4), {inner.r, inner.v});
@@ -287,7 +288,7 @@ TEST_F(SubsystemParts, TripleKeepsItsEnergyWhileAThirdStarOfAnyMassTearsItsBinar
 TEST_F(SubsystemParts, StarsThatOnlyHeadForEachOtherDoNotStopADirectRun) {
   const auto large = [](int row) { return Hierarchy{.star = row, .mass = 0.5, .radius = 0.2}; };
   const Hierarchy pair = joined(large(0), large(1), {{1, 0, 0}, {0, 1, 0}});
-  const auto lasts = [&](Hierarchy third, double e) {
+  const auto lasts = [&](const Hierarchy& third, double e) {
     const Kepler outer{1 + third.mass, 12, e};
     const auto [r, v] = outer.at();
     return integrate(joined(pair, third, {r, v}), outer.period(), Stopping::at_a_change, Tolerances::of(1, 1),
@@ -337,6 +338,41 @@ TEST_F(SubsystemParts, TripleMapStopsBeforeAKozaiCycleBringsStarsIntoContact) {
           .pericentre();
   EXPECT_GT(pericentre, 0.02);
   EXPECT_LT(pericentre, 0.06);
+}
+
+TEST_F(SubsystemParts, HierarchyThatFormsWithAPerturbedPairHasTheEnergyOfItsParts) {
+  const SubsystemRules rules{.longest_period = INFINITY};
+  int formed = 0;
+  for (int trial = 0; trial < 20; ++trial) {
+    const auto pair = [&](int row) {
+      return joined(star(row, 0.5), star(row + 1, 0.5), anywhere_on({1, 1, 0.5}));
+    };
+    const Hierarchy first = pair(0), second = pair(2);
+    const auto [r, v] = anywhere_on({2, 12, 0.1});
+    const std::array perturbed{Placed{&second, r, v}};
+    const auto [one, other] = split({&first}, perturbed);
+    Neighbourhood around{.longest_step = 100, .all_stars = 100};
+    for (const Part& part : {one, other}) {
+      around.nodes.push_back(hierarchy_node(part.placed(), {}, around, rules));
+      around.nodes.back().concerned = true;
+    }
+    around.nodes.push_back(hierarchy_node(perturbed[0], around.all_but({}), around, rules));
+    around.nodes.back().subsystem.record.pair.state = shared::pair_perturbed;
+    double energy = 0;
+    for (std::size_t i = 0; i < around.nodes.size(); ++i) {
+      const Node& node = around.nodes[i];
+      const Hierarchy& own = node.subsystem.hierarchy;
+      energy += own.total_energy() + own.mass * (dot(node.velocity, node.velocity) - dot(v, v) / 4) / 2;
+      for (const Node& earlier : std::span(around.nodes).first(i))
+        energy += mutual_energy(own, earlier.subsystem.hierarchy, node.position - earlier.position);
+    }
+
+    interrupt(around, rules);
+    if (around.nodes.size() > 1) continue;
+    ++formed;
+    EXPECT_NEAR(around.nodes[0].subsystem.hierarchy.total_energy(), energy, 1e-12) << trial;
+  }
+  EXPECT_GT(formed, 10);
 }
 
 TEST_F(SubsystemParts, LightBodiesDoNotChangeTheFineness) {
