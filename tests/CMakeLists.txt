@@ -75,4 +75,8 @@ foreach(suite IN LISTS suites)
   else()
     set_property(TEST ${suite} APPEND PROPERTY ENVIRONMENT POCL_MAX_PTHREAD_COUNT=1 POCL_CPU_MAX_CU_COUNT=1)
   endif()
+  # PoCL would compile each kernel a second time, for its size of group. Some suites leave that as users have it.
+  if(NOT suite MATCHES "^(app|device|grape|grape_gpu_layout|gravity)$")
+    set_property(TEST ${suite} APPEND PROPERTY ENVIRONMENT POCL_WORK_GROUP_SPECIALIZATION=0)
+  endif()
 endforeach()
