@@ -8,7 +8,7 @@ namespace tucana::shared {
 #endif
 
 /// What the terms add to the acceleration of one body as seen from the other, in harmonic coordinates
-/// (Blanchet 2014). `nu` is m1 m2 / mass^2.
+/// (Blanchet 2014). `nu` is m1 m2 / mass^2. The host takes several copies of the two at once.
 static inline LaneVec3 post_newtonian(LaneVec3 separation, LaneVec3 velocity, double mass, double nu,
                                       PostNewtonian terms) {
   const double inverse_c = terms.inverse_light_speed;

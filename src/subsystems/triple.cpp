@@ -169,23 +169,29 @@ void HierarchicalTriple::add_relativistic_energy(double sign) {
   if (!relativity_.first) return;
   const auto changed = [&](const Hierarchy& pair, Separation state) {
     const double gain = sign * specific_relativistic_energy(pair, state, relativity_);
-    return Separation{state.r, std::sqrt(1 + 2 * gain / dot(state.v, state.v)) * state.v};
+    return Separation{state.r, std::sqrt(std::max(1 + 2 * gain / dot(state.v, state.v), 0.0)) * state.v};
   };
   move_orbits_to(changed(binary_, inner_), changed(whole_, outer_));
 }
 
 /// Each orbit turns and shrinks, and keeps its mean anomaly.
-void HierarchicalTriple::follow_relativity(double duration) {
+void HierarchicalTriple::follow_relativity(double duration, Pace pace) {
   if (!relativity_.any() || duration == 0) return;
-  const auto changed = [&](Hierarchy& pair, Separation state) {
+  const auto changed = [&](Hierarchy& pair, Separation state, const auto& time_on) {
     const std::optional<Orbit> orbit = Orbit::through(state, pair.mass);
     if (!orbit) return state;
     pair.orbit = *orbit;
-    advance_orbit(pair, duration, relativity_);
+    advance_orbit(pair, time_on(*orbit), relativity_);
     pair.orbit.anomaly = orbit->anomaly;
     return pair.orbit.separation();
   };
-  move_orbits_to(changed(binary_, inner_), changed(whole_, outer_));
+  // The map may have only a part of the outer orbit, which counts by its angle. Nearly all change is near the
+  // pericentre, so there is none here if regularised steps take that.
+  const auto time_on_outer = [&](const Orbit& orbit) {
+    return duration * norm(orbit.ellipse.j) * orbit.a * orbit.a / dot(outer_.r, outer_.r);
+  };
+  move_orbits_to(changed(binary_, inner_, [duration](const Orbit& /*orbit*/) { return duration; }),
+                 pace.handover > 0 ? outer_ : changed(whole_, outer_, time_on_outer));
 }
 
 double HierarchicalTriple::advance(double duration) {
@@ -201,14 +207,14 @@ double HierarchicalTriple::take_steps(double duration) {
   double followed = 0;
   for (int count = 0; time_ < duration; ++count) {
     if (count % 8 == 0) {
-      follow_relativity(time_ - std::exchange(followed, time_));
+      follow_relativity(time_ - std::exchange(followed, time_), pace);
       const Pace fastest = fastest_pace();
       // The map is symplectic while the step stays as it is.
       if (pace.step > fastest.step || pace.step < 0.6 * fastest.step) pace.step = 0.8 * fastest.step;
       pace.handover = fastest.handover;
     }
     if (!can_step(pace)) {
-      follow_relativity(time_ - followed);
+      follow_relativity(time_ - followed, pace);
       return time_;
     }
     if (duration - time_ < longest_radius * inner_axis() * pace.step &&
@@ -220,7 +226,7 @@ double HierarchicalTriple::take_steps(double duration) {
   // Each round leaves about gamma times the time that it had to cover.
   for (int round = 0; round < 8 && std::abs(duration - time_) > 1e-15 * duration; ++round)
     take_step(shared::kepler_drift(inner_.r, inner_.v, inner_mass_, duration - time_).X);
-  follow_relativity(duration - followed);
+  follow_relativity(duration - followed, pace);
   return duration;
 }
 

@@ -47,7 +47,7 @@ class HierarchicalTriple {
   double take_steps(double duration);
   void move_orbits_to(Separation inner, Separation outer);
   void add_relativistic_energy(double sign);
-  void follow_relativity(double duration);
+  void follow_relativity(double duration, Pace pace);
 
   std::vector<Member> given_;
   std::size_t first_, third_;  ///< places in `given_`; the binary's second star follows its first

@@ -6,6 +6,7 @@
 #include "subsystems/formation.hpp"
 #include "subsystems/planetary.hpp"
 #include "subsystems/regularised.hpp"
+#include "subsystems/relativity.hpp"
 #include "subsystems/secular.hpp"
 #include "subsystems/subsystem_table.hpp"
 #include "subsystems/triple.hpp"
@@ -255,6 +256,20 @@ TEST_F(SubsystemParts, TripleMapFollowsPrecessionAndRadiationAsRegularisedStepsD
     SCOPED_TRACE(terms.light_speed);
     EXPECT_LT(distance(map.stars()), 0.003 * distance(newtonian.stars()));
     EXPECT_NEAR((energy_of(map.stars(), 0) + map.lost_energy()) / triple.total_energy(), 1, 1e-6);
+  }
+}
+
+/// The planet does not radiate. Each orbit of its star is shared between the map and other steps.
+TEST_F(SubsystemParts, OuterOrbitOfATripleRadiatesOnceWhicheverStepsTakeItsPericentre) {
+  const Relativity terms{.radiation = true, .light_speed = 100};
+  for (const double q : {5.0, 12.0}) {
+    const Relative inner = Kepler{}.at(), outer = Kepler{1.1, 30, 1 - q / 30}.at();
+    const Hierarchy pair = joined(star(0, 1), star(1, 0), {inner.r, inner.v});
+    const Hierarchy triple = joined(pair, star(2, 0.1), {outer.r, outer.v});
+    const double time = 10 * triple.orbit.period();
+    const DirectRun run = integrate(triple, time, Stopping::never, Tolerances::of(1, 0), terms);
+    const double peters = triple.binding_energy() * decay_rate(triple, terms) * time;
+    EXPECT_NEAR(run.lost_energy / peters, 1, 0.1) << q;
   }
 }
 
