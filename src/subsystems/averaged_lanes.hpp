@@ -25,7 +25,7 @@ class AveragedLanes {
   /// Kicks the orbits by `h`, among bodies that are joined by `links`. Adds the pull of the multipoles to the
   /// bodies' `accelerations`, and takes their energy from `potential`, which is minus that of the bodies.
   void kick(const LaneVec3* links, const Lanes& h, Lanes& potential, LaneVec3* accelerations) {
-    for (std::size_t p = 0; p < count_; ++p) find_directions(pairs_[p], links);
+    for (std::size_t p = 0; p < count_; ++p) find_directions(p, links);
     advance(twins_, orbits_, h / 2, potential, nullptr);
     const Lanes with_tides = advance(orbits_, twins_, h, potential, accelerations);
     advance(twins_, orbits_, h / 2, potential, nullptr);
@@ -60,11 +60,12 @@ class AveragedLanes {
     Lanes inverse_R;
   };
 
-  /// From the pair to each other body.
-  void find_directions(const Pair& pair, const LaneVec3* links) {
+  /// From pair `p` to each other body.
+  void find_directions(std::size_t p, const LaneVec3* links) {
+    const Pair& pair = pairs_[p];
     const auto note = [&](int k, const LaneVec3& R) {
       const Lanes R2 = dot(R, R), inverse_R = 1 / LANE_ROOTS(R2);
-      directions_[&pair - pairs_.data()][k] = {inverse_R * R, inverse_R};
+      directions_[p][k] = {inverse_R * R, inverse_R};
     };
     LaneVec3 R{};
     for (int k = pair.link + 1; k <= chain_.links; ++k) note(k, R += links[k - 1]);

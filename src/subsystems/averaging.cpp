@@ -28,7 +28,6 @@ Separation without_periodic_terms(const AveragedPair& averaged, Separation state
   const double a = semi_major_axis(norm(state.r), state.v, pair.mass);
   const double full_anomaly = 2 * std::numbers::pi * std::sqrt(a / pair.mass), period = a * full_anomaly;
   Member& centre = bodies[averaged.place];
-  const auto pull = [](Vec3 r) { return r / cube(norm(r)); };
   double time = 0, done = 0;
   for (const QuadratureNode& node : nodes) {
     const shared::Drift drift =
@@ -41,8 +40,8 @@ Separation without_periodic_terms(const AveragedPair& averaged, Separation state
     for (Member& other : bodies) {
       if (&other == &centre) continue;
       const Vec3 R = other.position - centre.position;
-      const Vec3 one = pull(R - first.position), two = pull(R - second.position);
-      const Vec3 tidal = first.mass * one + second.mass * two - pair.mass * pull(R);
+      const Vec3 one = unit_pull(R - first.position), two = unit_pull(R - second.position);
+      const Vec3 tidal = first.mass * one + second.mass * two - pair.mass * unit_pull(R);
       state.v += dt * other.mass * (two - one);
       other.velocity -= dt * tidal;
       centre.velocity += dt * other.mass / pair.mass * tidal;
@@ -65,8 +64,7 @@ double stretch_for(const Hierarchy& pair, double missing, double energy) {
 
 Clearance::Clearance(const Hierarchy& pair, double strongest, const Relativity& relativity) : pair_(pair) {
   const double closest = least_mean_pericentre(pair, relativity);
-  const double gap = std::min(closest / pair.orbit.a, 1.0);
-  spare_j_ = closest > 0 ? norm(pair.orbit.ellipse.j) - std::sqrt(gap * (2 - gap)) : INFINITY;
+  spare_j_ = closest > 0 ? norm(pair.orbit.ellipse.j) - j_at_pericentre(closest / pair.orbit.a) : INFINITY;
   // One orbit changes j by up to 12 gamma.
   strongest_ = std::min(strongest, spare_j_ / 50);
 }
@@ -92,7 +90,7 @@ double Clearance::time_left(double other_mass, Separation other) const {
 
 void AveragedBodies::average(std::size_t place, const Relativity& relativity) {
   const Member first = bodies[place], second = bodies[place + 1];
-  const Separation state{second.position - first.position, second.velocity - first.velocity};
+  const Separation state = separation_of(first, second);
   AveragedPair averaged{place, pair_of(first, second).value()};
   const double relativistic =
       averaged.pair.reduced_mass() * specific_relativistic_energy(averaged.pair, state, relativity);
@@ -145,22 +143,6 @@ double tidal_energy(std::span<const AveragedPair> pairs, std::span<const Member>
     }
   }
   return sum;
-}
-
-std::optional<Hierarchy> pair_of(const Member& first, const Member& second) {
-  const Hierarchy one{.star = first.star, .mass = first.mass, .radius = first.radius};
-  const Hierarchy other{.star = second.star, .mass = second.mass, .radius = second.radius};
-  return join({&one, first.position, first.velocity}, {&other, second.position, second.velocity}, {});
-}
-
-std::array<Member, 2> stars_at(const Hierarchy& pair, Separation state, const Body& centre) {
-  const auto star = [&](const Hierarchy& part, double share) {
-    return Member{{part.mass, centre.position + share * state.r, centre.velocity + share * state.v},
-                  part.star,
-                  part.radius};
-  };
-  return {star(pair.parts[0], -pair.parts[1].mass / pair.mass),
-          star(pair.parts[1], pair.parts[0].mass / pair.mass)};
 }
 
 }  // namespace tucana

@@ -44,10 +44,4 @@ struct AveragedBodies {
   double energy() const;
 };
 
-/// Two stars as a pair, if they are bound.
-std::optional<Hierarchy> pair_of(const Member& first, const Member& second);
-
-/// The two stars of a pair at `state`, about their `centre` of mass.
-std::array<Member, 2> stars_at(const Hierarchy& pair, Separation state, const Body& centre = {});
-
 }  // namespace tucana

@@ -100,7 +100,11 @@ DirectRun integrate(const Hierarchy& hierarchy, double duration, Stopping stoppi
   while (!(has_map && map_gets_there())) {
     PartlyAveraged system(hierarchy, run.stars, tolerances, relativity);
     const RegularisedSystem& steps = system.regularised();
-    std::vector<Member> stars = system.mean_stars();
+    // It takes Kepler's equation to place an averaged pair's stars, so that is done only if a test below
+    // needs them.
+    const bool needs_stars = stopping == Stopping::at_a_change || (has_map && !system.averages_any());
+    std::vector<Member> stars;
+    if (needs_stars) stars = system.mean_stars();
     const auto has_changed = [&] {
       return !is_intact(hierarchy, stars) ||
              (steps.is_on_collision_course() && may_collide(hierarchy, stars, relativity));
@@ -117,7 +121,7 @@ DirectRun integrate(const Hierarchy& hierarchy, double duration, Stopping stoppi
       if (stops) break;
       last_look = steps.time();
       system.step(left);
-      stars = system.mean_stars();
+      if (needs_stars) stars = system.mean_stars();
       goes_on = !system.is_outdated() && !suits_the_map();
     }
     run.stars = system.finish();

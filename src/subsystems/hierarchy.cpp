@@ -225,6 +225,22 @@ std::array<Part, 2> split(const Placed& whole, std::span<const Placed> others, c
   return {place(0), place(1)};
 }
 
+std::optional<Hierarchy> pair_of(const Member& first, const Member& second) {
+  const Hierarchy one{.star = first.star, .mass = first.mass, .radius = first.radius};
+  const Hierarchy other{.star = second.star, .mass = second.mass, .radius = second.radius};
+  return join({&one, first.position, first.velocity}, {&other, second.position, second.velocity}, {});
+}
+
+std::array<Member, 2> stars_at(const Hierarchy& pair, Separation state, const Body& centre) {
+  const auto star = [&](const Hierarchy& part, double share) {
+    return Member{{part.mass, centre.position + share * state.r, centre.velocity + share * state.v},
+                  part.star,
+                  part.radius};
+  };
+  const auto [first, second] = shares_of(pair);
+  return {star(pair.parts[0], first), star(pair.parts[1], second)};
+}
+
 std::vector<Member> resolve(const Hierarchy& hierarchy, const Tide& tide) {
   return members_of({&hierarchy, {}, {}}, {}, tide);
 }

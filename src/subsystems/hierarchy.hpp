@@ -14,6 +14,11 @@ struct Member : Body {
   double radius = 0;
 };
 
+/// The `other` body as seen from `one`.
+inline Separation separation_of(const Body& one, const Body& other) {
+  return {other.position - one.position, other.velocity - one.velocity};
+}
+
 /// A star, or two hierarchies on a Kepler orbit about each other: a tree of Jacobi orbits. To other bodies it
 /// is a point mass with the mean quadrupole of its outermost orbit.
 struct Hierarchy {
@@ -85,6 +90,12 @@ std::optional<Hierarchy> join(const Placed& first, const Placed& second, std::sp
 
 /// Undoes `join` at the present phase. `tide` comes from bodies that are not among the `others`.
 std::array<Part, 2> split(const Placed& whole, std::span<const Placed> others, const shared::Tide& tide = {});
+
+/// Two stars as a pair, if they are bound.
+std::optional<Hierarchy> pair_of(const Member& first, const Member& second);
+
+/// The two stars of a pair at `state`, about their `centre` of mass.
+std::array<Member, 2> stars_at(const Hierarchy& pair, Separation state, const Body& centre = {});
 
 /// Every star, about the centre of mass, in the order of list_stars().
 std::vector<Member> resolve(const Hierarchy& hierarchy, const shared::Tide& tide);

@@ -131,8 +131,7 @@ class Interrupt {
     for (const Branch& half : branch.halves) find_partners(half);
     if (branch.halves.empty() || !is_concerned(branch)) return;
     const Body &one = branch.halves[0].body, &other = branch.halves[1].body;
-    if (!Orbit::through({other.position - one.position, other.velocity - one.velocity}, branch.body.mass))
-      return;
+    if (!Orbit::through(separation_of(one, other), branch.body.mass)) return;
     for (const Branch& half : branch.halves) {
       if (half.halves.empty()) nodes_[half.nodes.front()].paired = true;
     }
@@ -155,7 +154,7 @@ class Interrupt {
     for (const Branch& half : branch.halves) find_binaries(half);
     const std::vector<Member> stars = free_stars(branch);
     if (stars.size() != 2 || !is_concerned(branch)) return;
-    const Separation state{stars[1].position - stars[0].position, stars[1].velocity - stars[0].velocity};
+    const Separation state = separation_of(stars[0], stars[1]);
     const std::optional<Orbit> orbit = Orbit::through(state, branch.body.mass);
     const auto disturbs = [&](const Placed& other) {
       const double d = norm(other.position - branch.body.position);
@@ -174,9 +173,7 @@ class Interrupt {
                                  : subsystem.settled(tide_from(others, branch.body.position));
     }
     const Branch &first = branch.halves[0], &second = branch.halves[1];
-    const Separation state{second.body.position - first.body.position,
-                           second.body.velocity - first.body.velocity};
-    if (!Orbit::through(state, branch.body.mass)) return std::nullopt;
+    if (!Orbit::through(separation_of(first.body, second.body), branch.body.mass)) return std::nullopt;
 
     // Each half is joined with the other as it then is, so that no step changes the energy.
     const std::size_t outsiders = others.size();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 
 #include "shared/subsystem_record.h"
@@ -15,6 +16,15 @@ inline Vec3 turned(Vec3 axis, Vec3 normal, double angle) {
 /// The point mass that pulls as hard at r as a softened one does.
 inline double softened_mass(double mass, Vec3 r, double softening2) {
   return mass * cube(std::sqrt(dot(r, r) / (dot(r, r) + softening2)));
+}
+
+/// The acceleration towards a unit mass at r.
+inline Vec3 unit_pull(Vec3 r) { return r / cube(norm(r)); }
+
+/// |j| of an orbit whose pericentre is this share of its semi-major axis, or of a circle if that is over 1.
+inline double j_at_pericentre(double share) {
+  const double gap = std::min(share, 1.0);
+  return std::sqrt(gap * (2 - gap));
 }
 
 using shared::Separation;

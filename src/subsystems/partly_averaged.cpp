@@ -80,8 +80,7 @@ double PartlyAveraged::longest_step() const {
     const Member& centre = mean_.bodies[place];
     for (const Member& other : mean_.bodies) {
       if (&other == &centre) continue;
-      const Separation state{other.position - centre.position, other.velocity - centre.velocity};
-      longest = std::min(longest, clearance.time_left(other.mass, state));
+      longest = std::min(longest, clearance.time_left(other.mass, separation_of(centre, other)));
     }
     if (!relativity_.any()) continue;
     const double rate = std::max(precession_rate(pair, relativity_) / greatest_turn,

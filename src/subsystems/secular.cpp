@@ -90,8 +90,7 @@ std::vector<double> least_mean_j(const Nest& nest, const Relativity& relativity)
   }
   for (std::size_t k = 0; k < least.size(); ++k) {
     const Hierarchy& pair = *nest.orbits[k];
-    const double gap = std::min(1.0001 * contact_distance(pair, relativity) / pair.orbit.a, 1.0);
-    least[k] = std::sqrt(gap * (2 - gap)) + swing[k];
+    least[k] = j_at_pericentre(1.0001 * contact_distance(pair, relativity) / pair.orbit.a) + swing[k];
     if (!relativity.radiation || swing[k] == 0) continue;
     // The peak of a cycle lasts for j of its time scale.
     const Ellipse peak{{1, 0, 0}, {0, 0, swing[k]}};

@@ -4,7 +4,6 @@
 #include <numbers>
 #include <utility>
 
-#include "subsystems/averaging.hpp"
 #include "subsystems/regularised.hpp"
 #include "subsystems/relativity.hpp"
 

@@ -22,8 +22,6 @@ constexpr double widest_handover = 1.5;
 /// In semi-major axes, with a margin. It bounds the time that a step takes.
 constexpr double longest_radius = 2.1;
 
-Vec3 unit_pull(Vec3 r) { return r / cube(norm(r)); }
-
 /// (unit_pull(R - x r) - unit_pull(R)) / x, written so that no digits cancel. It is minus the gradient along
 /// R of potential_slope().
 Vec3 pull_slope(Vec3 r, double x, Vec3 R) {
@@ -34,10 +32,6 @@ Vec3 pull_slope(Vec3 r, double x, Vec3 R) {
 
 double kepler_energy(Separation state, double mass) {
   return dot(state.v, state.v) / 2 - mass / norm(state.r);
-}
-
-Separation between(const Body& one, const Body& other) {
-  return {other.position - one.position, other.velocity - one.velocity};
 }
 
 }  // namespace
@@ -55,8 +49,9 @@ HierarchicalTriple::HierarchicalTriple(const Hierarchy& hierarchy, std::span<con
       error_(tolerances.triple_error),
       room_(room_of(hierarchy)),
       relativity_(relativity),
-      inner_(between(stars[first_], stars[first_ + 1])),
-      outer_(between(centre_of_mass(std::array<Body, 2>{stars[first_], stars[first_ + 1]}), stars[third_])),
+      inner_(separation_of(stars[first_], stars[first_ + 1])),
+      outer_(separation_of(centre_of_mass(std::array<Body, 2>{stars[first_], stars[first_ + 1]}),
+                           stars[third_])),
       binding_(-kepler_energy(inner_, inner_mass_) - tidal_potential()) {
   // Regularised steps ask after each of theirs whether the map can step, mostly in vain.
   if (fastest_pace().step == 0) return;
